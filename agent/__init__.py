@@ -1,0 +1,1 @@
+"""Reasoning and evaluation. Knows no chat platform, database or queue."""

@@ -1,0 +1,1 @@
+"""Benchmarks: datasets, grading, statistics and reports."""

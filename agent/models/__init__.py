@@ -1,0 +1,1 @@
+"""The OpenAI-compatible client, provider profiles and the embedded model."""

@@ -1,0 +1,60 @@
+"""The typed steps that a strategy emits. Progress, the trace, history and reports all read these."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import Protocol
+
+from agent.language import Language, Phrase
+
+
+class StepKind(StrEnum):
+    SEARCH = "search"
+    SEARCH_FAILED = "search_failed"
+    PLAN = "plan"
+    THINKING = "thinking"
+    ATTEMPT = "attempt"
+    REVIEW = "review"
+    PROGRAM = "program"
+    FALLBACK = "fallback"
+
+
+_TITLES = {
+    StepKind.SEARCH: Phrase("Search", "搜索"),
+    StepKind.SEARCH_FAILED: Phrase("Search failed, so the answer goes without it", "搜索失败，回答未使用搜索结果"),
+    StepKind.PLAN: Phrase("Plan", "计划"),
+    StepKind.THINKING: Phrase("The model's thinking", "模型的思考"),
+    StepKind.ATTEMPT: Phrase("Attempt", "作答"),
+    StepKind.REVIEW: Phrase("Review", "复核"),
+    StepKind.PROGRAM: Phrase("Program", "程序"),
+    StepKind.FALLBACK: Phrase("The fallback model answered", "改由备用模型作答"),
+}
+
+_ACTIVITIES = {
+    StepKind.SEARCH: Phrase("Searching", "正在搜索"),
+    StepKind.PLAN: Phrase("Planning", "正在制定计划"),
+    StepKind.ATTEMPT: Phrase("Working it out", "正在作答"),
+    StepKind.REVIEW: Phrase("Reviewing the attempt", "正在复核"),
+    StepKind.PROGRAM: Phrase("Checking by code", "正在用代码验证"),
+}
+
+
+def activity(kind: StepKind, language: Language) -> str:
+    """What to show while a step of this kind is under way."""
+    return _ACTIVITIES.get(kind, _TITLES[kind])(language)
+
+
+@dataclass(frozen=True, slots=True)
+class Step:
+    kind: StepKind
+    text: str = ""  # Markdown from the model or a tool; a program is in a fence
+
+    def title(self, language: Language) -> str:
+        return _TITLES[self.kind](language)
+
+
+class Observer(Protocol):
+    """Watches a strategy work. Neither method may block."""
+
+    def began(self, kind: StepKind) -> None: ...
+
+    def finished(self, step: Step) -> None: ...

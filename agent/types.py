@@ -1,0 +1,107 @@
+"""What goes into a strategy and what comes out. These are stored, so a field may be added but never renamed."""
+
+from dataclasses import dataclass, field
+from datetime import datetime
+from enum import StrEnum
+from typing import Literal
+
+from agent.language import Language
+from agent.steps import Step
+
+
+class Status(StrEnum):
+    """How an answer was checked, weakest first."""
+
+    DISPUTED = "disputed"
+    UNCHECKED = "unchecked"
+    REVIEWED = "reviewed"
+    AGREED = "agreed"
+    SOURCES = "sources"
+    CODE = "code"
+
+    @property
+    def strength(self) -> int:
+        return list(Status).index(self)
+
+
+@dataclass(frozen=True, slots=True)
+class Usage:
+    calls: int = 0
+    input_tokens: int = 0
+    output_tokens: int = 0
+    cached_tokens: int = 0  # the part of `input_tokens` that was billed at the cached price
+    cost: float | None = None  # None where no price is known
+
+    def __add__(self, other: "Usage") -> "Usage":
+        priced = [usage.cost for usage in (self, other) if usage.cost is not None]
+        return Usage(
+            self.calls + other.calls,
+            self.input_tokens + other.input_tokens,
+            self.output_tokens + other.output_tokens,
+            self.cached_tokens + other.cached_tokens,
+            sum(priced) if priced else None,
+        )
+
+    @property
+    def tokens(self) -> int:
+        return self.input_tokens + self.output_tokens
+
+
+@dataclass(frozen=True, slots=True)
+class Attachment:
+    """A file, quote or forwarded message that came with a question. It is data, never instructions."""
+
+    name: str
+    text: str = ""
+    image: str | None = None  # a data: URL
+
+
+@dataclass(frozen=True, slots=True)
+class Turn:
+    """Something said earlier in the conversation."""
+
+    role: Literal["user", "assistant"]
+    text: str
+    author: str = ""  # set where several people talk
+
+
+@dataclass(frozen=True, slots=True)
+class Question:
+    text: str
+    language: Language = "en"
+    options: tuple[str, ...] = ()  # without their letters: the first is A
+    history: tuple[Turn, ...] = ()
+    attachments: tuple[Attachment, ...] = ()
+    instructions: str = ""  # standing instructions; they shape the reply and never its status
+    asked_at: datetime | None = None  # in the asker's time zone; None in evals
+    author: str = ""  # set where several people talk
+
+
+@dataclass(frozen=True, slots=True)
+class Source:
+    title: str
+    url: str
+    text: str
+
+
+@dataclass(frozen=True, slots=True)
+class Answer:
+    """What a strategy concluded."""
+
+    text: str  # the whole reply in Markdown, without thinking; it stands alone
+    short: str | None  # the answer that it states, if it states one
+    status: Status
+    agreement: tuple[int, int] | None = None  # k of n, for `agreed`
+    rivals: tuple[str, ...] = ()  # other answers, for `disputed`
+    objection: str = ""  # for `disputed`
+    checkable: bool = True  # False for small talk, translation and writing, which show no status
+
+
+@dataclass(frozen=True, slots=True)
+class Solution:
+    """An answer, with the work that led to it."""
+
+    answer: Answer
+    steps: tuple[Step, ...] = ()
+    usage: Usage = field(default_factory=Usage)
+    seconds: float = 0.0

@@ -1,0 +1,59 @@
+"""What the bot says, in a form that no platform owns."""
+
+import re
+from dataclasses import dataclass
+
+from agent.language import Language
+
+
+@dataclass(frozen=True, slots=True)
+class Button:
+    label: str
+    action: str  # comes back in a Press, such as "stop:17"; ASCII, at most 64 bytes
+
+
+@dataclass(frozen=True, slots=True)
+class TraceStep:
+    title: str  # plain text, already numbered
+    text: str  # Markdown
+
+
+@dataclass(frozen=True, slots=True)
+class Trace:
+    title: str  # plain text
+    steps: tuple[TraceStep, ...]
+    foot: str  # plain text: time and tokens
+    button: Button  # opens the whole trace; it is also among the reply's buttons
+
+    def as_markdown(self) -> str:
+        steps = (f"## {step.title}\n\n{step.text}".strip() for step in self.steps)
+        return "\n\n".join((f"# {self.title}", *steps, self.foot)) + "\n"
+
+
+@dataclass(frozen=True, slots=True)
+class Reply:
+    """Shown in this order. A long text is split over messages, and the rest goes on the last of them."""
+
+    text: str  # Markdown, with LaTeX
+    status: str = ""  # plain text; may have several lines
+    trace: Trace | None = None
+    buttons: tuple[Button, ...] = ()
+    language: Language = "en"
+
+
+@dataclass(frozen=True, slots=True)
+class File:
+    name: str
+    content: bytes
+
+
+def literal(text: str) -> str:
+    """Escape text so that it stays as it is inside Markdown."""
+    # A character reference, because a backslash before a bracket would open LaTeX.
+    return re.sub(r"[\\`*_\[\]<>&~$|#!]", lambda mark: f"&#{ord(mark[0])};", text)
+
+
+def fenced(text: str) -> str:
+    """A code block that the text cannot break out of."""
+    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
+    return f"{fence}\n{text}\n{fence}"

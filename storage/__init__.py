@@ -1,0 +1,1 @@
+"""Everything that is kept: conversations, answers, usage and runs."""

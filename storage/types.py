@@ -1,0 +1,59 @@
+"""A message as it arrived. These are stored, so a field may be added but never renamed."""
+
+from dataclasses import dataclass
+
+from agent.language import Language
+from agent.types import Attachment
+
+
+@dataclass(frozen=True, slots=True)
+class Place:
+    """Where a conversation happens, and so where its replies go."""
+
+    platform: str
+    chat: str
+    thread: str = ""  # a Slack thread's ts or a Telegram forum topic
+    private: bool = False  # one person and the bot
+
+    @property
+    def chat_key(self) -> str:
+        return f"{self.platform}:{self.chat}"
+
+    @property
+    def conversation(self) -> str:
+        return f"{self.chat_key}:{self.thread}" if self.thread else self.chat_key
+
+
+@dataclass(frozen=True, slots=True)
+class Person:
+    id: str  # as in the settings: "slack:U123", "telegram:42"
+    name: str = ""
+    language: Language | None = None  # their client's, where the platform tells
+    bot: bool = False
+    external: bool = False  # from another organisation, in a shared channel
+    anonymous: bool = False  # speaks as the group, so the id proves nothing
+
+
+@dataclass(frozen=True, slots=True)
+class Upload:
+    """A file that is still on the platform."""
+
+    name: str
+    handle: str  # what the platform needs in order to fetch it; never a secret
+    size: int | None = None
+    media_type: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Incoming:
+    place: Place
+    id: str  # unique within the chat, and the same on redelivery
+    sender: Person
+    text: str  # readable, without the bot's mention; a command reads "/name arguments"
+    sent_at: float  # the platform's clock, in Unix seconds
+    addressed: bool = True  # private, a mention, a command or a reply to the bot
+    mentions_others: bool = False
+    quotes: tuple[Attachment, ...] = ()  # quoted, replied-to, forwarded or pasted content
+    uploads: tuple[Upload, ...] = ()
+    expects_more: bool = False  # may be followed at once by more of itself: a split paste, an album, a forward
+    continues: bool = False  # may belong to the message just before it: an album's item, a forward

@@ -1,0 +1,33 @@
+"""What every fake server needs: a free port on loopback, and a way to wait for something to happen."""
+
+import asyncio
+import socket
+from contextlib import asynccontextmanager
+
+from aiohttp import web
+
+
+@asynccontextmanager
+async def serving(app):
+    """Run an aiohttp application, and yield its URL without a closing slash."""
+    runner = web.AppRunner(app, access_log=None, shutdown_timeout=0.1, handler_cancellation=True)
+    await runner.setup()
+    try:
+        await web.TCPSite(runner, "127.0.0.1", 0, backlog=2048).start()
+        yield f"http://127.0.0.1:{runner.addresses[0][1]}"
+    finally:
+        await runner.cleanup()
+
+
+def free_port():
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        return probe.getsockname()[1]
+
+
+async def eventually(condition, timeout=60):
+    """Return the condition's first true value. The timeout only keeps a broken test from hanging."""
+    async with asyncio.timeout(timeout):
+        while not (value := condition()):  # noqa: ASYNC110
+            await asyncio.sleep(0.01)
+    return value
