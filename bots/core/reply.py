@@ -1,6 +1,5 @@
 """What the bot says, in a form that no platform owns."""
 
-import re
 from dataclasses import dataclass
 
 from agent.language import Language
@@ -45,15 +44,3 @@ class Reply:
 class File:
     name: str
     content: bytes
-
-
-def literal(text: str) -> str:
-    """Escape text so that it stays as it is inside Markdown."""
-    # A character reference, because a backslash before a bracket would open LaTeX.
-    return re.sub(r"[\\`*_\[\]<>&~$|#!]", lambda mark: f"&#{ord(mark[0])};", text)
-
-
-def fenced(text: str) -> str:
-    """A code block that the text cannot break out of."""
-    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
-    return f"{fence}\n{text}\n{fence}"

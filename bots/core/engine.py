@@ -1,0 +1,67 @@
+"""The models and tools of one process, shared by chat, the terminal and evals."""
+
+import asyncio
+from collections.abc import Callable
+
+from agent.answers.compare import Comparer
+from agent.models.catalog import Models
+from agent.strategies import Budget, Toolkit
+from agent.tools.sandbox import Sandbox
+from agent.tools.search import open_search
+from bots.settings import Settings, environment, reveal
+
+QUESTIONS_AT_ONCE = 16
+EMBEDDED_SECONDS = 3600
+
+
+class Engine:
+    """Cheap to make: each part starts when it is first used."""
+
+    def __init__(self, settings: Settings, announce: Callable[[str], None]) -> None:
+        self._settings = settings
+        self.models = Models(
+            settings.default_model,
+            settings.models_file,
+            environment(),
+            fallback=settings.mullover_fallback,
+            announce=announce,
+        )
+        self.comparer = Comparer()
+        self.sandbox = Sandbox()
+        self.search = None
+        if settings.mullover_search != "off":
+            self.search = open_search(
+                settings.mullover_search,
+                api_key=reveal(settings.search_api_key),
+                url=settings.search_url,
+                contact=settings.search_contact,
+            )
+
+    async def toolkit(self, model: str | None = None, *, search: bool = True, fallback: bool = True) -> Toolkit:
+        return Toolkit(
+            model=await self.models.open(model, fallback=fallback),
+            checker=await self.models.open(self._settings.mullover_checker or model, fallback=fallback),
+            sandbox=self.sandbox,
+            comparer=self.comparer,
+            search=self.search if search else None,
+            budget=self.budget(model),
+        )
+
+    def budget(self, model: str | None = None) -> Budget:
+        settings = self._settings
+        seconds = settings.mullover_max_seconds or (EMBEDDED_SECONDS if self.is_embedded(model) else Budget.seconds)
+        return Budget(
+            settings.mullover_max_calls, settings.mullover_max_tokens, seconds, settings.mullover_max_attempts
+        )
+
+    def slots(self, model: str | None = None) -> int:
+        """How many questions to run at once."""
+        usual = self.models.spec(model).concurrency if self.is_embedded(model) else None
+        return self._settings.mullover_concurrency or usual or QUESTIONS_AT_ONCE
+
+    def is_embedded(self, model: str | None = None) -> bool:
+        return self.models.spec(model).provider == "embedded"
+
+    async def aclose(self) -> None:
+        parts = (self.models, self.comparer, self.sandbox, self.search)
+        await asyncio.gather(*(part.aclose() for part in parts if part))

@@ -1,0 +1,160 @@
+"""Every setting, read from the environment or `.env`. The reference in the docs is generated from here."""
+
+import os
+from datetime import UTC, datetime, tzinfo
+from pathlib import Path
+from typing import Annotated, Any
+from zoneinfo import ZoneInfo
+
+from dotenv import dotenv_values
+from pydantic import Field, PositiveFloat, PositiveInt, SecretStr, ValidationError, field_validator
+from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
+
+from agent.errors import MulloverError
+from agent.strategies import DEFAULT_STRATEGY, STRATEGIES, Budget
+
+Ids = Annotated[frozenset[str], NoDecode]
+Port = Annotated[int, Field(ge=0, le=65535)]
+
+
+def setting(default: object, description: str) -> Any:
+    return Field(default=default, description=description)
+
+
+class Settings(BaseSettings):
+    model_config = SettingsConfigDict(
+        env_file=".env", env_file_encoding="utf-8-sig", env_ignore_empty=True, extra="ignore", frozen=True
+    )
+
+    llm_provider: str | None = setting(None, "`zhipu`, `deepseek`, `openai`, `openrouter`, `ollama` or `embedded`")
+    llm_api_key: SecretStr | None = setting(None, "The provider's key")
+    llm_base_url: str | None = setting(None, "Any OpenAI-compatible endpoint")
+    llm_model: str | None = setting(None, "A model id, or a name from `models.toml`")
+    llm_extra_body: dict[str, Any] | None = setting(None, "JSON fields to add to every request")
+    llm_stream: bool | None = setting(None, "Stream replies, so that a long one survives a gateway's timeout")
+    llm_timeout: PositiveFloat | None = setting(None, "Seconds that one call may take")
+    llm_max_tokens: PositiveInt | None = setting(None, "Tokens that one call may write")
+    llm_window: PositiveInt | None = setting(None, "The model's context window, in tokens")
+    llm_vision: bool | None = setting(None, "Whether the model reads images")
+    llm_proxy: SecretStr | None = setting(None, "An HTTP or SOCKS proxy for the model, or `none`")
+    mullover_models_file: Path | None = setting(None, "Named models; `models.toml` is read if it exists")
+    mullover_checker: str | None = setting(None, "The model that checks answers, if not the one that gives them")
+    mullover_judge: str | None = setting(None, "The model that grades open text in evals, if not the default one")
+    mullover_fallback: str | None = setting(None, "The model that answers in chat when the usual one fails")
+
+    mullover_strategy: str = setting(DEFAULT_STRATEGY, "`direct`, `cot`, `reflect`, `vote` or `verified`")
+    mullover_max_calls: PositiveInt = setting(Budget.calls, "Model calls for one question")
+    mullover_max_tokens: PositiveInt = setting(Budget.tokens, "Tokens for one question")
+    mullover_max_seconds: PositiveFloat | None = setting(
+        None, "Seconds for one question: 600, or 3,600 on the embedded model"
+    )
+    mullover_max_attempts: PositiveInt = setting(Budget.attempts, "Attempts that `reflect` may make")
+    mullover_timezone: ZoneInfo | None = setting(
+        None, "Such as `Asia/Shanghai`, for today's date and daily budgets; otherwise the machine's"
+    )
+
+    mullover_search: str = setting("off", "`webpilot`, `zhipu`, `searxng`, `tavily`, `brave`, `wikipedia` or `off`")
+    search_api_key: SecretStr | None = setting(None, "The search service's key")
+    search_url: str | None = setting(None, "SearXNG's address, or another address for any back end")
+    search_contact: str | None = setting(None, "Your email address or site, which Wikipedia asks for")
+
+    telegram_bot_token: SecretStr | None = setting(None, "Starts the Telegram bot")
+    telegram_webhook_url: str | None = setting(None, "The public address of `/telegram/webhook`; otherwise it polls")
+    telegram_webhook_secret: SecretStr | None = setting(None, "The webhook's secret; otherwise made from the token")
+    telegram_proxy: SecretStr | None = setting(None, "An HTTP or SOCKS proxy for Telegram, or `none`")
+    telegram_api_url: str | None = setting(None, "Another API server: the part before `/bot`")
+    slack_bot_token: SecretStr | None = setting(None, "Starts the Slack bot")
+    slack_app_token: SecretStr | None = setting(None, "For Socket Mode")
+    slack_signing_secret: SecretStr | None = setting(None, "For HTTP, at `/slack/events`")
+    slack_api_url: str | None = setting(None, "Another API server, ending in `/api/`")
+
+    mullover_admins: Ids = setting(frozenset(), "Comma-separated ids, such as `slack:U123,telegram:42`")
+    mullover_allow: Ids = setting(frozenset(), "Ids of people and groups who may ask")
+    mullover_user_rate: PositiveInt | None = setting(None, "Questions a minute for each person")
+    mullover_user_daily_tokens: PositiveInt | None = setting(None, "Tokens a day for each person")
+    mullover_user_daily_cost: PositiveFloat | None = setting(None, "US dollars a day for each person")
+    mullover_daily_tokens: PositiveInt | None = setting(None, "Tokens a day for everyone's questions")
+    mullover_daily_cost: PositiveFloat | None = setting(None, "US dollars a day for everyone's questions")
+
+    mullover_data_dir: Path = setting(Path("data"), "Where SQLite lives")
+    mullover_datasets_dir: Path | None = setting(
+        None, "Files that `/eval` may name; otherwise `datasets` in the data folder"
+    )
+    database_url: SecretStr | None = setting(None, "A `postgresql://` or `postgres://` URL, instead of SQLite")
+    mullover_retention_days: PositiveFloat | None = setting(None, "Erase stored content after this many days")
+    port: Port = setting(8080, "The HTTP port, for `/healthz` and deliveries")
+    mullover_metrics_port: Port | None = setting(None, "Serve `/metrics` on this port, which may be `PORT`")
+    mullover_concurrency: PositiveInt | None = setting(
+        None, "Questions that one process runs at once: 16, or fewer on the embedded model"
+    )
+    mullover_queue_limit: PositiveInt = setting(1000, 'Questions that may wait; further ones are told "busy"')
+    mullover_pacing: bool = setting(True, "Keep to the platforms' rate limits; turn it off only for benchmarks")
+
+    @field_validator("mullover_admins", "mullover_allow", mode="before")
+    @classmethod
+    def _split_ids(cls, value: object) -> object:
+        return {parse_id(word) for word in value.replace(",", " ").split()} if isinstance(value, str) else value
+
+    @field_validator("mullover_strategy")
+    @classmethod
+    def _known_strategy(cls, name: str) -> str:
+        if name not in STRATEGIES:
+            raise ValueError(f"use one of {', '.join(STRATEGIES)}")
+        return name
+
+    @property
+    def default_model(self) -> dict[str, object]:
+        """The LLM_* settings that are set, without their prefix."""
+        return {
+            name.removeprefix("llm_"): reveal(value) if isinstance(value, SecretStr) else value
+            for name, value in self
+            if name.startswith("llm_") and value is not None
+        }
+
+    @property
+    def models_file(self) -> Path | None:
+        usual = Path("models.toml")
+        return self.mullover_models_file or (usual if usual.exists() else None)
+
+    @property
+    def datasets_dir(self) -> Path:
+        return self.mullover_datasets_dir or self.mullover_data_dir / "datasets"
+
+    @property
+    def timezone(self) -> tzinfo:
+        return self.mullover_timezone or datetime.now().astimezone().tzinfo or UTC
+
+    @property
+    def secrets(self) -> list[str]:
+        values = (value.get_secret_value() for _, value in self if isinstance(value, SecretStr))
+        return [value for value in values if value != "none"]
+
+
+def reveal(secret: SecretStr | None) -> str | None:
+    return secret.get_secret_value().strip() if secret else None
+
+
+def parse_id(word: str) -> str:
+    platform, _, name = word.partition(":")
+    if platform.lower() not in ("slack", "telegram") or not name.removeprefix("-").isalnum():
+        raise ValueError(f"write an id with its platform, as in slack:U123 or telegram:42, not {word}")
+    return f"{platform.lower()}:{name.upper()}"
+
+
+def environment() -> dict[str, str]:
+    """The process's variables over those of `.env`."""
+    saved = dotenv_values(".env", encoding="utf-8-sig")
+    return {name: value for name, value in saved.items() if value} | dict(os.environ)
+
+
+def load_settings() -> Settings:
+    try:
+        return Settings()
+    except UnicodeDecodeError:
+        raise MulloverError(".env is not UTF-8. Save it again as UTF-8.") from None
+    except ValidationError as error:
+        # Pydantic's own text repeats the value, which may be a secret.
+        problems = (f"{str(e['loc'][0]).upper()}: {e['msg'].removeprefix('Value error, ')}." for e in error.errors())
+        raise MulloverError("\n".join(problems)) from None
+    except ValueError:  # the one setting that is parsed before validation
+        raise MulloverError('LLM_EXTRA_BODY must be a JSON object, such as {"top_p": 0.9}.') from None

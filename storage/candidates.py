@@ -1,0 +1,87 @@
+"""The team's own benchmark: questions whose answers people confirmed or corrected."""
+
+import time
+from dataclasses import dataclass
+from enum import StrEnum
+
+import sqlalchemy as sa
+
+from storage.database import Database, Row
+from storage.schema import Id, Json, metadata
+
+
+class Stage(StrEnum):
+    NEEDS_ANSWER = "needs_answer"  # marked wrong; the right answer was asked for
+    NEEDS_CONSENT = "needs_consent"  # from a private chat
+    PROPOSED = "proposed"
+    ACCEPTED = "accepted"
+    DROPPED = "dropped"
+
+
+@dataclass(frozen=True, slots=True)
+class Candidate:
+    id: int
+    message_id: int
+    person: str  # who confirmed or corrected it
+    conversation: str
+    stage: Stage
+    question: str  # with the context that it needs
+    answer: str | None
+    corrected: bool
+    at: float
+
+
+candidates = sa.Table(
+    "candidates",
+    metadata,
+    sa.Column("id", Id, primary_key=True),
+    sa.Column("message_id", Id, nullable=False),
+    sa.Column("person", sa.Text, nullable=False),
+    sa.Column("conversation", sa.Text, nullable=False),
+    sa.Column("stage", sa.Text, nullable=False),
+    sa.Column("question", Json(str), nullable=False),
+    sa.Column("answer", Json(str)),
+    sa.Column("corrected", sa.Boolean, nullable=False),
+    sa.Column("at", sa.Double, nullable=False),
+    sa.Column("authors", Json(tuple[str, ...]), nullable=False),  # everyone whose words it holds
+    sa.Index("candidates_by_person", "person", "at"),
+    sa.Index("candidates_by_message", "message_id"),
+    sqlite_autoincrement=True,
+)
+column = candidates.c
+_SELECT = sa.select(*(column[name] for name in Candidate.__dataclass_fields__)).order_by(column.id)
+
+
+def _candidate(row: Row) -> Candidate:
+    return Candidate(*row[:4], Stage(row.stage), *row[5:])
+
+
+class Candidates:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    async def add(self, **fields: object) -> Candidate:
+        insert = candidates.insert().values(at=time.time(), **fields).returning(*_SELECT.selected_columns)
+        return _candidate((await self._database.execute(insert))[0])
+
+    async def get(self, candidate_id: int) -> Candidate | None:
+        return next(iter(await self._select(column.id == candidate_id)), None)
+
+    async def in_stage(self, stage: Stage) -> list[Candidate]:
+        return await self._select(column.stage == stage)
+
+    async def of_message(self, message_id: int) -> list[Candidate]:
+        return await self._select(column.message_id == message_id)
+
+    async def awaiting_answer(self, person: str, conversation: str, since: float) -> Candidate | None:
+        theirs = (column.person == person, column.conversation == conversation, column.at > since)
+        return next(reversed(await self._select(*theirs, column.stage == Stage.NEEDS_ANSWER)), None)
+
+    async def update(self, candidate_id: int, **changes: object) -> None:
+        await self._database.execute(candidates.update().where(column.id == candidate_id).values(**changes))
+
+    async def remove(self, candidate_id: int) -> None:
+        await self._database.execute(candidates.delete().where(column.id == candidate_id))
+
+    async def _select(self, *conditions: sa.ColumnElement[bool]) -> list[Candidate]:
+        return [_candidate(row) for row in await self._database.execute(_SELECT.where(*conditions))]

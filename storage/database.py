@@ -1,0 +1,151 @@
+"""One way to run a query, on SQLite or PostgreSQL."""
+
+import asyncio
+import logging
+from collections import defaultdict
+from collections.abc import Awaitable, Callable, Mapping, Sequence
+from contextvars import ContextVar
+from pathlib import Path
+from typing import Any, TypeAlias, TypeVar
+
+import sqlalchemy as sa
+from sqlalchemy.dialects import postgresql, sqlite
+from sqlalchemy.ext.asyncio import AsyncConnection, create_async_engine
+
+from agent.errors import MulloverError
+
+log = logging.getLogger(__name__)
+
+T = TypeVar("T")
+Row: TypeAlias = "sa.Row[*tuple[Any, ...]]"
+Values = Mapping[str, Any]
+
+# A job sets this, to wait an outage out. Elsewhere someone is waiting for an answer, so a query fails at once.
+patient: ContextVar[bool] = ContextVar("patient", default=False)
+
+
+class StorageError(MulloverError):
+    """The database is out of reach, full or unusable."""
+
+
+def locate(data_dir: Path, database_url: str | None) -> sa.URL:
+    """The database that the settings name."""
+    if database_url is None:
+        return sa.URL.create("sqlite+aiosqlite", database=str(data_dir.resolve() / "mullover.db"))
+    try:
+        url = sa.make_url(database_url)
+    except (sa.exc.ArgumentError, ValueError):
+        url = None
+    if url is None or url.get_backend_name() not in ("postgres", "postgresql"):
+        raise StorageError("DATABASE_URL must look like postgresql://user:password@host/name. Unset it to use SQLite.")
+    return url.set(drivername="postgresql+psycopg")
+
+
+def libpq_url(url: sa.URL) -> str:
+    return url.set(drivername="postgresql").render_as_string(hide_password=False)
+
+
+def tune_sqlite(connection: Any, _record: object) -> None:
+    cursor = connection.cursor()
+    # secure_delete overwrites erased text, which would otherwise linger in free pages.
+    for pragma in ("busy_timeout=30000", "journal_mode=WAL", "synchronous=NORMAL", "secure_delete=ON"):
+        cursor.execute(f"PRAGMA {pragma}")
+    cursor.close()
+
+
+class Database:
+    def __init__(self, url: sa.URL) -> None:
+        self.url = url
+        self.is_sqlite = url.get_backend_name() == "sqlite"
+        # Most work is one statement, which needs no BEGIN and COMMIT around it. SQLite has one writer anyway, and
+        # queueing for one connection is quicker than its sleeping for a lock.
+        self.engine = create_async_engine(
+            url,
+            isolation_level="AUTOCOMMIT",
+            skip_autocommit_rollback=True,
+            hide_parameters=True,
+            pool_size=1 if self.is_sqlite else 5,
+            max_overflow=0,
+            connect_args={} if self.is_sqlite else {"connect_timeout": 10, "tcp_user_timeout": 30_000},
+        )
+        if self.is_sqlite:
+            sa.event.listen(self.engine.sync_engine, "connect", tune_sqlite)
+        self._gathered: dict[sa.Executable, list[Values]] = defaultdict(list)
+        self._next_commit: asyncio.Task[None] | None = None
+        self._committing = asyncio.Lock()
+
+    @property
+    def file(self) -> Path:
+        return Path(self.url.database or "")
+
+    def insert(self, table: sa.Table) -> sqlite.Insert | postgresql.Insert:
+        """An INSERT that can take ON CONFLICT."""
+        return sqlite.insert(table) if self.is_sqlite else postgresql.insert(table)
+
+    async def execute(self, statement: sa.Executable, values: Values | Sequence[Values] | None = None) -> Sequence[Row]:
+        async def work(connection: AsyncConnection) -> Sequence[Row]:
+            result = await connection.execute(statement, values)
+            return result.all() if result.returns_rows else ()
+
+        return await self._run(work)
+
+    async def transaction(self, work: Callable[[AsyncConnection], Awaitable[T]]) -> T:
+        """Run `work` atomically. It must use the connection that it is given, and may be run again."""
+
+        async def atomically(connection: AsyncConnection) -> T:
+            await connection.exec_driver_sql("BEGIN IMMEDIATE" if self.is_sqlite else "BEGIN")
+            try:
+                result = await work(connection)
+                await connection.exec_driver_sql("COMMIT")
+            except BaseException:
+                await connection.invalidate()  # closing rolls back, whatever state the failure left
+                raise
+            return result
+
+        return await self._run(atomically)
+
+    async def write(self, statement: sa.Executable, values: Values) -> None:
+        """Like `execute`, but concurrent writes share one commit. Pass the same statement object each time."""
+        self._gathered[statement].append(values)
+        if self._next_commit is None:
+            self._next_commit = asyncio.create_task(self._commit_gathered())
+        await asyncio.shield(self._next_commit)
+
+    async def _commit_gathered(self) -> None:
+        async with self._committing:
+            gathered, self._gathered, self._next_commit = self._gathered, defaultdict(list), None
+
+            async def work(connection: AsyncConnection) -> None:
+                for statement, rows in gathered.items():
+                    await connection.execute(statement, rows)
+
+            await (self.transaction(work) if len(gathered) > 1 or len(*gathered.values()) > 1 else self._run(work))
+
+    async def _run(self, work: Callable[[AsyncConnection], Awaitable[T]]) -> T:
+        pause = 0.1
+        while True:
+            try:
+                # Cancelling a query would cost its connection, and leave us unsure whether it took effect.
+                return await asyncio.shield(self._attempt(work))
+            except StorageError as error:
+                if not patient.get():
+                    raise
+                log.warning("%s Trying again in %.1f s.", error, pause)
+            await asyncio.sleep(pause)
+            pause = min(pause * 2, 5)
+
+    async def _attempt(self, work: Callable[[AsyncConnection], Awaitable[T]]) -> T:
+        try:
+            async with self.engine.connect() as connection:
+                return await work(connection)
+        except (sa.exc.OperationalError, sa.exc.InterfaceError, sa.exc.TimeoutError) as error:
+            raise self.failure(getattr(error, "orig", error)) from error
+
+    def failure(self, cause: object) -> StorageError:
+        advice = "MULLOVER_DATA_DIR and the free disk space" if self.is_sqlite else "DATABASE_URL and the server"
+        reason = str(cause).strip().partition("\n")[0]
+        return StorageError(f"The database cannot be used ({reason}). Check {advice}.")
+
+    async def aclose(self) -> None:
+        async with self._committing:
+            await self.engine.dispose()

@@ -1,0 +1,203 @@
+"""Every message that the bot accepted, with what became of it. A row is also its job's checkpoint."""
+
+import time
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import Any
+
+import sqlalchemy as sa
+from sqlalchemy.ext.asyncio import AsyncConnection
+
+from agent.language import Language
+from agent.types import Attachment, Solution
+from storage.database import Database, Row
+from storage.schema import Id, Json, metadata
+from storage.types import Incoming
+
+
+class Kind(StrEnum):
+    QUESTION = "question"
+    SETTING = "setting"  # a command that changes the conversation, and so waits its turn in it
+    COMMAND = "command"
+    NOTICE = "notice"  # something to tell the sender, such as a refusal
+    PART = "part"  # joined to an earlier question; kept so that its redelivery is recognised
+    OVERHEARD = "overheard"  # talk between people in one of the bot's threads
+
+
+IN_ORDER = (Kind.QUESTION, Kind.SETTING)
+
+
+@dataclass(frozen=True, slots=True)
+class Outcome:
+    solution: Solution
+    strategy: str
+    model: str
+    files: tuple[Attachment, ...] = ()  # the text that was read from the uploads
+    notes: tuple[str, ...] = ()  # for the asker, such as why a file was not read
+
+
+@dataclass(frozen=True, slots=True)
+class Message:
+    id: int
+    kind: Kind
+    incoming: Incoming
+    language: Language
+    received_at: float
+    done: bool
+    revision: int  # how many parts have joined it
+    hold_until: float  # more parts may come until then
+    stopped: bool
+    reruns: int | None  # the question that this one asks again
+    harder: bool
+    notice: dict[str, Any] | None
+    outcome: Outcome | None
+    posted: tuple[str, ...]  # the platform's ids of the reply's messages
+
+
+messages = sa.Table(
+    "messages",
+    metadata,
+    sa.Column("id", Id, primary_key=True),
+    sa.Column("key", sa.Text, nullable=False, unique=True),
+    sa.Column("platform", sa.Text, nullable=False),
+    sa.Column("conversation", sa.Text, nullable=False),
+    sa.Column("sender", sa.Text, nullable=False),
+    sa.Column("kind", sa.Text, nullable=False),
+    sa.Column("incoming", Json(Incoming), nullable=False),
+    sa.Column("language", sa.Text, nullable=False),
+    sa.Column("received_at", sa.Double, nullable=False),
+    sa.Column("done", sa.Boolean, nullable=False),
+    sa.Column("revision", sa.Integer, nullable=False, default=0),
+    sa.Column("hold_until", sa.Double, nullable=False, default=0),
+    sa.Column("stopped", sa.Boolean, nullable=False, default=False),
+    sa.Column("reruns", Id),
+    sa.Column("harder", sa.Boolean, nullable=False, default=False),
+    sa.Column("notice", Json(dict[str, Any])),
+    sa.Column("outcome", Json(Outcome)),
+    sa.Column("posted", Json(tuple[str, ...]), nullable=False, default=()),
+    sa.Index("messages_by_conversation", "conversation", "id"),
+    sa.Index("messages_by_sender", "sender", "id"),
+    sa.Index("messages_by_age", "received_at"),
+    sa.Index("messages_waiting", "conversation", "id", sqlite_where=sa.text("done = 0"), postgresql_where=sa.text("NOT done")),
+    sqlite_autoincrement=True,  # a button names a message by its id, so an erased one's must never return
+)  # fmt: skip
+column = messages.c
+_SELECT = sa.select(*(column[name] for name in Message.__dataclass_fields__))
+
+
+def key_of(incoming: Incoming) -> str:
+    return f"{incoming.place.chat_key}:{incoming.id}"
+
+
+def _message(row: Row) -> Message:
+    return Message(row.id, Kind(row.kind), *row[2:])
+
+
+@dataclass(frozen=True, slots=True)
+class Arrival:
+    """Enough of a message to count it."""
+
+    id: int
+    kind: str
+    conversation: str
+    language: Language
+    received_at: float
+
+
+class Messages:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+        self._insert = database.insert(messages).on_conflict_do_nothing(index_elements=["key"]).returning(column.id)
+
+    async def add(self, incoming: Incoming, kind: Kind, language: Language, **fields: object) -> int | None:
+        """Returns the new id, or None if a message with this key is already stored."""
+        rows = await self._database.execute(self._insert, _values(incoming, kind, language) | fields)
+        return rows[0].id if rows else None
+
+    async def join(self, head: Message, part: Incoming, whole: Incoming, hold_until: float) -> bool:
+        """Make `part` part of the question `head`. False if that was answered or changed in the meantime."""
+
+        async def work(connection: AsyncConnection) -> bool:
+            update = _while_open(head).values(incoming=whole, revision=head.revision + 1, hold_until=hold_until)
+            if not (await connection.execute(update)).all():
+                return False
+            await connection.execute(self._insert, _values(part, Kind.PART, head.language))
+            return True
+
+        return await self._database.transaction(work)
+
+    async def get(self, message_id: int) -> Message | None:
+        return next(iter(await self._select(_SELECT.where(column.id == message_id))), None)
+
+    async def find(self, key: str) -> Message | None:
+        return next(iter(await self._select(_SELECT.where(column.key == key))), None)
+
+    async def latest(self, conversation: str, limit: int, before: int | None = None) -> list[Message]:
+        """What people said in a conversation, newest first."""
+        said = column.kind.in_((*IN_ORDER, Kind.OVERHEARD))
+        query = _SELECT.where(column.conversation == conversation, said).order_by(column.id.desc()).limit(limit)
+        return await self._select(query if before is None else query.where(column.id < before))
+
+    async def arrivals(self, sender: str, limit: int) -> list[Arrival]:
+        """A person's latest messages anywhere, newest first."""
+        query = sa.select(*(column[name] for name in Arrival.__dataclass_fields__)).where(column.sender == sender)
+        return [Arrival(*row) for row in await self._database.execute(query.order_by(column.id.desc()).limit(limit))]
+
+    async def due(self, conversation: str, up_to: int) -> list[Message]:
+        """The conversation's unfinished turns, in order."""
+        mine = (column.conversation == conversation, ~column.done, column.id <= up_to, column.kind.in_(IN_ORDER))
+        return await self._select(_SELECT.where(*mine).order_by(column.id))
+
+    async def unfinished(self, platforms: Collection[str]) -> list[tuple[int, Kind, str]]:
+        """Each one's id, kind and conversation."""
+        query = sa.select(column.id, column.kind, column.conversation).where(~column.done)
+        rows = await self._database.execute(query.where(column.platform.in_(platforms)))
+        return sorted((row.id, Kind(row.kind), row.conversation) for row in rows)
+
+    async def waiting(self) -> int:
+        query = sa.select(sa.func.count()).where(~column.done, column.kind == Kind.QUESTION)
+        return int((await self._database.execute(query))[0][0])
+
+    async def revisions(self, ids: Collection[int]) -> dict[int, int]:
+        """Of these questions, those that still want an answer."""
+        query = sa.select(column.id, column.revision).where(column.id.in_(ids), ~column.stopped)
+        return {row.id: row.revision for row in await self._database.execute(query)}
+
+    async def stop(self, message: Message) -> bool:
+        return bool(await self._database.execute(_while_open(message).values(stopped=True)))
+
+    async def conclude(self, message: Message, outcome: Outcome) -> bool:
+        """False if the question was stopped, changed, erased or answered in the meantime."""
+        return bool(await self._database.execute(_while_open(message).values(outcome=outcome)))
+
+    async def set_posted(self, message_id: int, posted: Sequence[str]) -> None:
+        await self._database.execute(_UPDATE, {"message_id": message_id, "posted": tuple(posted)})
+
+    async def finish(self, message_id: int) -> None:
+        await self._database.execute(_UPDATE, {"message_id": message_id, "done": True})
+
+    async def _select(self, query: sa.Executable) -> list[Message]:
+        return [_message(row) for row in await self._database.execute(query)]
+
+
+_UPDATE = messages.update().where(column.id == sa.bindparam("message_id"))
+
+
+def _while_open(message: Message) -> sa.Update:
+    unchanged = (column.revision == message.revision, column.outcome.is_(None), ~column.stopped, ~column.done)
+    return messages.update().where(column.id == message.id, *unchanged).returning(column.id)
+
+
+def _values(incoming: Incoming, kind: Kind, language: Language) -> dict[str, object]:
+    return {
+        "key": key_of(incoming),
+        "platform": incoming.place.platform,
+        "conversation": incoming.place.conversation,
+        "sender": incoming.sender.id,
+        "kind": kind,
+        "incoming": incoming,
+        "language": language,
+        "received_at": time.time(),
+        "done": kind in (Kind.PART, Kind.OVERHEARD),
+    }

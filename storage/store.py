@@ -1,0 +1,37 @@
+"""The database, opened and up to date, with everything that is kept in it."""
+
+from collections.abc import AsyncIterator
+from contextlib import aclosing, asynccontextmanager
+
+import sqlalchemy as sa
+
+from storage.calls import Calls
+from storage.candidates import Candidates
+from storage.database import Database
+from storage.messages import Messages
+from storage.migrations import migrate
+from storage.paces import Paces
+from storage.preferences import Grants, Preferences
+
+
+class Store:
+    def __init__(self, database: Database) -> None:
+        self.database = database
+        self.messages = Messages(database)
+        self.calls = Calls(database)
+        self.preferences = Preferences(database)
+        self.grants = Grants(database)
+        self.paces = Paces(database)
+        self.candidates = Candidates(database)
+
+
+@asynccontextmanager
+async def open_store(url: sa.URL) -> AsyncIterator[Store]:
+    async with aclosing(Database(url)) as database:
+        try:
+            if database.is_sqlite:
+                database.file.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+            await migrate(database)
+        except (OSError, sa.exc.DatabaseError) as error:
+            raise database.failure(getattr(error, "orig", error)) from error
+        yield Store(database)
