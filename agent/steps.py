@@ -16,6 +16,16 @@ class StepKind(StrEnum):
     REVIEW = "review"
     PROGRAM = "program"
     FALLBACK = "fallback"
+    SOURCES_REFUSED = "sources_refused"
+    QUOTES = "quotes"
+    PART = "part"
+    NO_VERDICT = "no_verdict"
+    CONFIRMED = "confirmed"
+    CORRECTED = "corrected"
+    TALLY = "tally"
+    REPLY = "reply"
+    CALL_FAILED = "call_failed"
+    LIMIT = "limit"
 
 
 _TITLES = {
@@ -27,6 +37,16 @@ _TITLES = {
     StepKind.REVIEW: Phrase("Review", "复核"),
     StepKind.PROGRAM: Phrase("Program", "程序"),
     StepKind.FALLBACK: Phrase("The fallback model answered", "改由备用模型作答"),
+    StepKind.SOURCES_REFUSED: Phrase("The provider refused the search results", "模型服务商拒绝了搜索结果"),
+    StepKind.QUOTES: Phrase("Quotes looked up in the sources", "在来源中核对引文"),
+    StepKind.PART: Phrase("Next part", "下一部分"),
+    StepKind.NO_VERDICT: Phrase("The review gave no clear verdict", "复核没有给出明确结论"),
+    StepKind.CONFIRMED: Phrase("The program reached the same answer", "程序算出了相同的答案"),
+    StepKind.CORRECTED: Phrase("Code corrected the first attempt", "代码纠正了第一次作答"),
+    StepKind.TALLY: Phrase("Count of the answers", "答案统计"),
+    StepKind.REPLY: Phrase("Reply", "回复"),
+    StepKind.CALL_FAILED: Phrase("A model call failed", "一次模型调用失败"),
+    StepKind.LIMIT: Phrase("Stopped at the budget, with the best answer so far", "预算用尽，给出目前最好的答案"),
 }
 
 _ACTIVITIES = {
@@ -35,6 +55,7 @@ _ACTIVITIES = {
     StepKind.ATTEMPT: Phrase("Working it out", "正在作答"),
     StepKind.REVIEW: Phrase("Reviewing the attempt", "正在复核"),
     StepKind.PROGRAM: Phrase("Checking by code", "正在用代码验证"),
+    StepKind.REPLY: Phrase("Writing the reply", "正在撰写回复"),
 }
 
 

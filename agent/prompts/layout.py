@@ -1,0 +1,70 @@
+"""Lays a question out as messages: the task first, then the conversation, the attachments and the question."""
+
+import json
+import re
+from string import ascii_uppercase
+
+from agent.language import Phrase
+from agent.models.protocol import Message
+from agent.prompts import texts
+from agent.types import Attachment, Question
+
+_CLOSING_LINE = Phrase("The final answer is", "最终答案是")
+_OWN_CLOSING_LINE = re.compile(r"(?:#+ *)?(?:the final answer is|最终答案[是为]?) ?[:：]", re.IGNORECASE)
+
+
+def own_closing_line(question: Question) -> str | None:
+    """The words with which the question itself says that a reply must end."""
+    asked = _OWN_CLOSING_LINE.findall(question.text)
+    return asked[-1] if asked else None
+
+
+def closing_line(question: Question) -> str:
+    return own_closing_line(question) or _CLOSING_LINE(question.language)
+
+
+def language_rule(question: Question) -> str:
+    return texts.IN_CHINESE if question.language == "zh" else texts.IN_ENGLISH
+
+
+def answering(task: str, question: Question, notes: str = "") -> tuple[Message, ...]:
+    """For a call whose reply the asker may read, and which has to end in a stated answer."""
+    closing = texts.CLOSING_CHOICE if question.options else texts.CLOSING
+    task = f"{task}\n{closing.format(line=closing_line(question))} {language_rule(question)}"
+    return replying(task, question, notes)
+
+
+def replying(task: str, question: Question, notes: str = "") -> tuple[Message, ...]:
+    """For a call whose reply the asker may read."""
+    if question.instructions:
+        task += "\n" + texts.STANDING.format(instructions=question.instructions)
+    return working(task, question, notes)
+
+
+def working(task: str, question: Question, notes: str = "") -> tuple[Message, ...]:
+    """For a call that plans or checks. It is not shown the standing instructions, so they cannot sway a status."""
+    system = [task]
+    if question.attachments:
+        system.append(texts.DATA_ONLY)
+    if question.asked_at:
+        system.append(texts.NOW.format(now=question.asked_at))
+
+    options = (f"{letter}. {option}" for letter, option in zip(ascii_uppercase, question.options, strict=False))
+    asked = "\n".join((_signed(question.author, question.text), *options))
+    parts = (*map(_enclosed, question.attachments), asked, notes)
+    images = tuple(attachment.image for attachment in question.attachments if attachment.image)
+    return (
+        Message("system", "\n".join(system)),
+        *(Message(turn.role, _signed(turn.author, turn.text)) for turn in question.history),
+        Message("user", "\n\n".join(filter(None, parts)), images),
+    )
+
+
+def _signed(author: str, text: str) -> str:
+    return f"{author}: {text}" if author else text
+
+
+def _enclosed(attachment: Attachment) -> str:
+    name = json.dumps(attachment.name, ensure_ascii=False)
+    inside = re.sub(r"</(?=\s*data)", r"<\\/", f"name={name}>\n{attachment.text}", flags=re.IGNORECASE)
+    return f"<data {inside}\n</data>"

@@ -1,0 +1,80 @@
+"""Tells a program that computes its output from one that only prints what its author already believed."""
+
+import ast
+from collections.abc import Iterator
+
+# Calls that pass a value on, or only dress it.
+_PASSIVE = {"print", "str", "repr", "format", "int", "float", "bool", "round", "list", "tuple", "dict", "set"}
+_PASSIVE |= {"get", "join", "strip", "upper", "lower", "title", "append", "items", "values", "keys"}
+_PASSIVE |= {"Decimal", "date", "datetime", "strftime", "isoformat"}
+_ORDERINGS = (ast.Lt, ast.LtE, ast.Gt, ast.GtE)
+
+
+def computes(code: str) -> bool:
+    """Whether any computation flows into the output, by value or by deciding what is printed."""
+    try:
+        tree = ast.parse(code)
+    except (SyntaxError, ValueError, RecursionError, MemoryError):
+        return False
+
+    inputs: dict[str, list[ast.AST]] = {}
+    for name, source in _flows(tree, "", ()):
+        inputs.setdefault(name, []).append(source)
+    functions = {node.name for node in ast.walk(tree) if isinstance(node, ast.FunctionDef)}
+
+    pending = inputs.pop("print", None) or tree.body[-1:]
+    while pending:
+        for node in ast.walk(pending.pop()):
+            if _is_computation(node, functions):
+                return True
+            if isinstance(node, ast.Name):
+                pending += inputs.pop(node.id, [])
+    return False
+
+
+def _flows(node: ast.AST, function: str, conditions: tuple[ast.AST, ...]) -> Iterator[tuple[str, ast.AST]]:
+    """Each name, with every expression that its value depends on. The output goes by the name `print`."""
+    targets: list[ast.AST] = []
+    names: list[str] = []
+    source = node
+    match node:
+        case ast.Assign():
+            targets = [*node.targets]
+        case ast.AugAssign() | ast.AnnAssign() | ast.NamedExpr():
+            targets = [node.target]
+        case ast.For():
+            targets, source = [node.target], node.iter
+        case ast.Call(func=ast.Attribute(value=receiver)):
+            targets = [receiver]
+        case ast.Call(func=ast.Name(id=called)):
+            names = [called]
+        case ast.Return():
+            names = [function]
+        case ast.FunctionDef():
+            function = node.name
+    names += [part.id for target in targets for part in ast.walk(target) if isinstance(part, ast.Name)]
+    yield from ((name, dependency) for name in names for dependency in (source, *conditions))
+
+    if isinstance(node, ast.If | ast.While):
+        conditions = (*conditions, node.test)
+    elif isinstance(node, ast.For):
+        exits = (inner.test for inner in ast.walk(node) if isinstance(inner, ast.If))  # `break` and `continue`
+        conditions = (*conditions, node.iter, *exits)
+    for child in ast.iter_child_nodes(node):
+        yield from _flows(child, function, conditions)
+
+
+def _is_computation(node: ast.AST, functions: set[str]) -> bool:
+    match node:
+        case ast.BinOp(left=ast.Constant(value=str())) | ast.BinOp(right=ast.Constant(value=str())):
+            return False
+        case ast.BinOp() | ast.AugAssign() | ast.BoolOp() | ast.UnaryOp(op=ast.Not()) | ast.Slice():
+            return True
+        case ast.Compare(ops=operators):
+            # Testing equality alone is how a remembered answer is looked up.
+            return any(isinstance(operator, _ORDERINGS) for operator in operators)
+        case ast.Call(func=ast.Attribute(attr="strftime"), args=[ast.Constant(value=str(pattern))]):
+            return "%a" in pattern.lower()  # a weekday is worked out
+        case ast.Call(func=ast.Name(id=name) | ast.Attribute(attr=name)):
+            return name not in _PASSIVE and name not in functions
+    return False

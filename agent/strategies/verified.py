@@ -1,0 +1,82 @@
+"""Attempt the question, then give the answer the cheapest strong check that fits it."""
+
+from agent.errors import Fault, ModelError
+from agent.language import Phrase
+from agent.models.protocol import Request
+from agent.prompts import layout, texts
+from agent.steps import StepKind
+from agent.strategies import chain, research, triage
+from agent.strategies.attempts import Attempt, make_plan
+from agent.strategies.checks.agreement import by_agreement
+from agent.strategies.checks.code import by_code
+from agent.strategies.checks.review import by_review
+from agent.strategies.checks.sources import by_sources
+from agent.strategies.triage import Kind
+from agent.strategies.work import OutOfBudget, Work
+from agent.types import Answer, Question, Status
+
+_LONGEST_COMPARABLE = 60  # bytes; two attempts will not word a longer answer alike
+
+_ONLY_A_KIND = Phrase("The model's reply held no answer. Ask again.", "模型的回复中没有答案，请再问一次。")
+
+
+async def verified(question: Question, work: Work) -> Answer:
+    has_parts = triage.has_parts(question)
+    if has_parts and (parts := await chain.split(question, work)):
+        return await chain.in_steps(question, parts, _answer_part, work)
+
+    if triage.is_casual(question) and not work.harder:
+        reply = await work.ask(StepKind.REPLY, Request(layout.replying(texts.CASUAL, question)))
+        return Answer(reply, None, Status.UNCHECKED, checkable=False)
+
+    kind, attempt = await _attempt(question, work)
+    if kind is Kind.CHAT and not (attempt.answer or question.options or triage.has_figures(question) or work.harder):
+        return Answer(attempt.text, None, Status.UNCHECKED, checkable=False)
+    if kind is Kind.PARTS and not has_parts and triage.may_be_split(question) and not attempt.answer:
+        if parts := await chain.split(question, work):
+            return await chain.in_steps(question, parts, _answer_part, work)
+    return await _check(question, kind, attempt, work)
+
+
+async def _answer_part(question: Question, work: Work) -> Answer:
+    kind, attempt = await _attempt(question, work)
+    return await _check(question, kind, attempt, work)
+
+
+async def _attempt(question: Question, work: Work) -> tuple[Kind, Attempt]:
+    plan = await make_plan(question, work) if work.harder or triage.is_hard(question) else ""
+    request = Request(layout.answering(texts.TRIAGE, question, plan), temperature=0, prefill="Kind:")
+    kind, reply = triage.read_kind(await work.ask(StepKind.ATTEMPT, request))
+    if not reply:
+        raise ModelError(Fault.NO_REPLY, _ONLY_A_KIND(work.language))
+    work.note(StepKind.ATTEMPT, reply)
+    return kind, Attempt.read(reply, question)
+
+
+async def _check(question: Question, kind: Kind, attempt: Attempt, work: Work) -> Answer:
+    if _is_computable(question, kind, attempt) and (answer := await by_code(question, attempt, work)):
+        return answer
+
+    if kind in (Kind.FACT, Kind.UNKNOWN) and (sources := await research.look_up(question, work)):
+        try:
+            return await by_sources(question, sources, work)
+        except (ModelError, OutOfBudget) as error:
+            if isinstance(error, ModelError) and error.fault in research.REFUSALS:
+                research.note_refusal(error, work)
+                return research.own_up_to_refusal(await _check_by_model(question, kind, attempt, work), work)
+            work.excuse(error)
+
+    return await _check_by_model(question, kind, attempt, work)
+
+
+def _is_computable(question: Question, kind: Kind, attempt: Attempt) -> bool:
+    if attempt.answer is None:
+        return kind is Kind.MATH and triage.has_figures(question)
+    return kind not in (Kind.FACT, Kind.ADVICE) or triage.has_figures(question)
+
+
+async def _check_by_model(question: Question, kind: Kind, attempt: Attempt, work: Work) -> Answer:
+    comparable = attempt.answer and len(attempt.answer.encode()) <= _LONGEST_COMPARABLE
+    if comparable and (question.options or kind is not Kind.ADVICE):
+        return await by_agreement(question, attempt, work)
+    return await by_review(question, attempt, work)

@@ -1,0 +1,17 @@
+"""Sample attempts until one answer is far enough ahead."""
+
+from agent.strategies.attempts import sample_attempt
+from agent.strategies.voting import Tally
+from agent.strategies.work import Work
+from agent.types import Answer, Question
+
+MAX_SAMPLES = 16
+
+
+async def vote(question: Question, work: Work) -> Answer:
+    tally = Tally(question, work)
+    await tally.fill(lambda: sample_attempt(question, work), MAX_SAMPLES)
+    if work.failure and not tally.attempts:
+        raise work.failure
+    winner, *_ = tally.leaders or tally.attempts
+    return tally.conclude(winner)

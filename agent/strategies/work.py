@@ -1,0 +1,115 @@
+"""The work on one question: every model call passes through here, to be budgeted, counted and traced."""
+
+import asyncio
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+
+from agent.errors import Fault, ModelError, MulloverError
+from agent.language import Language, Phrase
+from agent.markdown import literal
+from agent.models.protocol import Request
+from agent.steps import Observer, Step, StepKind
+from agent.strategies.toolkit import Toolkit
+from agent.types import Usage
+
+_CALLS = Phrase("The limit of {calls} model calls was reached.", "已达到 {calls} 次模型调用的上限。")
+_TOKENS = Phrase("The limit of {tokens:,} tokens was reached.", "已达到 {tokens:,} 个 token 的上限。")
+_SECONDS = Phrase("The limit of {seconds:g} seconds was reached.", "已达到 {seconds:g} 秒的时间上限。")
+_NO_ANSWER = Phrase(
+    "{limit} There was no answer yet. Ask a narrower question, or raise {setting}.",
+    "{limit}此时还没有得出答案。请把问题问得更具体，或调高 {setting}。",
+)
+
+_CHECKERS_STEPS = (StepKind.PROGRAM, StepKind.REVIEW)
+
+
+class OutOfBudget(MulloverError):
+    """The question has spent all that it may."""
+
+
+class Work:
+    def __init__(self, toolkit: Toolkit, language: Language, observer: Observer | None, harder: bool) -> None:
+        self.tools = toolkit
+        self.language = language
+        self.harder = harder
+        self.steps: list[Step] = []
+        self.usage = Usage()
+        self.calls_left = toolkit.budget.calls
+        self.out_of_budget = False
+        self.failure: MulloverError | None = None  # the last one that `try_ask` let pass
+        self._observer = observer
+        self._deadline = asyncio.get_running_loop().time() + toolkit.budget.seconds
+
+    def begin(self, kind: StepKind) -> None:
+        if self._observer:
+            self._observer.began(kind)
+
+    def note(self, kind: StepKind, text: str = "") -> None:
+        step = Step(kind, text)
+        self.steps.append(step)
+        if self._observer:
+            self._observer.finished(step)
+
+    async def ask(self, kind: StepKind, request: Request) -> str:
+        """Make a call that the answer cannot do without. Raises ModelError or OutOfBudget."""
+        if self.calls_left <= 0:
+            raise self._reached(_CALLS, "MULLOVER_MAX_CALLS")
+        if self.usage.tokens >= self.tools.budget.tokens:
+            raise self._reached(_TOKENS, "MULLOVER_MAX_TOKENS")
+
+        model = self.tools.checker if kind in _CHECKERS_STEPS else self.tools.model
+        async with self.in_time():
+            self.calls_left -= 1
+            self.begin(kind)
+            try:
+                completion = await model.complete(request)
+            except ModelError as error:
+                self.usage += error.usage
+                raise
+
+        self.usage += completion.usage
+        if completion.fallback:
+            self.note(StepKind.FALLBACK, literal(completion.fallback))
+        if completion.thinking:
+            self.note(StepKind.THINKING, completion.thinking)
+        return completion.text
+
+    async def try_ask(self, kind: StepKind, request: Request) -> str | None:
+        """Make a call that the answer can do without. If there is no reply, the trace says why."""
+        try:
+            return await self.ask(kind, request)
+        except (ModelError, OutOfBudget) as error:
+            self.excuse(error)
+            return None
+
+    def excuse(self, error: ModelError | OutOfBudget) -> None:
+        """Go on despite a failure, unless it is one that someone has to mend."""
+        if isinstance(error, ModelError):
+            if error.fatal:
+                raise error
+            self.note(StepKind.CALL_FAILED, literal(str(error)))
+        self.failure = error
+
+    @property
+    def halted(self) -> bool:
+        """Whether asking the same again is pointless. Only an empty or cut-off reply may go better next time."""
+        hopeless = isinstance(self.failure, ModelError) and self.failure.fault is not Fault.NO_REPLY
+        return self.out_of_budget or hopeless
+
+    @asynccontextmanager
+    async def in_time(self) -> AsyncIterator[None]:
+        """Refuse to start after the deadline, and end whatever is still under way at it."""
+        if asyncio.get_running_loop().time() >= self._deadline:
+            raise self._reached(_SECONDS, "MULLOVER_MAX_SECONDS")
+        try:
+            async with asyncio.timeout_at(self._deadline):
+                yield
+        except TimeoutError:
+            raise self._reached(_SECONDS, "MULLOVER_MAX_SECONDS") from None
+
+    def _reached(self, phrase: Phrase, setting: str) -> OutOfBudget:
+        limit = phrase(self.language, **vars(self.tools.budget))
+        if not self.out_of_budget:
+            self.out_of_budget = True
+            self.note(StepKind.LIMIT, limit)
+        return OutOfBudget(_NO_ANSWER(self.language, limit=limit, setting=setting))
