@@ -1,0 +1,66 @@
+"""Numbers and names, written the same way in the message, the chart and the page."""
+
+import math
+from string import ascii_uppercase
+
+from agent.evals.statistics import Interval
+from agent.evals.summary import ArmSummary
+from agent.evals.types import Arm, Run
+
+_LONGEST_NAME = 80
+
+
+def letter(run: Run, arm: Arm) -> str:
+    """What stands for an arm where its name does not fit: A to Z, then A1 to Z1."""
+    lap, place = divmod(run.arms.index(arm), len(ascii_uppercase))
+    return f"{ascii_uppercase[place]}{lap or ''}"
+
+
+def one_line(name: str) -> str:
+    """A name from a dataset or a setting, without line breaks, terminal escapes or lone surrogates."""
+    line = " ".join("".join(character if character.isprintable() else " " for character in name).split())
+    return line if len(line) <= _LONGEST_NAME else f"{line[: _LONGEST_NAME - 3]}..."
+
+
+def arm_name(arm: Arm | ArmSummary) -> str:
+    return one_line(f"{arm.strategy} · {arm.model}")
+
+
+def percent(share: float, decimals: int = 1) -> str:
+    """Only a perfect score reads 100%, and only a blank one 0%."""
+    step = 10 ** -(decimals + 2)
+    if 0 < share < 1:
+        share = min(max(share, step), 1 - step)
+    return f"{share:.{decimals}%}"
+
+
+def span(interval: Interval) -> str:
+    return f"{interval.low * 100:.1f}-{interval.high:.1%}"
+
+
+def points(difference: float) -> str:
+    """The size of a difference in percentage points, which reads 0.0 only when there is none."""
+    size = abs(difference) * 100
+    return f"{size:.1g}" if 0 < size < 0.1 else f"{size:.1f}"
+
+
+def p_value(value: float) -> str:
+    return "p < 0.001" if value < 0.001 else f"p = {value:.3f}"
+
+
+def count(value: float) -> str:
+    for unit, suffix in ((1e9, "B"), (1e6, "M"), (1e3, "k")):
+        if value >= unit * 0.9995:
+            return f"{value / unit:.3g}{suffix}"
+    return f"{value:.3g}"
+
+
+def money(cost: float) -> str:
+    """In cents, or to two significant digits where that is finer."""
+    decimals = max(2, 1 - math.floor(math.log10(cost))) if cost else 2
+    return f"${cost:,.{decimals}f}"
+
+
+def duration(seconds: float) -> str:
+    decimals = 2 if seconds < 1 else 1 if seconds < 100 else 0
+    return f"{seconds:.{decimals}f}s"

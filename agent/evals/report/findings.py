@@ -1,0 +1,137 @@
+"""What a summary says, in plain text. The message and the page each lay it out in their own way."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from agent.evals.report import figures
+from agent.evals.summary import ArmSummary, Pair, Summary, Tally
+from agent.language import Language, Phrase
+from agent.types import Status
+
+_MANY_FAILURES = 0.05  # of one arm's results
+_LEVELS = ("easy", "简单", "medium", "中等", "hard", "困难")
+
+STATUSES: Mapping[str, Phrase] = {
+    Status.CODE: Phrase("code", "代码验证"),
+    Status.SOURCES: Phrase("sources", "来源支持"),
+    Status.AGREED: Phrase("agreed", "多次一致"),
+    Status.REVIEWED: Phrase("reviewed", "模型复核"),
+    Status.UNCHECKED: Phrase("unchecked", "未检查"),
+    Status.DISPUTED: Phrase("disputed", "未确认"),
+}
+
+_SCOPE = Phrase("Run {run} · {items:,} items", "第 {run} 次评测 · {items:,} 题")
+_SCOPE_OF_ONE = Phrase("Run {run} · 1 item", "第 {run} 次评测 · 1 题")
+_REPEATS = Phrase(" × {repeats} repeats", " × 重复 {repeats} 次")
+_UNFINISHED = Phrase(
+    "Run {run} is unfinished: these scores cover {done:,} of {planned:,} answers. Resume it for the rest.",
+    "第 {run} 次评测尚未完成：以下得分只包含 {planned:,} 次作答中的 {done:,} 次。继续评测即可补全。",
+)
+_MANY_ERRORS = Phrase(
+    "Many requests failed in run {run}: {counts}. They count against the score, so it may be too low. "
+    "Resume the run to retry them.",
+    "第 {run} 次评测有大量请求失败：{counts}。失败计入总数，得分可能偏低。继续评测即可重试。",
+)
+_MANY_UNGRADED = Phrase(
+    "Many answers could not be graded in run {run}: {counts}. They count against the score, so it may be too low.",
+    "第 {run} 次评测有大量回答无法判分：{counts}。它们计入总数，得分可能偏低。",
+)
+_SHARE = Phrase("{count:,} of {total:,}", "{total:,} 次中有 {count:,} 次")
+_ARM_SHARE = Phrase("{count:,} of {total:,} for {arm}", "{arm} 的 {total:,} 次中有 {count:,} 次")
+COMMA = Phrase(", ", "，")
+
+_TIE = Phrase("{first} and {second} score the same{scope}.", "{first} 与 {second} 得分相同{scope}。")
+_LEAD = Phrase(
+    "{leader} leads {other} by {points} points{scope}: ", "{leader} 比 {other} 高 {points} 个百分点{scope}："
+)
+_SHARED = Phrase(" on the {total:,} answers that both gave", "（按双方都完成的 {total:,} 次作答计）")
+_REAL = Phrase("more than noise ({p}).", "差异超出随机波动（{p}）。")
+_NOISE = Phrase("this could be noise ({p}).", "可能只是随机波动（{p}）。")
+_SPREAD = Phrase(
+    "Repeats scored {low} to {high} (standard deviation {deviation} points). Items right only sometimes: {unstable:,}.",
+    "各次重复的得分为 {low} 至 {high}（标准差 {deviation} 个百分点），{unstable:,} 题时对时错。",
+)
+
+_CATEGORY = Phrase("Category", "类别")
+_DIFFICULTY = Phrase("Difficulty", "难度")
+_STATUS = Phrase("Status", "状态")
+
+
+@dataclass(frozen=True, slots=True)
+class Breakdown:
+    title: str
+    rows: Mapping[str, Sequence[Tally]]  # a tally for each arm
+
+
+def scope(summary: Summary, language: Language) -> str:
+    run, items = summary.run, len(summary.items)
+    repeats = _REPEATS(language, repeats=run.repeats) if run.repeats > 1 else ""
+    return (_SCOPE_OF_ONE if items == 1 else _SCOPE)(language, run=run.id, items=items) + repeats
+
+
+def warnings(summary: Summary, language: Language) -> list[str]:
+    """What a reader must know before they believe the scores."""
+    run = summary.run
+    found = [] if summary.finished else [_UNFINISHED(language, run=run.id, done=summary.done, planned=summary.planned)]
+    share = _ARM_SHARE if len(summary.arms) > 1 else _SHARE
+    for warning, failures in (
+        (_MANY_ERRORS, [arm.errors for arm in summary.arms]),
+        (_MANY_UNGRADED, [arm.ungraded for arm in summary.arms]),
+    ):
+        counts = [
+            share(language, count=count, total=arm.total, arm=figures.letter(run, arm.arm))
+            for arm, count in zip(summary.arms, failures, strict=True)
+            if count and count / arm.total >= _MANY_FAILURES
+        ]
+        if counts:
+            found.append(warning(language, run=run.id, counts=COMMA(language).join(counts)))
+    return found
+
+
+def lead(summary: Summary, pair: Pair, language: Language) -> str:
+    """Which of two arms is ahead, and whether that means anything."""
+    first, second = figures.letter(summary.run, pair.first), figures.letter(summary.run, pair.second)
+    shared = "" if summary.finished else _SHARED(language, total=pair.total)
+    if not pair.difference:
+        return _TIE(language, first=first, second=second, scope=shared)
+    leader, other = (second, first) if pair.difference > 0 else (first, second)
+    gap = _LEAD(language, leader=leader, other=other, points=figures.points(pair.difference), scope=shared)
+    return gap + significance(pair, language)
+
+
+def significance(pair: Pair, language: Language) -> str:
+    return (_REAL if pair.significant else _NOISE)(language, p=figures.p_value(pair.p_value))
+
+
+def spread(arm: ArmSummary, language: Language) -> str:
+    if not arm.spread:
+        return ""
+    return _SPREAD(
+        language,
+        low=figures.percent(min(arm.spread.accuracies)),
+        high=figures.percent(max(arm.spread.accuracies)),
+        deviation=figures.points(arm.spread.standard_deviation),
+        unstable=arm.spread.unstable_items,
+    )
+
+
+def breakdowns(summary: Summary, language: Language) -> list[Breakdown]:
+    categories = _side_by_side([arm.by_category for arm in summary.arms])
+    difficulties = _side_by_side([arm.by_difficulty for arm in summary.arms])
+    statuses = _side_by_side([arm.by_status for arm in summary.arms])
+    by_strength = {word(language): statuses[status] for status, word in STATUSES.items() if status in statuses}
+    tables = ((_CATEGORY, categories), (_DIFFICULTY, difficulties), (_STATUS, by_strength))
+    return [Breakdown(title(language), rows) for title, rows in tables if rows]
+
+
+def _side_by_side(columns: Sequence[Mapping[str, Tally]]) -> dict[str, list[Tally]]:
+    names = sorted({name for column in columns for name in column}, key=_reading_order)
+    return {name: [column.get(name, Tally(0, 0)) for column in columns] for name in names}
+
+
+def _reading_order(name: str) -> tuple[int, str, str]:
+    """Easy before hard, and level 2 before level 10."""
+    folded = name.casefold()
+    level = _LEVELS.index(folded) if folded in _LEVELS else len(_LEVELS)
+    return level, re.sub(r"\d+", lambda digits: digits[0].zfill(10), folded), name

@@ -1,0 +1,114 @@
+"""The HTML report: the summary, which reads without JavaScript, then the results in blocks that its script reads."""
+
+import gzip
+import hashlib
+import json
+from base64 import b64encode
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TextIO
+
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+
+from agent.evals.report import figures, findings
+from agent.evals.summary import Outcome, Summary
+from agent.evals.types import Item, Result, Transcript
+from agent.language import Language, Phrase
+
+_TEMPLATES = Path(__file__).with_name("templates")
+_BLOCK_SIZE = 500_000  # characters; all that is held here at once, or unpacked in the browser to open an item
+
+
+@contextmanager
+def page_writer(
+    file: TextIO, summary: Summary, chart: bytes, language: Language
+) -> Iterator[Callable[[Item, Result, Transcript], None]]:
+    file.write(_render(summary, chart, language))
+    blocks = _Blocks(file, summary, language)
+    yield blocks.add
+    blocks.flush()
+    file.write("</body>\n</html>\n")
+
+
+def _render(summary: Summary, chart: bytes, language: Language) -> str:
+    style, script = ((_TEMPLATES / name).read_text(encoding="utf-8") for name in ("report.css", "report.js"))
+    environment = Environment(
+        loader=FileSystemLoader(_TEMPLATES),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    return environment.get_template("report.html").render(
+        summary=summary,
+        run=summary.run,
+        language=language,
+        say=lambda en, zh: Phrase(en, zh)(language),
+        figures=figures,
+        findings=findings,
+        chart=b64encode(chart).decode(),
+        style=style,
+        script=script,
+        digest=lambda source: "sha256-" + b64encode(hashlib.sha256(source.encode()).digest()).decode(),
+    )
+
+
+class _Blocks:
+    """Writes items as plain JSON, to be filtered, and their traces compressed, to keep the file small enough to send."""
+
+    def __init__(self, file: TextIO, summary: Summary, language: Language) -> None:
+        self._file = file
+        self._language = language
+        self._arms = {arm: index for index, arm in enumerate(summary.run.arms)}
+        self._results: dict[Item, list[dict[str, object]]] = {}
+        self._traces: list[dict[str, object]] = []
+        self._size = 0
+
+    def add(self, item: Item, result: Result, transcript: Transcript) -> None:
+        if self._size >= _BLOCK_SIZE and item not in self._results:
+            self.flush()
+        verdict, usage = result.verdict, result.usage
+        self._results.setdefault(item, []).append(
+            {
+                "arm": self._arms[result.arm],
+                "outcome": Outcome.of(result),
+                "status": result.status,
+                "prediction": verdict and verdict.prediction,
+                "reason": verdict.reason if verdict else result.error,
+                "trace": len(self._traces),
+            }
+        )
+        cost = [] if usage.cost is None else [figures.money(usage.cost)]
+        self._traces.append(
+            {
+                "reply": transcript.text,
+                "steps": [{"title": step.title(self._language), "text": step.text} for step in transcript.steps],
+                "foot": " · ".join([figures.duration(result.seconds), f"{usage.tokens:,} tokens", *cost]),
+            }
+        )
+        self._size += len(item.question) + len(transcript.text) + sum(len(step.text) for step in transcript.steps)
+
+    def flush(self) -> None:
+        items = [
+            {
+                "id": item.id,
+                "question": item.question,
+                "options": item.options,
+                "answer": item.answer,
+                "category": item.category,
+                "difficulty": item.difficulty,
+                "results": results,
+            }
+            for item, results in self._results.items()
+        ]
+        # With no "<" left, nothing in the text can end the element or open a comment.
+        listed = _compact(items).replace("<", r"\u003c")
+        packed = gzip.compress(_compact(self._traces).encode(errors="backslashreplace"), compresslevel=1, mtime=0)
+        self._file.write(f'<script type="application/json" class="items">{listed}</script>\n')
+        self._file.write(f'<script type="application/gzip">{b64encode(packed).decode()}</script>\n')
+        self._results, self._traces, self._size = {}, [], 0
+
+
+def _compact(value: object) -> str:
+    return json.dumps(value, ensure_ascii=False, separators=(",", ":"))

@@ -1,0 +1,176 @@
+"""Scores and changes as Markdown, for chat and the terminal."""
+
+from collections.abc import Iterable, Iterator, Sequence
+
+from agent.evals.report import figures, findings
+from agent.evals.report.tables import Rows, narrow_table
+from agent.evals.summary import ArmSummary, Pair, Summary, Tally, compare_runs
+from agent.evals.types import Run
+from agent.language import Language, Phrase
+from agent.markdown import fenced, literal
+
+_MOST_ROWS = 15
+_MOST_PAIRS = 6
+_UNKNOWN = "-"
+
+_SCORE = Phrase("{name}: **{correct}/{total}** ({accuracy})", "{name}：**{correct}/{total}**（{accuracy}）")
+_NO_SCORE = Phrase("{name}: no answers yet", "{name}：尚无作答")
+_MEASURES = (
+    Phrase("Accuracy", "正确率"),
+    Phrase("95% interval", "95% 区间"),
+    Phrase("Errors", "请求失败"),
+    Phrase("Ungraded", "未判分"),
+    Phrase("Tokens", "Token"),
+    Phrase("Cost", "费用"),
+    Phrase("Median time", "耗时中位数"),
+    Phrase("p95 time", "耗时 p95"),
+)
+_RIGHT = Phrase("Right", "答对")
+_TOTAL = Phrase("Of", "总数")
+_MORE_ROWS = Phrase(
+    "These are the largest {shown} of {rows:,}; the report has the rest.",
+    "共 {rows:,} 项，这里只列出最大的 {shown} 项，其余见报告。",
+)
+_MORE_PAIRS = Phrase("The report compares all {pairs} pairs.", "全部 {pairs} 组对比见报告。")
+
+_CHANGES = Phrase(
+    "**From run {before} to run {after}** · items in common: {items:,}",
+    "**第 {before} 次到第 {after} 次评测的变化** · 共同题目 {items:,} 题",
+)
+_CHANGE = Phrase("{name}: {before} → {after}, ", "{name}：{before} → {after}，")
+_UP = Phrase("up {points} points: ", "上升 {points} 个百分点：")
+_DOWN = Phrase("down {points} points: ", "下降 {points} 个百分点：")
+_LEVEL = Phrase("no change.", "没有变化。")
+_SETUP = Phrase("Different in the set-up: {names}.", "两次评测的配置差异：{names}。")
+_PROMPTS = Phrase("prompts", "提示词")
+
+
+def scores(summary: Summary, language: Language) -> str:
+    run = summary.run
+    several = len(summary.arms) > 1
+    letters = [figures.letter(run, arm) if several else "" for arm in run.arms]
+    arms = list(zip(letters, summary.arms, strict=True))
+    return _paragraphs(
+        f"**{literal(figures.one_line(run.dataset))}** · {findings.scope(summary, language)}",
+        *_warnings(summary, language),
+        _bullets(_score(letter, arm, language) for letter, arm in arms),
+        _measures(letters, summary.arms, language) if summary.done else "",
+        _bullets(_leads(summary, language)),
+        *(_lettered(letter, findings.spread(arm, language)) for letter, arm in arms if arm.spread),
+        *(_breakdown(letters, breakdown, language) for breakdown in findings.breakdowns(summary, language)),
+    )
+
+
+def changes(before: Summary, after: Summary, language: Language) -> str:
+    comparison = compare_runs(before, after)
+    return _paragraphs(
+        _CHANGES(language, before=before.run.id, after=after.run.id, items=comparison.shared_items),
+        *_warnings(before, language),
+        *_warnings(after, language),
+        _bullets(_change(pair, language) for pair in comparison.pairs),
+        _setup_changes(before.run, after.run, language),
+    )
+
+
+def _paragraphs(*parts: str) -> str:
+    return "\n\n".join(filter(None, parts))
+
+
+def _bullets(lines: Iterable[str]) -> str:
+    return "\n".join(f"- {line}" for line in lines)
+
+
+def _lettered(letter: str, text: str) -> str:
+    return f"**{letter}** {text}" if letter else text
+
+
+def _warnings(summary: Summary, language: Language) -> list[str]:
+    return [f"⚠️ {warning}" for warning in findings.warnings(summary, language)]
+
+
+def _score(letter: str, arm: ArmSummary, language: Language) -> str:
+    name = _lettered(letter, literal(figures.arm_name(arm)))
+    if not arm.total:
+        return _NO_SCORE(language, name=name)
+    return _SCORE(language, name=name, correct=arm.correct, total=arm.total, accuracy=figures.percent(arm.accuracy))
+
+
+def _measures(letters: Sequence[str], arms: Sequence[ArmSummary], language: Language) -> str:
+    labels = ["", *(measure(language) for measure in _MEASURES)]
+    columns = [[letter, *_measured(arm)] for letter, arm in zip(letters, arms, strict=True)]
+    rows = [row for row in zip(labels, *columns, strict=True) if set(row[1:]) - {_UNKNOWN, ""}]
+    return fenced(narrow_table(rows))
+
+
+def _measured(arm: ArmSummary) -> list[str]:
+    """In the order of `_MEASURES`. A measure that no arm has is left out of the table."""
+    if not arm.total:
+        return [_UNKNOWN] * len(_MEASURES)
+    return [
+        figures.percent(arm.accuracy),
+        figures.span(arm.interval),
+        str(arm.errors),
+        str(arm.ungraded or _UNKNOWN),
+        figures.count(arm.usage.tokens),
+        _UNKNOWN if arm.usage.cost is None else figures.money(arm.usage.cost),
+        figures.duration(arm.latency.median) if arm.latency else _UNKNOWN,
+        figures.duration(arm.latency.p95) if arm.latency else _UNKNOWN,
+    ]
+
+
+def _leads(summary: Summary, language: Language) -> Iterator[str]:
+    pairs = summary.pairs
+    if len(pairs) > _MOST_PAIRS:
+        best = max(summary.arms, key=lambda arm: arm.accuracy).arm
+        pairs = tuple(pair for pair in pairs if best in (pair.first, pair.second))
+    for pair in pairs:
+        yield literal(findings.lead(summary, pair, language))
+    if pairs != summary.pairs:
+        yield _MORE_PAIRS(language, pairs=len(summary.pairs))
+
+
+def _breakdown(letters: Sequence[str], breakdown: findings.Breakdown, language: Language) -> str:
+    rows = breakdown.rows
+    largest = sorted(rows, key=lambda name: -sum(tally.total for tally in rows[name]))[:_MOST_ROWS]
+    names = [name for name in rows if name in largest]
+    heading, *cells = _tallies(letters, [rows[name] for name in names], language)
+    body = [[figures.one_line(name), *row] for name, row in zip(names, cells, strict=True)]
+    more = _MORE_ROWS(language, shown=len(names), rows=len(rows)) if len(names) < len(rows) else ""
+    return _paragraphs(fenced(narrow_table([[breakdown.title, *heading], *body])), more)
+
+
+def _tallies(letters: Sequence[str], rows: Sequence[Sequence[Tally]], language: Language) -> Rows:
+    """A heading and rows. Percentages stand alone only where all arms share the total beside them."""
+    if len(letters) == 1:
+        return [[_RIGHT(language), "%"], *([_fraction(tally), _share(tally)] for (tally,) in rows)]
+    if all(tally.total == row[0].total for row in rows for tally in row):
+        return [[_TOTAL(language), *letters], *([str(row[0].total), *map(_share, row)] for row in rows)]
+    return [letters, *([_fraction(tally) for tally in row] for row in rows)]
+
+
+def _fraction(tally: Tally) -> str:
+    return f"{tally.correct}/{tally.total}" if tally.total else _UNKNOWN
+
+
+def _share(tally: Tally) -> str:
+    return figures.percent(tally.correct / tally.total, decimals=0)
+
+
+def _change(pair: Pair, language: Language) -> str:
+    name = " → ".join(figures.arm_name(arm) for arm in dict.fromkeys((pair.first, pair.second)))
+    before, after = (figures.percent(correct / pair.total) for correct in (pair.first_correct, pair.second_correct))
+    if pair.difference:
+        direction = _UP if pair.difference > 0 else _DOWN
+        meaning = direction(language, points=figures.points(pair.difference)) + findings.significance(pair, language)
+    else:
+        meaning = _LEVEL(language)
+    return literal(_CHANGE(language, name=name, before=before, after=after) + meaning)
+
+
+def _setup_changes(before: Run, after: Run, language: Language) -> str:
+    names = [
+        name for name in {**before.settings, **after.settings} if before.settings.get(name) != after.settings.get(name)
+    ]
+    if before.prompts_version != after.prompts_version:
+        names.insert(0, _PROMPTS(language))
+    return _SETUP(language, names=literal(findings.COMMA(language).join(names))) if names else ""

@@ -1,0 +1,261 @@
+"""A run's results as scores, and comparisons between arms and between runs."""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from dataclasses import asdict, dataclass, field, replace
+from enum import StrEnum
+from itertools import combinations, product
+from statistics import stdev
+
+from agent.errors import MulloverError
+from agent.evals import statistics
+from agent.evals.statistics import Cluster, Interval
+from agent.evals.types import Arm, Item, Result, Run
+from agent.types import Status, Usage
+
+# Whether each answer was right, by item id and repeat.
+Marks = Mapping[tuple[str, int], bool]
+
+
+class Outcome(StrEnum):
+    RIGHT = "right"
+    WRONG = "wrong"
+    UNGRADED = "ungraded"
+    ERROR = "error"
+
+    @staticmethod
+    def of(result: Result) -> "Outcome":
+        if result.verdict is None:
+            return Outcome.ERROR
+        if result.verdict.correct is None:
+            return Outcome.UNGRADED
+        return Outcome.RIGHT if result.verdict.correct else Outcome.WRONG
+
+
+@dataclass(frozen=True, slots=True)
+class Tally:
+    total: int
+    correct: int
+
+
+@dataclass(frozen=True, slots=True)
+class Latency:
+    median: float
+    p95: float
+
+
+@dataclass(frozen=True, slots=True)
+class Spread:
+    """How the repeats differ, on the items that have all of theirs."""
+
+    accuracies: tuple[float, ...]
+    standard_deviation: float
+    unstable_items: int  # right in some repeats only
+
+
+@dataclass(frozen=True, slots=True)
+class ArmSummary:
+    strategy: str
+    model: str
+    total: int  # every result so far, errors and ungraded included
+    correct: int
+    errors: int
+    ungraded: int
+    accuracy: float
+    interval: Interval
+    usage: Usage
+    latency: Latency | None  # of the requests that did not fail
+    by_category: Mapping[str, Tally]
+    by_difficulty: Mapping[str, Tally]
+    by_status: Mapping[str, Tally]
+    spread: Spread | None
+    marks: Marks = field(repr=False)
+
+    @property
+    def arm(self) -> Arm:
+        return Arm(self.strategy, self.model)
+
+    def as_json(self) -> dict[str, object]:
+        values = asdict(replace(self, marks={}))
+        del values["marks"]
+        return values
+
+
+@dataclass(frozen=True, slots=True)
+class Pair:
+    """Two arms, on the answers that both have given."""
+
+    first: Arm
+    second: Arm
+    total: int
+    first_correct: int
+    second_correct: int
+    difference: float  # the second's accuracy less the first's
+    interval: Interval
+    p_value: float  # adjusted for the other comparisons made with it
+
+    @property
+    def significant(self) -> bool:
+        return self.p_value < statistics.SIGNIFICANCE
+
+    def as_json(self) -> dict[str, object]:
+        return {**asdict(self), "significant": self.significant}
+
+
+@dataclass(frozen=True, slots=True)
+class Summary:
+    run: Run
+    items: Sequence[Item] = field(repr=False)
+    arms: tuple[ArmSummary, ...]
+    pairs: tuple[Pair, ...]
+
+    @property
+    def done(self) -> int:
+        return sum(arm.total for arm in self.arms)
+
+    @property
+    def planned(self) -> int:
+        return len(self.items) * len(self.arms) * self.run.repeats
+
+    @property
+    def finished(self) -> bool:
+        return self.done >= self.planned
+
+    def as_json(self) -> dict[str, object]:
+        return {
+            "run": self.run.id,
+            "dataset": self.run.dataset,
+            "finished": self.finished,
+            "arms": [arm.as_json() for arm in self.arms],
+            "pairs": [pair.as_json() for pair in self.pairs],
+        }
+
+
+@dataclass(frozen=True, slots=True)
+class Comparison:
+    """Two runs, on the items that they share. Each pair's first arm is from the earlier run."""
+
+    shared_items: int
+    pairs: tuple[Pair, ...]
+
+
+def summarize(run: Run, items: Sequence[Item], results: Sequence[Result]) -> Summary:
+    by_id = {item.id: item for item in items}
+    by_arm = defaultdict(list)
+    for result in results:
+        by_arm[result.arm].append(result)
+    arms = tuple(_summarize_arm(arm, by_arm[arm], by_id, run.repeats) for arm in run.arms)
+    return Summary(run, items, arms, _compare(combinations(arms, 2), by_id))
+
+
+def compare_runs(before: Summary, after: Summary) -> Comparison:
+    """Pair each arm with itself in the other run, and the arms that only one run has with each other."""
+    earlier_ids = _ids_by_content(before.items)
+    renamed = {earlier_ids[key]: later for key, later in _ids_by_content(after.items).items() if key in earlier_ids}
+    if not renamed:
+        raise MulloverError(
+            f"Runs {before.run.id} and {after.run.id} have no items in common, so they cannot be compared. "
+            "Run both on the same dataset, with the same --limit and --seed."
+        )
+
+    old = {}
+    for arm in before.arms:
+        marks = {(renamed[item], repeat): right for (item, repeat), right in arm.marks.items() if item in renamed}
+        old[arm.arm] = replace(arm, marks=marks)
+    new = {arm.arm: arm for arm in after.arms}
+    kept = [(old[arm], new[arm]) for arm in new if arm in old]
+    swapped = product((old[arm] for arm in old if arm not in new), (new[arm] for arm in new if arm not in old))
+
+    pairs = _compare([*kept, *swapped], {item.id: item for item in after.items})
+    if not pairs:
+        raise MulloverError(
+            f"Runs {before.run.id} and {after.run.id} have not both answered any item yet. Finish them, then compare."
+        )
+    return Comparison(len(renamed), pairs)
+
+
+def _ids_by_content(items: Iterable[Item]) -> dict[Hashable, str]:
+    """An id is often just a row number, so an item is known by what it says. Some datasets say a thing twice."""
+    seen: Counter[Hashable] = Counter()
+    ids: dict[Hashable, str] = {}
+    for item in items:
+        content = (item.question, item.options, item.answer)
+        seen[content] += 1
+        ids[content, seen[content]] = item.id
+    return ids
+
+
+def _summarize_arm(arm: Arm, results: Sequence[Result], items: Mapping[str, Item], repeats: int) -> ArmSummary:
+    outcomes = Counter(map(Outcome.of, results))
+    marks = {(result.item_id, result.repeat): Outcome.of(result) is Outcome.RIGHT for result in results}
+    seconds = [result.seconds for result in results if result.verdict]
+    statuses = _tally(results, lambda result: result.status)
+    return ArmSummary(
+        strategy=arm.strategy,
+        model=arm.model,
+        total=len(results),
+        correct=outcomes[Outcome.RIGHT],
+        errors=outcomes[Outcome.ERROR],
+        ungraded=outcomes[Outcome.UNGRADED],
+        accuracy=outcomes[Outcome.RIGHT] / len(results) if results else 0.0,
+        interval=statistics.accuracy_interval(_clusters(marks, items)),
+        usage=_total_usage(results),
+        latency=Latency(statistics.percentile(seconds, 0.5), statistics.percentile(seconds, 0.95)) if seconds else None,
+        by_category=_tally(results, lambda result: items[result.item_id].category),
+        by_difficulty=_tally(results, lambda result: items[result.item_id].difficulty),
+        by_status={status.value: statuses[status] for status in reversed(Status) if status in statuses},
+        spread=_spread(marks, repeats),
+        marks=marks,
+    )
+
+
+def _total_usage(results: Sequence[Result]) -> Usage:
+    usage = sum((result.usage for result in results), Usage())
+    partly_priced = any(result.usage.tokens and result.usage.cost is None for result in results)
+    return replace(usage, cost=None) if partly_priced else usage
+
+
+def _tally(results: Sequence[Result], label: Callable[[Result], str | None]) -> dict[str, Tally]:
+    totals = Counter(map(label, results))
+    correct = Counter(label(result) for result in results if Outcome.of(result) is Outcome.RIGHT)
+    return {name: Tally(totals[name], correct[name]) for name in sorted(filter(None, totals))}
+
+
+def _spread(marks: Marks, repeats: int) -> Spread | None:
+    answered = Counter(item for item, _ in marks)
+    rows = [[marks[item, repeat] for repeat in range(repeats)] for item in answered if answered[item] == repeats]
+    if repeats < 2 or not rows:
+        return None
+    accuracies = tuple(sum(column) / len(rows) for column in zip(*rows, strict=True))
+    return Spread(accuracies, stdev(accuracies), unstable_items=sum(any(row) and not all(row) for row in rows))
+
+
+def _clusters(scores: Mapping[tuple[str, int], int], items: Mapping[str, Item]) -> list[Cluster]:
+    grouped = defaultdict(list)
+    for (item_id, _), score in scores.items():
+        group = items[item_id].group
+        grouped[("group", group) if group else ("item", item_id)].append(score)
+    return [Cluster(sum(members), len(members)) for members in grouped.values()]
+
+
+def _compare(rivals: Iterable[tuple[ArmSummary, ArmSummary]], items: Mapping[str, Item]) -> tuple[Pair, ...]:
+    pairs = [pair for first, second in rivals if (pair := _pair(first, second, items))]
+    adjusted = statistics.holm([pair.p_value for pair in pairs])
+    return tuple(replace(pair, p_value=p_value) for pair, p_value in zip(pairs, adjusted, strict=True))
+
+
+def _pair(first: ArmSummary, second: ArmSummary, items: Mapping[str, Item]) -> Pair | None:
+    gains = {key: second.marks[key] - right for key, right in first.marks.items() if key in second.marks}
+    if not gains:
+        return None
+    clusters = _clusters(gains, items)
+    return Pair(
+        first.arm,
+        second.arm,
+        total=len(gains),
+        first_correct=sum(first.marks[key] for key in gains),
+        second_correct=sum(second.marks[key] for key in gains),
+        difference=sum(gains.values()) / len(gains),
+        interval=statistics.difference_interval(clusters),
+        p_value=statistics.paired_p_value(clusters),
+    )
