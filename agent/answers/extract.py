@@ -1,0 +1,199 @@
+"""Finding the answer in a model's reply."""
+
+import re
+from collections.abc import Sequence
+
+from agent.answers.choices import mentioned_letter, read_letters
+from agent.answers.phrases import read_gist, read_truth
+from agent.answers.quantities import read_quantity
+from agent.answers.text import DOUBT, MAX_ANSWER, plain, tidy
+
+_MAX_REPLY = 100_000  # characters searched, from the end
+_MAX_TRIES = 20  # statements that may turn out to hold no answer
+_MAX_BARE = 80
+
+_THINKING = re.compile(r"<(/?)(?:think|thinking|thought|reasoning)>", re.IGNORECASE)
+_STATEMENT = re.compile(
+    r"(?=[abcf\\#<答故应所因正结])(?:"  # only for speed
+    r"(?P<box>\\(?:boxed|fbox)\b ?)"
+    r"|(?P<tag><answer>)"
+    r"|\b(?:answers?|(?:correct|best) (?:option|choice)s?)[*_]{0,2}(?:"
+    r"(?P<verb>(?: to (?:the|this|your) (?:question|problem|puzzle))? (?:is|are|(?:would|should|must|will) be)\b)"
+    r"| ?[:：=]|(?<=answer)\}?[*_]{0,2}[ \t\r]{0,9}$|(?<=answer\*\*)[ \t\r]{0,9}$)"
+    r"|(?:答案|正确的?选项)[*_]{0,2}(?:(?P<han_verb>(?:应该|应当|应|就)?[是为])|选| ?[:：】]|[ \t\r]{0,9}$)|答[:：]"
+    r"|(?:故|应该?|所以|因此)，?选[择项]?(?=[ :：*$（(]{0,4}[A-ZＡ-Ｚ])"
+    r"|(?P<mark>(?<!#)####(?!#)|^(?-i:A): (?=[-$.\d]))"
+    r")",
+    re.IGNORECASE | re.MULTILINE,
+)
+_SUPPOSING = re.compile(
+    r"\b(?:if|whether|suppose|assume|assuming|that|this|your|previous|wrong) (?:the |my )?(?:final )?$|(?:如果|假设|若)$",
+    re.IGNORECASE,
+)
+_REMARK = re.compile(
+    r"(?:indeed |also |therefore )?(?:correct|incorrect|wrong|not|consistent|reasonable|verified|confirmed|based"
+    r"|obtained|supported|rounded|given|valid because|as follows)\b|正确的|对的|错误?的|合理的|否|唯一的|什么|多少",
+    re.IGNORECASE,
+)
+_PLACEHOLDER = re.compile(r"<[a-z ]+>|\[[a-z ]*answer[a-z ]*\]|\W*", re.IGNORECASE)
+_OPENING = re.compile(r"(?:[\s:：]|[*_]{2}(?=[\s:：])|\}|,? ?(?:therefore|thus|then|simply)\b,?)*")
+_BLOCK = re.compile(r"\$\$(.+?)\$\$|\\\[(.+?)\\\]|```\w*\n(.+?)```", re.DOTALL)
+_BULLET = re.compile(r"[ \t]*(?:[-*•]|\d\d?[.)]) +(.+)")
+_SENTENCE_END = re.compile(
+    r"。|(?<!\bMr)(?<!\bMs)(?<!\bDr)(?<!\bSt)(?<!\bMrs)(?<![a-z.] [A-Z])(?<!\.[A-Za-z])\.\**\s+(?=[A-Z*](?!\.))"
+)
+_REASON = re.compile(r",? (?:because|since)\b|, (?:which|as|so)\b|[,，] ?(?:因为|即|理由)")
+_BRACE = re.compile(r"\\.|[{}]")
+_BETWEEN_BOXES = re.compile(r"(?:[\s$,，、]|\\[()]|\\quad|\\text\{|\}|and|和|(or|或))*")
+_BOLD = re.compile(r"\*\*([^*\n]{1,80})\*\*(?![:：])")
+_NUMBER = re.compile(r"(?<![0-9A-Za-z.^/{_])-?[$¥€£]?\d+(?:,\d{3})*(?:[./:]\d+)?(?:%|[万亿]| [mb]illion)?")
+
+
+def stated_answer(reply: str) -> str | None:
+    """The last answer that the reply states in so many words, cleaned for display."""
+    text = visible_text(reply)
+    statements = list(_STATEMENT.finditer(text))
+    for statement in reversed(statements[-_MAX_TRIES:]):
+        answer = tidy(_boxes(text, statement, statements) if statement["box"] else _stated(text, statement))
+        if answer in ("∞", "∅", "[]", "<", ">", "=") or not _PLACEHOLDER.fullmatch(answer):
+            return answer
+    return None
+
+
+def final_answer(reply: str, options: Sequence[str] = ()) -> str | None:
+    """The stated answer, or else a best effort. With options, it is their letters or nothing."""
+    stated = stated_answer(reply)
+    if options:
+        return _chosen(stated, options) if stated else _implied_choice(visible_text(reply), options)
+    return stated or _implied(visible_text(reply))
+
+
+def visible_text(reply: str) -> str:
+    """The reply without its thinking, whose opening or closing tag may be missing."""
+    before, *pieces = _THINKING.split(reply)
+    kept, thinking = [before], False
+    for closing, piece in zip(pieces[::2], pieces[1::2], strict=True):
+        if closing:
+            kept = kept if thinking else []
+            kept.append(piece)
+        thinking = not closing
+    return "".join(kept).strip()[-_MAX_REPLY:]
+
+
+def _stated(text: str, statement: re.Match[str]) -> str:
+    """What follows a statement's opening words; nothing where they turn out to be about something else."""
+    before = text[max(0, statement.start() - 40) : statement.start()].rpartition("\n")[2]
+    after = text[statement.end() : statement.end() + MAX_ANSWER]
+    if statement["tag"]:
+        return after.partition("</")[0]
+    if statement["mark"]:  # which may as well be a Markdown heading
+        line, _, below = after.partition("\n")
+        return line if not below or re.fullmatch(r"[-$\d,./ \r]+", line) else ""
+    if statement["verb"] or statement["han_verb"]:
+        supposed = _SUPPOSING.search(before.replace("that the", "the"))
+        if supposed or _REMARK.match(after.lstrip(" ")):
+            return ""
+    elif statement[0].strip("*_} \t\r").lower() in ("answer", "答案") and not _is_heading(before):
+        return ""
+    return _first_clause(_OPENING.sub("", after, count=1))
+
+
+def _is_heading(before: str) -> bool:
+    return bool(re.fullmatch(r"[#*_ ]*(?:\\textbf\{)?(?:the )?(?:final |最终|最后)?", before, re.IGNORECASE))
+
+
+def _first_clause(text: str) -> str:
+    if block := _BLOCK.match(text):
+        return block[1] or block[2] or block[3]
+    lines = text.splitlines()
+    items = []
+    for line in lines:
+        if not (bullet := _BULLET.fullmatch(line)):
+            break
+        items.append(tidy(bullet[1]))
+    if len(items) > 1:
+        return ", ".join(items)
+    line = re.sub(r"^[*•>] ", "", lines[0]) if lines else ""
+    sentence, *others = _SENTENCE_END.split(line, maxsplit=1)
+    if others and re.match(r"Or\b|或", others[0]):
+        return line
+    return _REASON.split(sentence, maxsplit=1)[0]
+
+
+def _boxes(text: str, last: re.Match[str], statements: list[re.Match[str]]) -> str:
+    """The content of a box, with those right before it: two roots often get a box each."""
+    answer, _ = _box(text, last.end())
+    start = last.start()
+    for earlier in reversed([statement for statement in statements[-_MAX_TRIES:] if statement.start() < start]):
+        content, end = _box(text, earlier.end()) if earlier["box"] else ("", 0)
+        joint = _BETWEEN_BOXES.fullmatch(text, end, start) if content and 0 <= start - end < 30 else None
+        if not joint or content == answer or "\n" in joint[0]:
+            break
+        answer, start = f"{content}{' or ' if joint[1] else ', '}{answer}", earlier.start()
+    return answer
+
+
+def _box(text: str, start: int) -> tuple[str, int]:
+    """A box's content and where it ends. One that is never closed holds nothing."""
+    if not text.startswith("{", start):
+        bare = re.match(r"[-\w.]*", text[start : start + 40])
+        return bare[0] if bare else "", start
+    depth = 0
+    for brace in _BRACE.finditer(text, start, start + MAX_ANSWER):
+        depth += {"{": 1, "}": -1}.get(brace[0], 0)
+        if depth == 0:
+            return text[start + 1 : brace.start()], brace.end()
+    return "", start
+
+
+def _implied(text: str) -> str | None:
+    if bold := _lone_bold(text):
+        return bold
+    closing = _closing_sentence(text)
+    gist = read_gist(plain(closing))
+    if gist and read_quantity(gist.text):
+        return gist.text
+    bare = tidy(text) if len(text) <= _MAX_BARE and "\n" not in text else ""
+    if bare and tidy(closing) == bare:
+        return None if bare.endswith(("?", "？")) else bare
+    opening = re.match(r"\w+(?=[,.!，。])", text)
+    if opening and read_truth(opening[0]) is not None:
+        return opening[0]
+    numbers = _NUMBER.findall(plain(closing))
+    return numbers[-1] if numbers and not DOUBT.search(closing) else None
+
+
+def _implied_choice(text: str, options: Sequence[str]) -> str | None:
+    closing = _closing_sentence(text)
+    lines = text.splitlines()
+    lettered = [line for line in lines if re.match(r"[*( ]{0,3}[A-Z][.):]", line)]
+    # Where each option has a line of its own, neither the first line nor the last is a choice.
+    edges = [lines[-1], lines[0]] if lines and len(lettered) < 2 else []
+    for candidate in (_lone_bold(text), *edges):
+        if candidate and (letters := read_letters(candidate, options)):
+            return letters
+    return None if lettered and closing in lettered[-1] else _chosen(closing, options)
+
+
+def _chosen(answer: str, options: Sequence[str]) -> str | None:
+    if letters := read_letters(answer, options) or mentioned_letter(answer, options):
+        return letters
+    gist = read_gist(plain(answer))
+    return read_letters(gist.text, options) if gist else None
+
+
+def _lone_bold(text: str) -> str | None:
+    """The one value in bold, leaving aside labels and headings."""
+    values = set()
+    for bold in _BOLD.finditer(text):
+        heading = text[bold.start() - 1 : bold.start()] in ("", "\n") and text.startswith("\n", bold.end())
+        label = bold[1].endswith((":", "：")) or re.match(r"step\b", bold[1], re.IGNORECASE)
+        if not label and not (heading and len(bold[1]) > 1 and not read_quantity(plain(bold[1]))):
+            values.add(bold[1])
+    return tidy(values.pop()) or None if len(values) == 1 else None
+
+
+def _closing_sentence(text: str) -> str:
+    lines = [line for line in text[-MAX_ANSWER:].splitlines() if re.search(r"\w", line)]
+    sentences = [sentence for sentence in _SENTENCE_END.split(lines[-1]) if sentence.strip()] if lines else []
+    return sentences[-1].strip() if sentences else ""

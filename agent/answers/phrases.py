@@ -1,0 +1,82 @@
+"""Answers that come inside a few words: "9.8 is larger", "Yes, it is", "x = 5", "She has 18 eggs"."""
+
+import re
+from dataclasses import dataclass
+
+from agent.answers.quantities import read_quantity
+from agent.answers.text import DOUBT, HEDGE, INEXACT
+
+_TRUTHS = dict.fromkeys(("yes", "true", "correct", "是", "是的", "对", "对的", "正确", "真", "能", "可以", "会"), True)
+_TRUTHS |= dict.fromkeys(
+    ("no", "false", "incorrect", "否", "不", "不是", "不对", "错", "错误", "不正确", "假", "不能", "不可以", "不会"), False
+)
+_MORE = ("larger", "largest", "greater", "greatest", "bigger", "biggest", "higher", "highest", "more", "大", "高", "多")
+_LESS = ("smaller", "smallest", "less", "lesser", "lower", "lowest", "小", "低", "少")
+_SENSE = f"(?P<sense>{'|'.join(_MORE + _LESS)})"
+_COMPARISONS = [
+    re.compile(pattern, re.IGNORECASE)
+    for pattern in (
+        rf"(?P<subject>.+?) is (?:the )?{_SENSE}(?: one| number| value)?(?: than (?P<rival>.+))?",
+        rf"(?P<subject>.+?) ?比 ?(?P<rival>[^较]+?) ?[更要]?{_SENSE}",
+        rf"(?P<subject>.+?) ?{_SENSE}于 ?(?P<rival>.+)",
+        rf"(?P<subject>.+?) ?(?:更|比较|较|最|(?<=[\d ])){_SENSE}(?:一些|一点)?",
+    )
+]
+_ASSIGNMENT = re.compile(r"(?:\\?[^\W\d]\w*(?:\([a-z]\))?|[-+×*/÷^(). \d]+) ?(?:=|≈|∈|\\in\b) ?([^=]+)")
+_LEAD = re.compile(
+    r"([^\d=]+?)(?:\b(?:is|are|was|were|be|has|have|had|equals|makes?|costs?|needs?|takes?|earns?|pays?|gets?"
+    r"|spends?|comes to|total of) |: ?|(?:是|为|共有|有|共|需要|等于|剩下|剩) ?)(.+)"
+)
+_YES_OR_NO = re.compile(r"(\w+) ?[,.;:!。—-] ?(.+)")
+_ASIDE = re.compile(r"(.+?)(?: |(?<=[\u3400-\u9fff]))\(([^()]+)\)")
+_MAX_LENGTH = 160
+
+
+@dataclass(frozen=True, slots=True)
+class Gist:
+    text: str
+    frame: str  # what the dropped words said. Two gists are comparable only within one frame
+
+
+def read_truth(text: str) -> bool | None:
+    return _TRUTHS.get(text.lower().rstrip("!"))
+
+
+def assigned_value(text: str) -> str | None:
+    """What "x = 5" or "2 + 3 = 5" comes to."""
+    match = _ASSIGNMENT.fullmatch(text)
+    return match[1] if match else None
+
+
+def read_gist(text: str) -> Gist | None:
+    """The answer within this plain text, where the words around it neither deny nor qualify it."""
+    if len(text) > _MAX_LENGTH or HEDGE.search(text):
+        return None
+    if (match := _YES_OR_NO.fullmatch(text)) and read_truth(match[1]) is not None:
+        qualified = re.search(r"\b(?:yes|no|true|false|but|only)\b|但|^[是否对错](?:,|$)", match[2], re.IGNORECASE)
+        return None if qualified else Gist(match[1], match[2])
+    if DOUBT.search(text):
+        return None
+    for pattern in _COMPARISONS:
+        if match := pattern.fullmatch(text):
+            return _comparison(match)
+    if value := assigned_value(text):
+        return Gist(value, text.removesuffix(value).replace(" ", ""))
+    if INEXACT.search(text):
+        return None
+    if (match := _ASIDE.fullmatch(text)) and re.search(r"[^\W\d]{2}|[=/%]", match[2]):
+        return Gist(match[1], match[2])
+    if match := _LEAD.fullmatch(text):
+        return Gist(match[2], match[1].lower())
+    return None
+
+
+def _comparison(match: re.Match[str]) -> Gist | None:
+    more = match["sense"].lower() in _MORE
+    subject, rival = read_quantity(match["subject"]), read_quantity(match.groupdict().get("rival") or "")
+    if rival and not subject:  # "x is greater than 5" is a bound
+        return None
+    # "9.8 is less than 9.11" must not pass for a program's 9.8, the larger.
+    if subject and rival and (subject.numeral.value > rival.numeral.value) != more:
+        return None
+    return Gist(match["subject"], "more" if more else "less")
