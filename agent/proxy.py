@@ -1,6 +1,6 @@
 """Which proxy, if any, a request goes through."""
 
-from urllib.parse import urlsplit
+from urllib.parse import unquote, urlsplit
 from urllib.request import getproxies, proxy_bypass
 
 from agent.errors import MulloverError
@@ -37,3 +37,10 @@ def _checked(proxy: str) -> str:
             "Check the proxy settings, and HTTP_PROXY, HTTPS_PROXY and ALL_PROXY."
         )
     return f"{scheme}://{rest}"
+
+
+def passwords_in(*urls: str | None) -> list[str]:
+    """The passwords of those addresses that have one, both as written and decoded."""
+    logins = [url.split("://", 1)[-1].rpartition("@")[0] for url in urls if url]
+    passwords = [login.partition(":")[2] for login in logins]
+    return [form for password in passwords if password for form in (password, unquote(password))]

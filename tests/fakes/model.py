@@ -35,7 +35,7 @@ class Failure:
 
     status: int = 500
     body: object = field(default_factory=lambda: {"error": {"message": "The fake model was told to fail"}})
-    headers: dict = field(default_factory=dict)
+    headers: dict = field(default_factory=lambda: {"Retry-After": "0"})  # so that tests sit through no backoff
 
 
 @dataclass(frozen=True)

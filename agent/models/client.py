@@ -1,0 +1,85 @@
+"""The one client for every OpenAI-compatible endpoint: it tries until it has a whole reply or a reason to stop."""
+
+import asyncio
+import logging
+import random
+from collections import Counter
+from dataclasses import replace
+from typing import Any
+
+from agent.errors import Fault, ModelError
+from agent.models.dialect import Dialect
+from agent.models.faults import Setback, explain
+from agent.models.protocol import Completion, Request
+from agent.models.replies import Reply
+from agent.models.spec import ModelSpec
+from agent.models.throttle import Throttle
+from agent.types import Usage
+
+log = logging.getLogger(__name__)
+
+FIRST_BACKOFF = 0.5
+LONGEST_BACKOFF = 16
+LONGEST_RETRY_AFTER = 120
+_TRIES = {"crowded": 10, "deadline": 3, Fault.UNAVAILABLE: 5, Fault.NO_REPLY: 2}
+
+
+class Client:
+    def __init__(self, spec: ModelSpec) -> None:
+        from agent.models.endpoint import Endpoint
+
+        self.name = spec.name
+        self._spec = spec
+        self._endpoint = Endpoint(spec)
+        self._dialect = Dialect(spec)
+        self._throttle = Throttle(spec.concurrency)
+
+    async def complete(self, request: Request) -> Completion:
+        usage = Usage()
+        failures: Counter[str] = Counter()
+        while True:
+            body = self._dialect.body(request)
+            try:
+                reply = await self._send(body)
+                usage += reply.usage(self._spec)
+                self._dialect.thinks |= reply.thought
+                if reply.cut_off and request.max_tokens:
+                    request = replace(request, max_tokens=request.max_tokens * 2)
+                reply.check()
+                return Completion(reply.text, usage, reply.thinking)
+            except Setback as setback:
+                if self._dialect.adapt(setback, body):
+                    continue
+                wait = _wait_after(setback, failures)
+                message = explain(setback, self._spec)
+                if wait is None:
+                    raise ModelError(setback.fault, message, usage) from None
+                log.info("Retrying in %.1f s: %s", wait, message)
+            await asyncio.sleep(wait)
+
+    async def aclose(self) -> None:
+        await self._endpoint.aclose()
+
+    async def _send(self, body: dict[str, Any]) -> Reply:
+        async with self._throttle.slot() as round_:
+            try:
+                reply = await self._endpoint.send(body)
+            except Setback as setback:
+                if setback.crowded:
+                    self._throttle.back_off(round_)
+                raise
+            self._throttle.recover()
+            return reply
+
+
+def _wait_after(setback: Setback, failures: Counter[str]) -> float | None:
+    """Count the failure, and give the seconds until the next try; None to give up."""
+    kind = "crowded" if setback.crowded else "deadline" if setback.code == "deadline" else setback.fault
+    failures[kind] += 1
+    if failures[kind] >= _TRIES.get(kind, 1):
+        return None
+    if setback.wait is not None:
+        return setback.wait if setback.wait <= LONGEST_RETRY_AFTER else None
+    if kind in ("deadline", Fault.NO_REPLY):
+        return 0
+    return min(FIRST_BACKOFF * 2.0 ** (failures[kind] - 1), LONGEST_BACKOFF) * random.uniform(0.5, 1)

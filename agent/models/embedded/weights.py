@@ -1,0 +1,126 @@
+"""Finding the embedded model's GGUF file: on disk, ready-made on the hub, or converted from the original weights."""
+
+import os
+import shutil
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from agent.errors import MulloverError
+from agent.models.profiles import EMBEDDED
+
+Announce = Callable[[str], None]
+
+
+@dataclass(frozen=True)
+class Origin:
+    repository: str
+    file: str | None = None  # a ready-made GGUF file; None to convert the repository's weights
+
+    @property
+    def path(self) -> Path:
+        return cache_folder() / self.repository.replace("/", "--") / (self.file or "Q4_0.gguf")
+
+
+DEFAULT_ORIGINS = (
+    Origin("ggml-org/SmolLM3-3B-GGUF", "SmolLM3-Q4_K_M.gguf"),
+    Origin("HuggingFaceTB/SmolLM3-3B"),
+    Origin("HuggingFaceTB/SmolLM2-1.7B-Instruct"),
+)
+
+
+def cache_folder() -> Path:
+    return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "mullover" / "models"
+
+
+def fetch(model: str, announce: Announce) -> tuple[str, Path]:
+    """The name of the model that will run, and its file."""
+    if model.endswith(".gguf"):
+        path = Path(model).expanduser()
+        if not path.is_file():
+            raise MulloverError(f"The embedded model's file {path} does not exist. Check the path.")
+        return path.name, path
+    origins = DEFAULT_ORIGINS if model == EMBEDDED else (Origin(model),)
+    origin = _cached(origins) or _download_first(origins, announce)
+    return origin.repository, origin.path
+
+
+def _cached(origins: tuple[Origin, ...]) -> Origin | None:
+    return next((origin for origin in origins if origin.path.is_file()), None)
+
+
+def _download_first(origins: tuple[Origin, ...], announce: Announce) -> Origin:
+    import httpx2
+    from huggingface_hub.utils import logging as hub_logging
+
+    hub_logging.set_verbosity_error()
+    try:
+        with _alone(announce):
+            if origin := _cached(origins):
+                return origin
+            for origin in origins:
+                if _is_served(origin):
+                    _download(origin, announce)
+                    return origin
+    except (httpx2.HTTPError, OSError, RuntimeError) as error:
+        raise MulloverError(
+            f"Cannot fetch the embedded model into {cache_folder()} ({type(error).__name__}). Check the network and "
+            "the free disk space, and try again; HF_ENDPOINT can name a mirror of the Hugging Face hub."
+        ) from error
+    names = " or ".join(origin.repository for origin in origins)
+    raise MulloverError(f"The Hugging Face hub does not serve {names}. Check the name, and HF_ENDPOINT if it is set.")
+
+
+@contextmanager
+def _alone(announce: Announce) -> Iterator[None]:
+    cache_folder().mkdir(parents=True, exist_ok=True)
+    lock = FileLock(cache_folder() / "download.lock")
+    try:
+        lock.acquire(blocking=False)
+    except Timeout:
+        announce("Waiting for another process that is fetching a model.")
+        lock.acquire()
+    try:
+        yield
+    finally:
+        lock.release()
+
+
+def _is_served(origin: Origin) -> bool:
+    """Only a plain no moves on to the next origin: a passing failure must not install a weaker model for good."""
+    from huggingface_hub import get_hf_file_metadata, hf_hub_url
+    from huggingface_hub.errors import HfHubHTTPError
+
+    try:
+        get_hf_file_metadata(hf_hub_url(origin.repository, origin.file or "config.json"))
+    except HfHubHTTPError as error:
+        if error.response.status_code in (401, 403, 404):
+            return False
+        raise
+    return True
+
+
+def _download(origin: Origin, announce: Announce) -> None:
+    from huggingface_hub import hf_hub_download, snapshot_download
+
+    from agent.models.embedded.convert import convert, read_config
+
+    # Files that arrived whole stay here through an interruption. The model takes its place only once it is complete.
+    workshop = origin.path.parent / "partial"
+    for fragment in workshop.rglob("*.incomplete"):
+        fragment.unlink()
+    announce(f"Downloading {origin.repository} to {origin.path.parent}. This happens once.")
+    if origin.file:
+        finished = Path(hf_hub_download(origin.repository, origin.file, local_dir=workshop))
+    else:
+        hf_hub_download(origin.repository, "config.json", local_dir=workshop)
+        read_config(workshop)  # refuse another family of model before fetching gigabytes of it
+        wanted = ["*.json", "*.jinja", "model*.safetensors"]
+        snapshot_download(origin.repository, local_dir=workshop, allow_patterns=wanted, ignore_patterns="*/*")
+        finished = workshop / "converted.gguf"
+        convert(workshop, finished, origin.repository)
+    finished.replace(origin.path)
+    shutil.rmtree(workshop)

@@ -1,0 +1,60 @@
+"""What a provider's name fills in. Each profile holds defaults for the fields of a `ModelSpec`."""
+
+from typing import Any
+
+EMBEDDED = "embedded"
+
+PROFILES: dict[str, dict[str, Any]] = {
+    "zhipu": {
+        "base_url": "https://open.bigmodel.cn/api/paas/v4",
+        "model": "glm-4.7-flash",
+        "key_variable": "ZHIPU_API_KEY",
+        "thinks": True,
+        "narrow_temperature": True,
+    },
+    "deepseek": {
+        "base_url": "https://api.deepseek.com",
+        "model": "deepseek-flash",
+        "key_variable": "DEEPSEEK_API_KEY",
+        "thinks": True,
+    },
+    "openai": {
+        "base_url": "https://api.openai.com/v1",
+        "model": "gpt-6-luna",
+        "key_variable": "OPENAI_API_KEY",
+        "vision": True,
+        "thinks": True,
+        "cap_field": "max_completion_tokens",
+    },
+    "openrouter": {
+        "base_url": "https://openrouter.ai/api/v1",
+        "model": "openrouter/auto",
+        "key_variable": "OPENROUTER_API_KEY",
+        "thinks": True,
+    },
+    "ollama": {
+        "base_url": "http://localhost:11434/v1",
+        "model": "qwen3",
+        "window": 4096,  # past its context, Ollama drops messages without a word
+        "concurrency": 4,
+        "thinks": True,
+    },
+    EMBEDDED: {
+        "model": EMBEDDED,
+        "extra_body": {"chat_template_kwargs": {"enable_thinking": False}},
+        "timeout": 3600,
+        "max_tokens": 2048,
+        "window": 8192,
+        "concurrency": 4,
+        "prefills": True,
+    },
+}
+
+
+def provider_at(base_url: str) -> str | None:
+    """The provider whose usual address this is."""
+    address = base_url.rstrip("/").removesuffix("/v1")
+    for name, profile in PROFILES.items():
+        if address and address == profile.get("base_url", "").removesuffix("/v1"):
+            return name
+    return None

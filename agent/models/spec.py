@@ -1,0 +1,73 @@
+"""Everything that is known about one model before it is called."""
+
+from typing import Any
+from urllib.parse import urlsplit
+
+from pydantic import BaseModel, ConfigDict, NonNegativeFloat, PositiveFloat, PositiveInt, SecretStr, field_validator
+
+from agent.models.profiles import EMBEDDED
+
+
+class ModelOptions(BaseModel):
+    """What an entry of models.toml may set."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid", hide_input_in_errors=True, str_strip_whitespace=True)
+
+    provider: str | None = None
+    base_url: str = ""
+    model: str = ""
+    key_variable: str = ""
+    extra_body: dict[str, Any] = {}
+    stream: bool = False
+    timeout: PositiveFloat = 600  # seconds for one try
+    max_tokens: PositiveInt | None = None  # the most that a call may write, thinking included
+    proxy: str | None = None
+    window: PositiveInt = 32_768
+    vision: bool = False
+    concurrency: PositiveInt = 2048
+    input_price: NonNegativeFloat | None = None  # US dollars for a million tokens
+    cached_price: NonNegativeFloat | None = None
+    output_price: NonNegativeFloat | None = None
+
+    @field_validator("provider")
+    @classmethod
+    def _lower_case(cls, provider: str | None) -> str | None:
+        return provider and provider.lower()
+
+    @field_validator("base_url")
+    @classmethod
+    def _web_address(cls, url: str) -> str:
+        address = urlsplit(url)
+        if url and (address.scheme not in ("http", "https") or not address.hostname or address.port == 0):
+            raise ValueError("it must be an address such as https://api.example.com/v1")
+        return url.rstrip("/").removesuffix("/chat/completions")
+
+
+class ModelSpec(ModelOptions):
+    name: str
+    api_key: SecretStr | None = None
+    in_file: bool = False  # whether it comes from models.toml
+
+    thinks: bool = False  # it may think before it replies, so a small token cap would starve it
+    prefills: bool = False  # it continues a trailing assistant message
+    narrow_temperature: bool = False  # 0.01 to 0.99 only, with `do_sample` for greedy decoding
+    cap_field: str = "max_tokens"
+
+    @property
+    def embedded(self) -> bool:
+        return self.provider == EMBEDDED
+
+    def setting(self, field: str) -> str:
+        """Where the operator sets this field."""
+        return setting_name(field, self.name if self.in_file else None)
+
+    def cost(self, input_tokens: int, cached_tokens: int, output_tokens: int) -> float | None:
+        if self.input_price is None or self.output_price is None:
+            return None
+        cached_price = self.input_price if self.cached_price is None else self.cached_price
+        reading = (input_tokens - cached_tokens) * self.input_price + cached_tokens * cached_price
+        return (reading + output_tokens * self.output_price) / 1e6
+
+
+def setting_name(field: str, entry: str | None) -> str:
+    return f"`{field}` of [{entry}] in models.toml" if entry else f"LLM_{field.upper()}"
