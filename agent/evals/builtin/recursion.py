@@ -18,7 +18,7 @@ CIRCLE = Phrase(
 
 
 def stairs(dice: Dice, level: int, language: Language) -> Puzzle:
-    strides = dice.pick(((1, 2), (1, 3), (1, 2, 3)))
+    strides = dice.pick(((1, 2), (1, 2, 3)))
     top = dice.roll(5, 8) + 4 * level
     broken = sorted(dice.several(range(2, top, 2), 1 + level))  # never side by side, so a way is always left
     ways = {0: 1}

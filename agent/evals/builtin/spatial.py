@@ -8,7 +8,8 @@ from agent.language import Language, Phrase
 ROBOT = Phrase(
     "A robot starts at (0, 0) facing {heading}; x grows to the east and y to the north. "
     "It goes {first} forward, {moves}. What is its final {axis} coordinate?",
-    "机器人从(0, 0)出发，面朝{heading}，x轴正方向为东，y轴正方向为北。它先前进{first}格，{moves}。它最终的{axis}坐标是多少？",
+    "机器人从(0, 0)出发，面朝{heading}，x轴正方向为东，y轴正方向为北。"
+    "它先前进{first}格，{moves}。它最终的{axis}坐标是多少？",
 )
 # A place is a complex number, so that a turn is a multiplication.
 HEADINGS = {Phrase("east", "东"): 1, Phrase("north", "北"): 1j, Phrase("west", "西"): -1, Phrase("south", "南"): -1j}

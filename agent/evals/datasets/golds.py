@@ -1,0 +1,159 @@
+"""The gold answer: out of a worked solution, or as the letter of an option."""
+
+import re
+import unicodedata
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from string import ascii_uppercase
+
+from agent.evals.datasets import names
+from agent.evals.datasets.columns import Layout
+from agent.evals.datasets.options import Options, split_label, unpacked
+from agent.evals.datasets.table import Row, quoted, text_of
+
+_CLOSING_LINE = re.compile(r"(?:(?<!#)####|\nA:)([^\n#]+)\Z")  # GSM8K's two forms
+_GROUPED_DIGITS = re.compile(r"-?\d{1,3}(?:,\d{3})+(?:\.\d+)?")
+_BETWEEN_LETTERS = re.compile(r"\bAND\b|[\s,;、和|/&.()\[\]]")
+_POSITION = re.compile(r"(\d\d?)(?:\.0)?")
+
+FROM_WORKING = "Took each answer from the end of its worked solution."
+
+
+@dataclass(frozen=True, slots=True)
+class Gold:
+    """An answer as the file gives it, beside its options."""
+
+    row: Row
+    parts: tuple[str, ...]  # several where it is a list
+    options: Options
+
+
+def read_gold(row: Row, layout: Layout, options: Options) -> Gold:
+    value = row.cells.get(layout.answer)
+    if options.texts and text_of(value) not in options.texts:  # elsewhere "[1, 2]" is an interval
+        value = unpacked(value)
+    if isinstance(value, dict) and "text" in value:
+        value = value["text"]
+    values = value if isinstance(value, list) else [value]
+    if any(isinstance(part, list | dict | bytes) for part in values):
+        raise row.error(f"the answer {quoted(value)} should be plain text or a number.")
+    if not (parts := tuple(dict.fromkeys(filter(None, map(text_of, values))))):
+        raise row.error("the answer is blank. Fill it in, or remove the row.")
+    return Gold(row, parts, options)
+
+
+def open_answer(gold: Gold, layout: Layout, notes: list[str]) -> str:
+    """The answer to a question without options."""
+    if len(gold.parts) > 1:
+        if all(len(part) == 1 and part in ascii_uppercase for part in gold.parts):
+            return "".join(sorted(gold.parts))
+        raise gold.row.error(f"the answer is a list, {quoted(list(gold.parts))}. Write the one answer as text.")
+    [text] = gold.parts
+    if layout.general365:
+        return text
+    if match := _CLOSING_LINE.search(text):
+        final = match[1].strip()
+    elif not (layout.answer_name in names.SOLUTION and (final := _last_boxed(text))):
+        return text
+    if FROM_WORKING not in notes:
+        notes.append(FROM_WORKING)
+    return final.replace(",", "") if _GROUPED_DIGITS.fullmatch(final) else final
+
+
+def _last_boxed(text: str) -> str:
+    _, found, rest = text.rpartition("\\boxed{")
+    depth = 1
+    for brace in re.finditer(r"\\.|[{}]", rest if found else ""):
+        depth += {"{": 1, "}": -1}.get(brace[0], 0)
+        if not depth:
+            return rest[: brace.start()].strip()
+    return ""
+
+
+def _by_letter(part: str, options: Options) -> list[int]:
+    if part.upper() in options.labels:
+        return [options.labels.index(part.upper())]
+    if len(part) > 1 and _by_text(part, options):  # "bad" is a word before it is B, A and D
+        return []
+    letter, rest = split_label(part)
+    if letter and _by_text(rest, options) == [ascii_uppercase.index(letter)]:
+        part = letter
+    letters = _BETWEEN_LETTERS.sub("", unicodedata.normalize("NFKC", part).upper())
+    if len(set(letters)) < len(letters) or not set(letters) <= set(ascii_uppercase[: len(options.texts)]):
+        return []
+    return [ascii_uppercase.index(letter) for letter in letters]
+
+
+def _by_text(part: str, options: Options) -> list[int]:
+    exact = [index for index, text in enumerate(options.texts) if text == part]
+    alike = exact or [index for index, text in enumerate(options.texts) if text.casefold() == part.casefold()]
+    return alike if len(alike) == 1 else []
+
+
+def _by_letter_or_text(part: str, options: Options) -> list[int]:
+    return _by_letter(part, options) or _by_text(part, options)
+
+
+def _by_position(first: int, part: str, options: Options) -> list[int]:
+    match = _POSITION.fullmatch(part)
+    return [index] if match and 0 <= (index := int(match[1]) - first) < len(options.texts) else []
+
+
+Reading = Callable[[str, Options], list[int]]  # the options that an answer names, if it can be read this way
+
+TEXT, FROM_0, FROM_1 = "the option's text", "the option's position from 0", "the option's position from 1"
+READINGS: dict[str, Reading] = {
+    TEXT: _by_text,
+    FROM_0: partial(_by_position, 0),
+    FROM_1: partial(_by_position, 1),
+}
+
+
+def option_letters(golds: list[Gold], layout: Layout, notes: list[str]) -> list[str]:
+    """Each answer as letters. A 2 may be a position or a value, so one reading has to fit the whole file."""
+    if not layout.wrong_options and all(letters := _read(golds, _by_letter)):
+        return letters
+    readings = {name: _read(golds, reading) for name, reading in READINGS.items()}
+    fitting = {name: letters for name, letters in readings.items() if all(letters)}
+    if not fitting:
+        return _mixed(golds, list(readings.values()))
+    if layout.wrong_options and TEXT in fitting:
+        notes.append("Shuffled the right answer in among the wrong ones, the same way every time.")
+        return fitting[TEXT]
+    if layout.answer_name in names.INDEX and len(fitting) > 1:
+        fitting.pop(TEXT, None)
+    if set(fitting) == {FROM_0, FROM_1} and layout.options is not None:  # lists count from 0, as on the hub
+        notes.append("No answer is 0, so check that the options are not meant to count from 1.")
+        del fitting[FROM_1]
+    for gold, *letters in zip(golds, *fitting.values(), strict=True):
+        if len(set(letters)) > 1:
+            meanings = " or ".join(f"{letter} ({name})" for name, letter in zip(fitting, letters, strict=True))
+            raise gold.row.error(f"the answer {_shown(gold)} could mean {meanings}. Write the answers as letters.")
+    name = next(iter(fitting))
+    notes.append(f"Read each answer as {name}.")
+    return fitting[name]
+
+
+def _mixed(golds: list[Gold], others: list[list[str]]) -> list[str]:
+    """Letters in some rows and texts in others. Failing that, blame the row that spoils the likeliest reading."""
+    likeliest = min([_read(golds, _by_letter_or_text), *others], key=lambda letters: letters.count(""))
+    if all(likeliest):
+        return likeliest
+    gold = golds[likeliest.index("")]
+    last = ascii_uppercase[len(gold.options.texts) - 1]
+    raise gold.row.error(f"the answer {_shown(gold)} does not single out an option. Write its letter, A to {last}.")
+
+
+def _read(golds: list[Gold], reading: Reading) -> list[str]:
+    """The letters of each gold, or "" where it cannot be read this way."""
+    answers = []
+    for gold in golds:
+        named = [reading(part, gold.options) for part in gold.parts]
+        letters = {ascii_uppercase[index] for indexes in named for index in indexes}
+        answers.append("".join(sorted(letters)) if all(named) else "")
+    return answers
+
+
+def _shown(gold: Gold) -> str:
+    return quoted(", ".join(gold.parts))

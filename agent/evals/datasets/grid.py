@@ -1,0 +1,126 @@
+"""Finding the table in rows of cells: under a title, with a header or without one."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from string import ascii_uppercase
+from typing import Any
+
+from agent.errors import DatasetError
+from agent.evals.datasets.columns import Columns
+from agent.evals.datasets.limits import check_size
+from agent.evals.datasets.names import ANSWER, QUESTION
+from agent.evals.datasets.table import Row, Table, is_blank, key_of, quoted, text_of
+
+TOP = 30  # a header is looked for in this many rows
+
+_NAME = re.compile(r"[^?？。]{1,40}")
+_TITLE = re.compile(r"[^?？]{1,120}")
+_BARE_WORD = re.compile(r"[^\W\d]{2,20}")
+_LETTERS = re.compile(r"\(?[A-Za-z]\)?|[A-Z](?:[ ,]*[A-Z])+")
+
+
+def rows_of(grid: Iterable[Sequence[Any]]) -> list[Row]:
+    """The rows that hold something, numbered as a spreadsheet shows them."""
+    rows, cells = [], 0
+    for number, values in enumerate(grid, 1):
+        cells += len(values) or 1
+        if filled := {column: value for column, value in enumerate(values) if not is_blank(value)}:
+            rows.append(Row(number, filled))
+        check_size(rows=len(rows) - TOP, cells=cells)
+    return rows
+
+
+def find_header(rows: list[Row], columns: Columns) -> int | None:
+    flagged = {key_of(flag) for flag in (columns.question, columns.answer) if flag and not flag.isdecimal()}
+    sure = flagged | {*QUESTION.plain, *ANSWER.plain}
+    partial = None
+    for position, row in enumerate(rows[:TOP]):
+        keys = [key_of(text) for text in map(text_of, row.cells.values()) if _NAME.fullmatch(text)]
+        questions = {key for key in keys if key in flagged or QUESTION.rank(key) is not None}
+        answers = {key for key in keys if key in flagged or ANSWER.rank(key) is not None}
+        if "q" not in questions:
+            answers.discard("a")  # more likely the gold of a row than the name of a column
+        if questions and answers and len(questions | answers) > 1:
+            return position
+        is_widest_yet = all(len(above.cells) < len(row.cells) for above in rows[:position])
+        if partial is None and len(row.cells) > 1 and is_widest_yet and sure.intersection(keys):
+            partial = position
+    return partial
+
+
+def table_of(rows: list[Row], columns: Columns) -> Table:
+    start = find_header(rows, columns)
+    has_header = start is not None
+    if start is None:
+        start = next((position for position, row in enumerate(rows[:TOP]) if not _is_title(row)), 0)
+        has_header = _starts_with_names(rows[start : start + TOP])
+    titles, rows = rows[:start], rows[start:]
+    table = _under_header(rows[0], rows[1:]) if has_header else _without_header(rows, columns)
+    if titles:
+        first = next(iter(titles[0].cells.values()))
+        table.notes.append(f"Skipped what stands above row {rows[0].number}, starting with {quoted(first)}.")
+    check_size(rows=len(table.rows))
+    return table
+
+
+def _is_title(row: Row) -> bool:
+    first, *others = row.cells.values()
+    return not others and bool(_TITLE.fullmatch(text_of(first)))
+
+
+def _starts_with_names(rows: list[Row]) -> bool:
+    """Whether a first row of unknown words is a header all the same: no other row is made of bare words."""
+    bare = [all(_BARE_WORD.fullmatch(text_of(value)) for value in row.cells.values()) for row in rows]
+    return len(rows) > 1 and bare[0] and not any(bare[1:])
+
+
+def _under_header(header: Row, rows: list[Row]) -> Table:
+    names = [header.text(column) for column in range(max(header.cells) + 1)]
+    rows = [row for row in rows if row.cells != header.cells]  # files that were joined repeat their header
+    _check_width(rows, len(names))
+    return Table(names, rows)
+
+
+def _without_header(rows: list[Row], columns: Columns) -> Table:
+    if not rows:
+        return Table([], [])
+    widths = Counter(max(row.cells) + 1 for row in rows if len(row.cells) > 1)
+    if not widths:
+        raise DatasetError("The file has one column. It needs a column of questions and a column of answers.")
+    [(width, _)] = widths.most_common(1)
+    _check_width(rows, width)
+    names = [f"column {column + 1}" for column in range(width)]
+    margin = min(min(row.cells) for row in rows)
+    question = _position(columns.question, margin)
+    answer = _position(columns.answer, width - 1)
+    between = range(question + 1, min(answer, width))
+    lettered = sum(bool(_LETTERS.fullmatch(row.text(answer))) for row in rows)
+    has_options = 2 <= len(between) <= len(ascii_uppercase) and lettered > len(rows) / 2
+    if has_options:
+        names[between.start : between.stop] = ascii_uppercase[: len(between)]
+    if has_options or width - margin == 2:
+        if not columns.question:
+            names[question] = "question"
+        if not columns.answer:
+            names[answer] = "answer"
+    elif not (columns.question and columns.answer):
+        raise DatasetError(
+            f"The file has {width} columns and no header that names them. Add a first row with 'question' and "
+            "'answer', or give their numbers with --question-column and --answer-column."
+        )
+    note = f"Found no header, so took column {question + 1} as the question and column {answer + 1} as the answer."
+    return Table(names, rows, [f"{note} The options are between them." if has_options else note])
+
+
+def _position(flag: str | None, default: int) -> int:
+    return int(flag) - 1 if flag and flag.isdecimal() and int(flag) > 0 else default
+
+
+def _check_width(rows: list[Row], width: int) -> None:
+    for row in rows:
+        if (last := max(row.cells)) >= width:
+            raise row.error(
+                f"{quoted(row.cells[last])} lies beyond the {width} columns of the table. "
+                "Name its column in the header, or put quotes around text that holds the separator."
+            )

@@ -1,0 +1,72 @@
+"""Named datasets, fetched once from their publishers on the Hugging Face hub."""
+
+import json
+import re
+from contextlib import suppress
+from pathlib import Path
+
+from agent.errors import DatasetError
+from agent.evals.datasets.formats import PLAIN_SUFFIXES, suffix_of
+from agent.evals.datasets.limits import check_size
+
+# Each repository, and the folder that holds its test split.
+REPOSITORIES = {
+    "general365": ("meituan-longcat/General365_Public", ""),
+    "gsm8k": ("openai/gsm8k", "main/"),
+    "mmlu-pro": ("TIGER-Lab/MMLU-Pro", "data/"),
+    "math500": ("HuggingFaceH4/MATH-500", ""),
+}
+TIMEOUT = 10
+
+_TEST_SPLIT = re.compile(r"(?<![a-z])test(?![a-z])", re.IGNORECASE)
+
+
+def fetch(name: str) -> list[Path]:
+    """The files of the dataset's test split. Once they are all here, the hub is not asked again."""
+    from huggingface_hub import cached_assets_path
+    from huggingface_hub.errors import HfHubHTTPError, HTTPError
+
+    repository, folder = REPOSITORIES[name]
+    try:
+        receipt = cached_assets_path("mullover", "datasets") / f"{name}.json"
+        with suppress(FileNotFoundError, ValueError):
+            files = [Path(file) for file in json.loads(receipt.read_text())]
+            if all(file.is_file() for file in files):
+                return files
+        files = _download(repository, folder)
+        receipt.write_text(json.dumps([str(file) for file in files]))
+        return files
+    except HfHubHTTPError as error:
+        raise _failure(repository, f"the Hugging Face hub answered {error.response.status_code}") from error
+    except OSError as error:
+        raise _failure(repository, error.strerror or "the Hugging Face hub is out of reach") from error
+    except (HTTPError, ValueError) as error:
+        raise _failure(repository, "the Hugging Face hub is out of reach") from error
+
+
+def _download(repository: str, folder: str) -> list[Path]:
+    from huggingface_hub import HfApi
+
+    hub = HfApi()
+    listing = hub.dataset_info(repository, files_metadata=True, timeout=TIMEOUT)
+    sizes = {file.rfilename: file.size or 0 for file in listing.siblings or () if file.rfilename.startswith(folder)}
+    if not (files := _test_split(list(sizes))):
+        raise _failure(repository, "it has no file in a format that can be read")
+    check_size(size=sum(sizes[file] for file in files))
+    return [Path(hub.hf_hub_download(repository, file, repo_type="dataset", revision=listing.sha)) for file in files]
+
+
+def _test_split(files: list[str]) -> list[str]:
+    """The data files named for the test split, or all of them if none is, in one format only."""
+    data = sorted(file for file in files if suffix_of(file) in PLAIN_SUFFIXES and "dataset_info" not in file)
+    split = [file for file in data if _TEST_SPLIT.search(file)] or data
+    preferred = min(map(suffix_of, split), key=PLAIN_SUFFIXES.index, default=None)
+    return [file for file in split if suffix_of(file) == preferred]
+
+
+def _failure(repository: str, cause: str) -> DatasetError:
+    return DatasetError(
+        f"Could not fetch {repository}: {cause}. Try again, set HF_ENDPOINT to a mirror, or download its test split "
+        f"from https://huggingface.co/datasets/{repository} and pass the file: by its path in the terminal, "
+        "or attached to /eval in chat."
+    )
