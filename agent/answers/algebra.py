@@ -21,6 +21,8 @@ _WORKER = Path(__file__).with_name("algebra_worker.py")
 _COMMAND = re.compile(r"\\(?:begin|end)\{\w+\}|\\[A-Za-z]+")
 _FUNCTION = re.compile(r"(?<![\\A-Za-z])(sqrt|pi|(?:arc)?(?:sin|cos|tan)|cot|sec|csc|log|ln|exp|inf)(?![A-Za-z])")
 _PROSE = re.compile(r"[A-Za-z]{4}|\b(?:or|not|and|to|is|if|no|the)\b|[A-Za-z]{2} [A-Za-z]{2}|\d [A-Za-z]{2}")
+# Dates, versions, ranges, scores, routes, squares and other bases only look like arithmetic.
+_LOOKALIKE = re.compile(r"\d+/\d+/\d+|\.\d+\.|^[A-Z\d]+(?: ?[-:] ?[A-Z\d]+)+$|[A-Za-z]\d|\d_")
 _SYMBOLS = re.compile(r"[-+*/^_=<>!|&%°.,:(){}\[\]\\ A-Za-z0-9]*")
 _HUGE = re.compile(r"(?:\^[{( ]*\d+[}) ]*){3}|\^[-{( ]*\d{6}|\d[eE][-+]?\d{4}|\d{6}!")
 _LATEX = {"×": r"\times ", "·": r"\cdot ", "÷": "/", "π": r"\pi ", "∞": r"\infty ", "∪": r"\cup ", "±": r"\pm "}
@@ -42,9 +44,9 @@ def as_latex(text: str) -> str | None:
     text = re.sub(r"\\inf\b", r"\\infty", _FUNCTION.sub(r"\\\1", text))
     text = re.sub(r"\^(-?\d+)", r"^{\1}", text).replace("<=", r"\le ").replace(">=", r"\ge ")
     rest = _COMMAND.sub("+", text)
-    if not _SYMBOLS.fullmatch(rest) or _PROSE.search(rest) or not re.search(r"[-+*/^=<>\d]", rest):
+    if not _SYMBOLS.fullmatch(rest) or _PROSE.search(rest) or _LOOKALIKE.search(rest):
         return None
-    return text
+    return text if re.search(r"[-+*/^=<>\d]", rest) else None
 
 
 def _too_hard(latex: str) -> bool:

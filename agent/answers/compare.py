@@ -93,7 +93,7 @@ class Comparer:
 
     async def _lists(self, a: Listing, b: Listing, precision: Precision, depth: int) -> bool | None:
         if len(a.parts) != len(b.parts):
-            return None
+            return False if all(map(as_latex, a.parts + b.parts)) else None
         if not brackets_agree(a, b):
             return False
         any_order = {a.brackets, b.brackets} in ({"{}"}, {"{}", ""})
@@ -114,7 +114,11 @@ class Comparer:
             str(quantity.numeral.value) if quantity else as_latex(text)
             for text, quantity in zip((a, b), quantities, strict=True)
         )
-        if not latex_a or not latex_b or not (finding := await self._algebra.compare(latex_a, latex_b)):
+        if not latex_a or not latex_b:
+            return None
+        if _is_equation(a) != _is_equation(b):  # math-verify would take x + y = 0 for 0
+            return False
+        if not (finding := await self._algebra.compare(latex_a, latex_b)):
             return None
         first, second = (
             quantity or read_quantity(value or "") for quantity, value in zip(quantities, finding.values, strict=True)
@@ -127,6 +131,10 @@ class Comparer:
 def _one_line(answer: str) -> str:
     """Plain text, in which the lines that a program printed have become a list."""
     return plain(", ".join(line.strip().rstrip(",") for line in answer.splitlines() if line.strip()))
+
+
+def _is_equation(text: str) -> bool:
+    return "=" in text.replace("<=", "").replace(">=", "")
 
 
 def _values(a: str, b: str) -> tuple[str, str]:

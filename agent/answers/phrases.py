@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 
-from agent.answers.quantities import read_quantity
+from agent.answers.quantities import LOOSE, read_quantity, same_quantity
 from agent.answers.text import DOUBT, HEDGE, INEXACT
 
 _TRUTHS = dict.fromkeys(("yes", "true", "correct", "是", "是的", "对", "对的", "正确", "真", "能", "可以", "会"), True)
@@ -18,6 +18,7 @@ _COMPARISONS = [
     for pattern in (
         rf"(?P<subject>.+?) is (?:the )?{_SENSE}(?: one| number| value)?(?: than (?P<rival>.+))?",
         rf"(?P<subject>.+?) ?比 ?(?P<rival>[^较]+?) ?[更要]?{_SENSE}",
+        r"(?P<subject>[-.\d]+) ?(?P<sense>[<>]) ?(?P<rival>[-.\d]+)",
         rf"(?P<subject>.+?) ?{_SENSE}于 ?(?P<rival>.+)",
         rf"(?P<subject>.+?) ?(?:更|比较|较|最|(?<=[\d ])){_SENSE}(?:一些|一点)?",
     )
@@ -28,7 +29,8 @@ _LEAD = re.compile(
     r"|spends?|comes to|total of) |: ?|(?:是|为|共有|有|共|需要|等于|剩下|剩) ?)(.+)"
 )
 _YES_OR_NO = re.compile(r"(\w+) ?[,.;:!。—-] ?(.+)")
-_ASIDE = re.compile(r"(.+?)(?: |(?<=[\u3400-\u9fff]))\(([^()]+)\)")
+_ASIDE = re.compile(r"(.+?) ?\(([^()]+)\)")
+_RESTATED = re.compile(r"(.+?)(?:,? \(?or | ?[(=≈或] ?)([^()]+)\)?")
 _MAX_LENGTH = 160
 
 
@@ -50,7 +52,11 @@ def assigned_value(text: str) -> str | None:
 
 def read_gist(text: str) -> Gist | None:
     """The answer within this plain text, where the words around it neither deny nor qualify it."""
-    if len(text) > _MAX_LENGTH or HEDGE.search(text):
+    if len(text) > _MAX_LENGTH:
+        return None
+    if (match := _RESTATED.fullmatch(text)) and _is_one_number(match[1], match[2]):
+        return Gist(match[1], "")
+    if HEDGE.search(text):
         return None
     if (match := _YES_OR_NO.fullmatch(text)) and read_truth(match[1]) is not None:
         qualified = re.search(r"\b(?:yes|no|true|false|but|only)\b|但|^[是否对错](?:,|$)", match[2], re.IGNORECASE)
@@ -64,15 +70,21 @@ def read_gist(text: str) -> Gist | None:
         return Gist(value, text.removesuffix(value).replace(" ", ""))
     if INEXACT.search(text):
         return None
-    if (match := _ASIDE.fullmatch(text)) and re.search(r"[^\W\d]{2}|[=/%]", match[2]):
-        return Gist(match[1], match[2])
+    if (match := _ASIDE.fullmatch(text)) and read_quantity(with_unit := f"{match[1]} {match[2]}"):
+        return Gist(with_unit, "")
     if match := _LEAD.fullmatch(text):
         return Gist(match[2], match[1].lower())
     return None
 
 
+def _is_one_number(a: str, b: str) -> bool:
+    """Whether "1/4 or 25%" is one number said twice, and no hedge."""
+    first, second = read_quantity(a), read_quantity(b)
+    return bool(first and second and same_quantity(first, second, LOOSE))
+
+
 def _comparison(match: re.Match[str]) -> Gist | None:
-    more = match["sense"].lower() in _MORE
+    more = match["sense"].lower() in (*_MORE, ">")
     subject, rival = read_quantity(match["subject"]), read_quantity(match.groupdict().get("rival") or "")
     if rival and not subject:  # "x is greater than 5" is a bound
         return None
