@@ -1,0 +1,81 @@
+"""Telegram as a Platform."""
+
+from collections.abc import Sequence
+
+from aiohttp.web import RouteDef
+
+from bots.core.platform import Call, Desk, Finding, Pace
+from bots.core.reply import File, Reply
+from bots.telegram import sending
+from bots.telegram.api import Api
+from bots.telegram.diagnosis import diagnose
+from bots.telegram.inbox import Inbox
+from bots.telegram.polling import Polling
+from bots.telegram.render import Page, render
+from bots.telegram.webhook import Webhook
+from storage.types import Incoming, Place, Upload
+
+WHOLE_BOT = Pace("telegram:all", interval=1 / 25, burst=5)  # 30 in any second
+
+
+class Telegram:
+    name = "telegram"
+    progress_interval = 5.0
+
+    def __init__(
+        self,
+        token: str,
+        *,
+        api_url: str | None = None,
+        proxy: str | None = None,
+        webhook_url: str | None = None,
+        webhook_secret: str | None = None,
+    ) -> None:
+        self._api = api = Api(token, api_url, proxy)
+        self._inbox = inbox = Inbox(api)
+        self._intake = Webhook(api, inbox, webhook_url, webhook_secret) if webhook_url else Polling(api, inbox)
+        self._webhook_url = webhook_url
+        self.single_listener = not webhook_url
+
+    def routes(self, desk: Desk) -> Sequence[RouteDef]:
+        return self._intake.routes(desk)
+
+    async def listen(self, desk: Desk) -> None:
+        await self._intake.listen(desk)
+
+    def healthy(self) -> bool:
+        return self._intake.healthy
+
+    def render(self, reply: Reply) -> Sequence[Page]:
+        return render(reply)
+
+    def paces(self, place: Place, call: Call) -> Sequence[Pace]:
+        if place.private:
+            return Pace(place.chat_key, interval=1.0, burst=3), WHOLE_BOT
+        return Pace(place.chat_key, interval=3.75, burst=4), WHOLE_BOT  # 20 in any minute, over all of its topics
+
+    async def post(self, place: Place, page: Page, reply_to: str | None = None) -> str:
+        return await sending.post(self._api, place, page, reply_to)
+
+    async def edit(self, place: Place, message_id: str, page: Page) -> None:
+        await sending.edit(self._api, place, message_id, page)
+
+    async def upload(self, place: Place, files: Sequence[File]) -> None:
+        for file in files:
+            await sending.upload(self._api, place, file)
+
+    async def download(self, upload: Upload, limit: int) -> bytes:
+        return await sending.download(self._api, upload, limit)
+
+    async def thread(self, message: Incoming) -> Sequence[Incoming]:
+        return ()  # a bot cannot read a chat's history
+
+    async def set_activity(self, place: Place, activity: str) -> None:
+        """Nothing: "typing…" cannot be cleared, so it would outlast an answer that arrives as an edit."""
+
+    async def diagnose(self) -> Sequence[Finding]:
+        return await diagnose(self._api, self._webhook_url)
+
+    async def aclose(self) -> None:
+        await self._inbox.aclose()
+        await self._api.aclose()

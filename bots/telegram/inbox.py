@@ -1,0 +1,108 @@
+"""Hands updates to the core, whether they were polled or pushed."""
+
+import asyncio
+import logging
+from collections import defaultdict
+from collections.abc import Sequence
+from contextlib import suppress
+from typing import Any
+
+from telegram import Update, User
+from telegram.constants import CallbackQueryLimit
+
+from agent.language import Phrase
+from bots.core.platform import Desk, PlatformError, Press
+from bots.core.reply import Trace
+from bots.telegram import sending
+from bots.telegram.api import Api, translated_errors
+from bots.telegram.trace_file import trace_file
+from bots.telegram.updates import before_forward, to_incoming, to_press
+from storage.types import Incoming
+
+log = logging.getLogger(__name__)
+
+STORE_SECONDS = 60.0  # a database that hangs must not stop polling unnoticed
+TRACE_NOT_SENT = Phrase("The trace could not be sent. Try again in a moment.", "完整过程未能发送，请稍后再试。")
+
+Events = dict[int, Incoming | Press]  # one chat's, in order, by update id
+
+
+class Inbox:
+    def __init__(self, api: Api) -> None:
+        self._api = api
+        self._responses: set[asyncio.Task[None]] = set()
+
+    async def deliver(self, desk: Desk, updates: Sequence[dict[str, Any]]) -> set[int]:
+        """Returns the ids of the updates that were not stored, and so must come again."""
+        with translated_errors():
+            me = await self._api.identity()
+        left = await asyncio.gather(*(self._deliver_in_order(desk, events) for events in _by_chat(updates, me)))
+        return {update_id for ids in left for update_id in ids}
+
+    async def aclose(self) -> None:
+        for response in self._responses:
+            response.cancel()
+        await asyncio.gather(*self._responses, return_exceptions=True)
+
+    async def _deliver_in_order(self, desk: Desk, events: Events) -> list[int]:
+        for update_id, event in events.items():
+            try:
+                async with asyncio.timeout(STORE_SECONDS):
+                    if isinstance(event, Incoming):
+                        await desk.receive(event)
+                    else:
+                        self._respond_soon(event, await desk.press(event))
+            except Exception:
+                log.exception("Update %d was not stored, and Telegram will deliver it again", update_id)
+                return [later for later in events if later >= update_id]
+        return []
+
+    def _respond_soon(self, press: Press, response: str | Trace | None) -> None:
+        """In the background, so that a slow upload holds up nobody's messages."""
+        task = asyncio.create_task(self._respond(press, response))
+        self._responses.add(task)
+        task.add_done_callback(self._responses.discard)
+
+    async def _respond(self, press: Press, response: str | Trace | None) -> None:
+        note = await self._send_trace(press, response) if isinstance(response, Trace) else response
+        # Unanswered, the button only spins a little longer.
+        with suppress(PlatformError), translated_errors():
+            await self._api.answer_callback_query(press.handle, _toast(note) if note else None)
+
+    async def _send_trace(self, press: Press, trace: Trace) -> str | None:
+        try:
+            await sending.upload(self._api, press.place, trace_file(trace), reply_to=press.message_id)
+        except PlatformError as error:
+            log.warning("A trace was not sent: %s", error)
+            return TRACE_NOT_SENT(press.sender.language or "en")
+        return None
+
+
+def _toast(note: str) -> str:
+    room = CallbackQueryLimit.ANSWER_CALLBACK_QUERY_TEXT_LENGTH
+    return note if len(note) <= room else note[: room - 1] + "…"
+
+
+def _by_chat(updates: Sequence[dict[str, Any]], me: User) -> list[Events]:
+    chats: dict[str, Events] = defaultdict(dict)
+    for update in updates:
+        if not (event := _translate(update, me)):
+            continue
+        events = chats[event.place.chat]
+        if events and isinstance(event, Incoming) and "forward_origin" in update["message"]:
+            last_id, last = next(reversed(events.items()))
+            if isinstance(last, Incoming):
+                events[last_id] = before_forward(last, event)
+        events[update["update_id"]] = event
+    return list(chats.values())
+
+
+def _translate(raw: dict[str, Any], me: User) -> Incoming | Press | None:
+    try:
+        update = Update.de_json(raw)
+        if update.callback_query:
+            return to_press(update.callback_query)
+        return to_incoming(update.message, me) if update.message else None
+    except Exception:  # it would fail again on every delivery, and hold up all that follow it
+        log.exception("Update %s cannot be read, and is skipped", raw.get("update_id"))
+        return None

@@ -1,0 +1,82 @@
+"""What polling and the webhook share: keeping on through outages, and the command menu."""
+
+import asyncio
+import logging
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+
+from aiohttp import web
+
+from agent.language import Language
+from bots.core.platform import Desk, PlatformError, RateLimited, Unreachable
+from bots.telegram.api import Api, BadSetting, translated_errors
+from bots.telegram.inbox import Inbox
+
+log = logging.getLogger(__name__)
+
+FIRST_PAUSE = 0.25
+LONGEST_PAUSE = 10.0
+
+_MENU_LANGUAGES: dict[Language, str | None] = {"en": None, "zh": "zh"}  # English is for everyone else
+
+
+class Backoff:
+    def __init__(self) -> None:
+        self._seconds = FIRST_PAUSE
+
+    async def pause(self, error: PlatformError) -> None:
+        await asyncio.sleep(error.seconds if isinstance(error, RateLimited) else self._seconds)
+        self._seconds = min(2 * self._seconds, LONGEST_PAUSE)
+
+
+class Intake(ABC):
+    """A way in, which tells Telegram that an update arrived only once the core has stored it."""
+
+    def __init__(self, api: Api, inbox: Inbox) -> None:
+        self._api = api
+        self._inbox = inbox
+        self.healthy = True  # a process that does not listen has nothing to hear
+
+    def routes(self, desk: Desk) -> Sequence[web.RouteDef]:
+        return []
+
+    async def listen(self, desk: Desk) -> None:
+        self.healthy = False
+        menu = asyncio.create_task(self._publish_menu(desk))
+        try:
+            await self._keep_turning(desk)
+        finally:
+            menu.cancel()
+
+    @abstractmethod
+    async def _turn(self, desk: Desk) -> None:
+        """One exchange with Telegram, which sets `healthy` if it succeeds."""
+
+    async def _keep_turning(self, desk: Desk) -> None:
+        backoff = Backoff()
+        while True:
+            try:
+                with translated_errors():
+                    await self._turn(desk)
+                backoff = Backoff()
+            except PlatformError as error:
+                self.healthy = False
+                if isinstance(error, BadSetting):
+                    raise
+                log.warning("Messages from Telegram are delayed. %s", error)
+                await backoff.pause(error)
+
+    async def _publish_menu(self, desk: Desk) -> None:
+        backoff = Backoff()
+        while True:
+            try:
+                with translated_errors():
+                    for language, code in _MENU_LANGUAGES.items():
+                        commands = [(name, purpose(language)) for name, purpose in desk.menu]
+                        await self._api.set_my_commands(commands, language_code=code)
+                return
+            except Unreachable as error:
+                await backoff.pause(error)
+            except PlatformError as error:
+                log.warning("The command menu was not set. %s", error)
+                return

@@ -1,0 +1,30 @@
+"""Long polling. python-telegram-bot's own loop confirms updates before they are handled, so a crash would lose them."""
+
+from bots.core.platform import Desk, Unreachable
+from bots.telegram.api import Api
+from bots.telegram.inbox import Inbox
+from bots.telegram.intake import Intake
+
+POLL_SECONDS = 10  # short, since a connection that went silent is noticed only when its poll is overdue
+
+
+class Polling(Intake):
+    def __init__(self, api: Api, inbox: Inbox) -> None:
+        super().__init__(api, inbox)
+        self._offset: int | None = None  # asking from here confirms every update before it
+        self._stored: set[int] = set()  # yet unconfirmed, behind one that was not stored; a press must not count twice
+
+    async def _turn(self, desk: Desk) -> None:
+        if not self.healthy:
+            await self._api.delete_webhook()  # while one is set, polling gets 409
+        # After trouble, ask for an answer at once, so as to know that it is over.
+        updates = await self._api.raw_updates(self._offset, wait=POLL_SECONDS if self.healthy else 0)
+        self.healthy = True
+        ids = {update["update_id"] for update in updates}
+        left = await self._inbox.deliver(desk, [each for each in updates if each["update_id"] not in self._stored])
+        self._stored = ids - left
+        if left:
+            self._offset = min(left)
+            raise Unreachable("Some could not be stored, and will be fetched again.")
+        # An offset is not kept through idleness: after a quiet week, Telegram numbers updates afresh.
+        self._offset = max(ids) + 1 if ids else None

@@ -1,0 +1,236 @@
+import asyncio
+from contextlib import asynccontextmanager
+
+import aiohttp
+import pytest
+from aiohttp import web
+
+from agent.markdown import literal
+from bots.core.platform import PlatformError, Press
+from bots.core.reply import Button, Trace, TraceStep
+from bots.telegram import api, inbox, polling, webhook
+from bots.telegram.render import Page
+from storage.types import Person, Place
+from tests.fakes.loopback import eventually, free_port, serving
+from tests.fakes.telegram import DROP_AFTER, HANG, SERVER_ERROR, Refusal, too_many_requests
+
+PRIVATE = Place("telegram", "42", private=True)
+BUTTON = Button("Full trace", "trace:1")
+
+
+def failing_while(broken):
+    async def before_storing(message):
+        if message.text in broken:
+            raise OSError("The disk is full")
+
+    return before_storing
+
+
+async def button_message(telegram, adapter, place=PRIVATE):
+    await adapter.post(place, Page("42", "42", (BUTTON,)))
+    return telegram.messages(int(place.chat))[-1]
+
+
+async def test_a_message_is_not_confirmed_until_it_is_stored(telegram, connect, desk, listen):
+    storing = asyncio.Event()
+
+    async def never_finish(message):
+        storing.set()
+        await asyncio.Event().wait()
+
+    desk.before_storing = never_finish
+    crashing = listen(connect())
+    telegram.say("one")
+    await storing.wait()
+    crashing.cancel()
+    assert len(telegram.unconfirmed) == 1
+
+    del desk.before_storing
+    listen(connect())
+    await eventually(lambda: not telegram.unconfirmed)
+    assert desk.texts == ["one"]
+
+
+async def test_what_was_not_stored_comes_again_in_order_and_nothing_else_does(telegram, adapter, desk, heard):
+    answer = await button_message(telegram, adapter, Place("telegram", "43", private=True))
+    broken = {"two"}
+    desk.before_storing = failing_while(broken)
+    for text in ("one", "two", "three"):
+        telegram.say(text)
+    telegram.press(answer, "Full trace", user=43)
+    await eventually(lambda: desk.presses)
+    polls = len(telegram.calls_to("getUpdates"))
+    await eventually(lambda: len(telegram.calls_to("getUpdates")) > polls + 2)
+    assert desk.texts == ["one"]
+
+    broken.clear()
+    await heard()
+    assert desk.texts == ["one", "two", "three"]
+    assert len(desk.presses) == 1
+
+
+async def test_a_store_that_hangs_is_tried_again(telegram, desk, heard, monkeypatch):
+    async def hang_once(message):
+        del desk.before_storing
+        await asyncio.Event().wait()
+
+    monkeypatch.setattr(inbox, "STORE_SECONDS", 0.05)
+    desk.before_storing = hang_once
+    telegram.say("one")
+    await heard()
+    assert desk.texts == ["one"]
+
+
+async def test_chats_are_handled_at_once_and_each_in_order(telegram, desk, heard):
+    everyone_in = asyncio.Barrier(20)
+
+    async def wait_for_the_others(message):
+        if message.text == "first":
+            await everyone_in.wait()
+
+    desk.before_storing = wait_for_the_others
+    for user in range(1, 21):
+        telegram.say("first", user=user)
+        telegram.say("second", user=user)
+    await heard()
+    for user in range(1, 21):
+        assert [each.text for each in desk.messages if each.place.chat == str(user)] == ["first", "second"]
+
+
+async def test_an_unreadable_update_does_not_block_the_rest(telegram, desk, heard):
+    telegram.push(message={"message_id": 1, "chat": {}})
+    telegram.push(something_new={"id": 1})
+    telegram.say("still here")
+    await heard()
+    assert desk.texts == ["still here"]
+
+
+@pytest.mark.parametrize("fault", [SERVER_ERROR, HANG, DROP_AFTER, Refusal(409, "Conflict"), too_many_requests(1)])
+async def test_polling_recovers_and_is_unhealthy_meanwhile(telegram, adapter, desk, heard, monkeypatch, fault):
+    monkeypatch.setattr(polling, "POLL_SECONDS", 0)
+    monkeypatch.setattr(api, "CALL_SECONDS", 0.3)
+    await eventually(lambda: telegram.calls and adapter.healthy())
+    telegram.fault = lambda method, params: fault if method == "getUpdates" else None
+    await eventually(lambda: not adapter.healthy())
+    telegram.say("during the outage")
+    telegram.fault = lambda method, params: None
+    await heard()
+    assert desk.texts == ["during the outage"]
+    await eventually(adapter.healthy)
+
+
+async def test_polling_takes_over_from_a_webhook(telegram, desk, heard):
+    telegram.webhook = {"url": f"http://127.0.0.1:{free_port()}/stale"}
+    telegram.say("hello")
+    await heard()
+    assert desk.texts == ["hello"] and not telegram.webhook
+
+
+async def test_a_bad_token_names_the_setting(connect, desk):
+    with pytest.raises(PlatformError, match="TELEGRAM_BOT_TOKEN"):
+        await connect("1:wrong").listen(desk)
+    with pytest.raises(PlatformError, match="TELEGRAM_BOT_TOKEN"):
+        connect("<your token here>")
+
+
+async def test_the_menu_is_set_in_both_languages_and_holds_up_nothing(telegram, heard):
+    telegram.fault = lambda method, params: SERVER_ERROR if method == "setMyCommands" else None
+    telegram.say("hello")
+    assert await heard()
+    telegram.fault = lambda method, params: None
+    await eventually(lambda: len(telegram.menus) == 2)
+    assert telegram.menus["zh"] == {"ask": "提问", "new": "重新开始"}
+    assert telegram.menus[""] == {"ask": "Ask a question", "new": "Start afresh"}
+
+
+@pytest.mark.parametrize(("note", "toast"), [("Stopped.", "Stopped."), (None, ""), ("x" * 300, "x" * 199 + "…")])
+async def test_a_press_is_answered_with_the_note(telegram, adapter, desk, heard, note, toast):
+    desk.response = note
+    place = Place("telegram", "-5", str(telegram.open_topic(-5)))
+    answer = await button_message(telegram, adapter, place)
+    press = telegram.press(answer, "Full trace", user=7)
+    assert await eventually(lambda: telegram.toasts) == {press: toast}
+    assert desk.presses == [Press(place, Person("telegram:7", "User 7", "en"), "trace:1", str(answer.id), press)]
+
+
+async def test_a_toast_that_hangs_holds_up_nothing(telegram, adapter, desk, heard):
+    telegram.fault = lambda method, params: HANG if method == "answerCallbackQuery" else None
+    telegram.press(await button_message(telegram, adapter), "Full trace")
+    telegram.say("next")
+    await heard()
+    assert (len(desk.presses), desk.texts) == (1, ["next"])
+
+
+async def test_a_whole_trace_arrives_as_a_page(telegram, adapter, desk, heard):
+    text = f"**结论：**可以 {literal('2*3')} <script>x</script> ![a](https://example.org/a.png) " + "长" * 9000
+    desk.response = Trace("推理 <过程>", (TraceStep("1. 计算", text),), "3 s", BUTTON)
+    answer = await button_message(telegram, adapter)
+    telegram.press(answer, "Full trace")
+    await eventually(lambda: telegram.toasts)
+    sent = telegram.messages()[-1]
+    page = sent.file.content.decode()
+    assert (sent.reply_to, sent.file.name) == (answer.id, "trace.html")
+    for expected in ('charset="utf-8"', "推理 &lt;过程&gt;", "1. 计算", "2*3", "&lt;script&gt;", "长" * 9000, "3 s"):
+        assert expected in page
+    assert "<script" not in page and "<img" not in page and "**" not in page
+
+
+async def test_the_presser_hears_when_the_trace_cannot_be_sent(telegram, adapter, desk, heard):
+    desk.response = Trace("Trace", (), "", BUTTON)
+    telegram.fault = lambda method, params: too_many_requests(9) if method == "sendDocument" else None
+    press = telegram.press(await button_message(telegram, adapter), "Full trace", language="zh")
+    assert "稍后" in (await eventually(lambda: telegram.toasts))[press]
+
+
+@pytest.fixture
+def hooked(telegram, connect, desk, listen):
+    """Serves the webhook as a process behind a load balancer would, while another registers it."""
+
+    @asynccontextmanager
+    async def start(**options):
+        app = web.Application()
+        app.add_routes(connect(webhook_url="https://bot.test/telegram/webhook", **options).routes(desk))
+        async with serving(app) as url:
+            adapter = connect(webhook_url=f"{url}/telegram/webhook", **options)
+            listen(adapter)
+            await eventually(lambda: telegram.webhook and adapter.healthy())
+            yield adapter
+
+    return start
+
+
+async def test_the_webhook_answers_200_only_after_storing(telegram, desk, hooked):
+    broken = {"one"}
+    desk.before_storing = failing_while(broken)
+    async with hooked() as adapter:
+        telegram.say("one")
+        telegram.say("two")
+        while (finding := (await adapter.diagnose())[-1]).ok:  # noqa: ASYNC110
+            await asyncio.sleep(0.01)
+        assert "503" in finding.detail and len(telegram.unconfirmed) == 2
+        broken.clear()
+        await eventually(lambda: not telegram.unconfirmed)
+    assert desk.texts == ["one", "two"]
+    assert not adapter.single_listener and not telegram.calls_to("getUpdates")
+
+
+@pytest.mark.parametrize(("secret", "status"), [(None, 403), ("wrong", 403), ("密码", 403), ("s3cret", 400)])
+async def test_the_webhook_refuses_a_wrong_secret_or_body(telegram, hooked, secret, status):
+    headers = {webhook.SECRET_HEADER: secret} if secret else {}
+    async with hooked(webhook_secret="s3cret"), aiohttp.ClientSession(headers=headers) as client:
+        response = await client.post(telegram.webhook["url"], data="not JSON")
+        assert response.status == status
+
+
+async def test_a_webhook_that_was_removed_is_registered_again(telegram, hooked, monkeypatch):
+    monkeypatch.setattr(webhook, "CHECK_SECONDS", 0.02)
+    async with hooked():
+        telegram.webhook = {}
+        assert telegram.token not in (await eventually(lambda: telegram.webhook))["secret_token"]
+
+
+async def test_bad_webhook_settings_are_named(connect, desk):
+    with pytest.raises(PlatformError, match="TELEGRAM_WEBHOOK_URL"):
+        await connect(webhook_url="bot.test/telegram/webhook").listen(desk)
+    with pytest.raises(PlatformError, match="TELEGRAM_WEBHOOK_SECRET"):
+        connect(webhook_url="https://bot.test/telegram/webhook", webhook_secret="has spaces")
