@@ -1,0 +1,55 @@
+"""What `doctor` says about Slack."""
+
+from bots.core.platform import Finding, PlatformError
+from bots.slack.api import Api
+
+SCOPES = {
+    "app_mentions:read": "hearing mentions",
+    "assistant:write": "the assistant pane",
+    "channels:history": "threads in public channels",
+    "chat:write": "answering",
+    "commands": "slash commands",
+    "files:read": "reading attachments",
+    "files:write": "sending results and long traces",
+    "groups:history": "threads in private channels",
+    "im:history": "direct messages",
+    "mpim:history": "threads in group messages",
+    "users:read": "names and languages",
+}
+NO_WAY_IN = "Slack cannot reach the bot. Set SLACK_APP_TOKEN for Socket Mode, or SLACK_SIGNING_SECRET for HTTP."
+
+
+async def diagnose(api: Api, app_token: str | None, signing_secret: str | None) -> list[Finding]:
+    return [*await _bot_token(api), await _delivery(api, app_token, signing_secret)]
+
+
+async def _bot_token(api: Api) -> list[Finding]:
+    subject = "Slack bot token"
+    try:
+        async with api.calling() as client:
+            auth = await client.auth_test()
+    except PlatformError as error:
+        return [Finding(subject, False, str(error))]
+    if not auth["bot_id"]:
+        return [Finding(subject, False, "SLACK_BOT_TOKEN is a person's token. Use the Bot User OAuth Token (xoxb-…).")]
+    granted = {scope.strip() for scope in auth.headers.get("x-oauth-scopes", "").split(",")}
+    return [Finding(subject, True, f"@{auth['user']} in {auth['team']}"), _scopes(granted)]
+
+
+def _scopes(granted: set[str]) -> Finding:
+    missing = ", ".join(f"{scope} (for {use})" for scope, use in SCOPES.items() if scope not in granted)
+    if missing:
+        return Finding("Slack scopes", False, f"Add {missing} under OAuth & Permissions, and reinstall the app.")
+    return Finding("Slack scopes", True, f"All {len(SCOPES)} are granted")
+
+
+async def _delivery(api: Api, app_token: str | None, signing_secret: str | None) -> Finding:
+    if app_token:
+        try:
+            await api.socket_url(app_token)  # not opened: it would take events away from a running bot
+        except PlatformError as error:
+            return Finding("Slack app token", False, str(error))
+        return Finding("Slack app token", True, "Accepted for Socket Mode")
+    if signing_secret:
+        return Finding("Slack delivery", True, "By HTTP at /slack/events; only Slack's request can test the secret")
+    return Finding("Slack delivery", False, NO_WAY_IN)

@@ -1,0 +1,77 @@
+"""Who a Slack id stands for."""
+
+import asyncio
+import logging
+import time
+
+from agent.language import Language
+from bots.core.platform import PlatformError
+from bots.slack.api import INTAKE_DEADLINE, Api, Json
+from storage.types import Person
+
+logger = logging.getLogger(__name__)
+
+CACHE_SIZE = 5000
+PROFILE_LIFETIME = 3600
+FAILURE_LIFETIME = 60
+
+
+class People:
+    """Looks people up with users.info. Where that fails or is slow, they go by their id."""
+
+    def __init__(self, api: Api) -> None:
+        self._api = api
+        self._profiles: dict[str, tuple[float, asyncio.Task[Json]]] = {}  # each with the time that it was asked for
+
+    async def person(self, user: str, team: str | None = None, *, shared: bool = False) -> Person:
+        """`team` is the user's workspace as the payload has it; `shared` says that outsiders are in the channel."""
+        ours = (await self._api.identity()).organisation
+        profile = await self._profile(user)
+        # On Enterprise Grid a colleague may be in another workspace, and only their profile names the enterprise.
+        theirs = {profile.get("team_id") or team, profile.get("enterprise_user", {}).get("enterprise_id")} - {None}
+        return Person(
+            id=f"slack:{user}",
+            name=_name(profile) or user,
+            language=_language(profile),
+            bot=profile.get("is_bot", False) or user == "USLACKBOT",
+            external=ours.isdisjoint(theirs) if theirs else shared,
+        )
+
+    async def name(self, user: str) -> str:
+        return _name(await self._profile(user)) or user
+
+    async def language(self, user: str) -> Language:
+        return _language(await self._profile(user)) or "en"
+
+    async def _profile(self, user: str) -> Json:
+        entry = self._profiles.pop(user, None)
+        if entry is None or _is_stale(*entry):
+            entry = time.monotonic(), asyncio.create_task(self._fetch(user))
+        self._profiles[user] = entry  # last, so that the first is the least recently used
+        if len(self._profiles) > CACHE_SIZE:
+            del self._profiles[next(iter(self._profiles))]
+        return await asyncio.shield(entry[1])  # others may be waiting for the same look-up
+
+    async def _fetch(self, user: str) -> Json:
+        try:
+            async with self._api.calling(INTAKE_DEADLINE) as client:
+                return dict((await client.users_info(user=user, include_locale=True))["user"])
+        except PlatformError as error:
+            logger.info("No Slack profile for %s: %s", user, error)
+            return {}
+
+
+def _is_stale(asked_at: float, lookup: asyncio.Task[Json]) -> bool:
+    failed = lookup.done() and not lookup.result()
+    return time.monotonic() - asked_at > (FAILURE_LIFETIME if failed else PROFILE_LIFETIME)
+
+
+def _name(user: Json) -> str:
+    profile = user.get("profile", {})
+    return str(profile.get("display_name") or profile.get("real_name") or user.get("name", ""))
+
+
+def _language(user: Json) -> Language | None:
+    if locale := user.get("locale"):
+        return "zh" if locale.startswith("zh") else "en"
+    return None

@@ -1,0 +1,91 @@
+"""Messages, notes and traces on their way to Slack."""
+
+import logging
+from collections.abc import Sequence
+from xml.sax.saxutils import escape
+
+from bots.core.platform import Call, Pace, PlatformError, Press
+from bots.core.reply import File, Trace
+from bots.slack.api import Api, Json
+from bots.slack.errors import Refused
+from bots.slack.render import Page, fits_modal, trace_modal
+from bots.slack.transfers import upload
+from storage.types import Place
+
+logger = logging.getLogger(__name__)
+
+_WORKSPACE_PACES: dict[Call, Pace] = {
+    "post": Pace("slack:post", interval=0.2, burst=50),  # "several hundred" a minute
+    "edit": Pace("slack:edit", interval=1.2, burst=20),  # tier 3, 50 a minute
+    "upload": Pace("slack:upload", interval=1.2, burst=10),  # tier 4, 100 a minute, and often two files
+}
+_BAD_MARKUP = ("invalid_arguments", "invalid_blocks", "invalid_blocks_format", "msg_blocks_too_long", "msg_too_long")
+_INERT = {"parse": "none", "link_names": False, "mrkdwn": False}
+
+
+def paces(place: Place, call: Call) -> Sequence[Pace]:
+    """The channel's limit comes first, so that a 429 pauses the chat that drew it and no other."""
+    return Pace(place.chat_key, interval=1.0, burst=5), _WORKSPACE_PACES[call]
+
+
+async def post(api: Api, place: Place, page: Page) -> str:
+    arguments = {"channel": place.chat, "unfurl_links": False, "unfurl_media": False}
+    if place.thread:
+        arguments["thread_ts"] = place.thread
+    return await _send(api, "chat.postMessage", arguments, page)
+
+
+async def edit(api: Api, place: Place, ts: str, page: Page) -> None:
+    await _send(api, "chat.update", {"channel": place.chat, "ts": ts}, page)
+
+
+async def show(api: Api, press: Press, outcome: str | Trace) -> None:
+    """Respond to the person who pressed a button."""
+    try:
+        if isinstance(outcome, Trace):
+            await _show_trace(api, press, outcome)
+        else:
+            await _whisper(api, press, outcome)
+    except PlatformError as error:
+        logger.warning("Could not respond to a button in %s: %s", press.place.conversation, error)
+
+
+async def _send(api: Api, method: str, arguments: Json, page: Page) -> str:
+    """Try ever plainer forms of the page until Slack takes one."""
+
+    async def send(text: str, blocks: Sequence[Json]) -> str:
+        async with api.calling() as client:
+            response = await client.api_call(method, json={**arguments, **_INERT, "text": text, "blocks": blocks})
+        return str(response["ts"])
+
+    forms = [page.blocks] if page.fallback_blocks == page.blocks else [page.blocks, page.fallback_blocks]
+    for blocks in forms:
+        try:
+            return await send(page.text, blocks)
+        except Refused as refusal:
+            if refusal.code not in _BAD_MARKUP:
+                raise
+            logger.info("Slack rejected a message's blocks (%s); sending a plainer form", refusal.code)
+    return await send(page.plain, [])  # an update that left `blocks` out would keep the old ones
+
+
+async def _whisper(api: Api, press: Press, note: str) -> None:
+    async with api.calling() as client:
+        await client.chat_postEphemeral(
+            channel=press.place.chat,
+            thread_ts=press.place.thread or None,
+            user=press.sender.id.removeprefix("slack:"),
+            text=escape(note),
+            parse="none",
+        )
+
+
+async def _show_trace(api: Api, press: Press, trace: Trace) -> None:
+    try:
+        async with api.calling() as client:
+            await client.views_open(trigger_id=press.handle, view=trace_modal(trace))
+        if fits_modal(trace):
+            return
+    except PlatformError as error:
+        logger.info("The trace goes as a file, because its modal did not open: %s", error)
+    await upload(api, press.place, [File("trace.md", trace.as_markdown().encode())])

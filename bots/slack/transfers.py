@@ -1,0 +1,62 @@
+"""Files to and from Slack."""
+
+from collections.abc import Sequence
+from http import HTTPStatus
+
+import aiohttp
+from yarl import URL
+
+from bots.core.platform import PlatformError, Unreachable
+from bots.core.reply import File
+from bots.slack.api import FILE_DEADLINE, Api
+from storage.types import Place, Upload
+
+
+async def upload(api: Api, place: Place, files: Sequence[File]) -> None:
+    async with api.calling(FILE_DEADLINE) as client:
+        await client.files_upload_v2(
+            channel=place.chat,
+            thread_ts=place.thread or None,
+            file_uploads=[{"filename": file.name, "file": file.content} for file in files],
+        )
+
+
+async def download(api: Api, file: Upload, limit: int) -> bytes:
+    too_large = PlatformError(f"{file.name} is larger than the limit of {limit:,} bytes. Send a smaller part of it.")
+    if (file.size or 0) > limit:
+        raise too_large
+    if not may_see_token(file.handle, api.client.base_url):
+        raise PlatformError(f"{file.name} is not stored in Slack, or is hidden from apps. Upload the file itself.")
+
+    content = bytearray()
+    headers = {"Authorization": f"Bearer {api.client.token}"}  # aiohttp drops it on a redirect to another host
+    async with api.calling(FILE_DEADLINE), api.session.get(file.handle, headers=headers) as response:
+        _check(response, file)
+        async for chunk in response.content.iter_any():
+            content += chunk
+            if len(content) > limit:
+                raise too_large
+    return bytes(content)
+
+
+def may_see_token(file_url: str, api_url: str) -> bool:
+    """A file that is only linked, as from Google Drive, has an address of anyone's choosing."""
+    try:
+        url, api = URL(file_url), URL(api_url)
+    except ValueError:
+        return False
+    if (url.scheme, url.host, url.port) == (api.scheme, api.host, api.port):
+        return True
+    return url.scheme == "https" and f".{url.host}".endswith((".slack.com", ".slack-gov.com"))
+
+
+def _check(response: aiohttp.ClientResponse, file: Upload) -> None:
+    if response.status == HTTPStatus.TOO_MANY_REQUESTS or response.status >= HTTPStatus.INTERNAL_SERVER_ERROR:
+        raise Unreachable(f"Slack could not hand over {file.name} just now (HTTP {response.status}). Try again.")
+    if response.status != HTTPStatus.OK:
+        raise PlatformError(f"Slack did not hand over {file.name} (HTTP {response.status}). Upload it again.")
+    # A real HTML file comes as an attachment; the login page does not.
+    if response.content_type == "text/html" and response.content_disposition is None:
+        raise PlatformError(
+            f"Slack sent its login page instead of {file.name}. Give the app the scope files:read, and reinstall it."
+        )
