@@ -51,6 +51,11 @@ class Api(Bot):
     async def identity(self) -> User:
         return self._bot_user or await self.get_me()
 
+    async def call(self, method: str, **fields: Any) -> Any:
+        """Returns plain JSON. The typed methods would spend most of their work parsing the message that comes back."""
+        with translated_errors():
+            return await self._post(method, fields)
+
     async def raw_updates(self, offset: int | None, wait: int) -> list[dict[str, Any]]:
         """Unlike `get_updates`, which loses the whole batch to one update that it cannot parse."""
         request = {"offset": offset, "timeout": wait, "allowed_updates": UPDATE_KINDS}

@@ -106,16 +106,16 @@ async def test_an_unreadable_update_does_not_block_the_rest(telegram, desk, hear
 
 
 @pytest.mark.parametrize("fault", [SERVER_ERROR, HANG, DROP_AFTER, Refusal(409, "Conflict"), too_many_requests(1)])
-async def test_polling_recovers_and_is_unhealthy_meanwhile(telegram, adapter, desk, heard, monkeypatch, fault):
+async def test_polling_recovers_and_is_unhealthy_meanwhile(telegram, adapter, desk, listen, monkeypatch, fault):
     monkeypatch.setattr(polling, "POLL_SECONDS", 0)
     monkeypatch.setattr(api, "CALL_SECONDS", 0.3)
+    listen(adapter)
     await eventually(lambda: telegram.calls and adapter.healthy())
     telegram.fault = lambda method, params: fault if method == "getUpdates" else None
     await eventually(lambda: not adapter.healthy())
     telegram.say("during the outage")
     telegram.fault = lambda method, params: None
-    await heard()
-    assert desk.texts == ["during the outage"]
+    assert await eventually(lambda: desk.texts) == ["during the outage"]
     await eventually(adapter.healthy)
 
 
