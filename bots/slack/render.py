@@ -12,7 +12,7 @@ from bots.core.markup.trace import Steps, TraceLayout
 from bots.core.reply import Button, Reply, Trace
 from bots.slack.render_blocks import Block, context, escaped, plain_text, rich_text, section
 
-MAX_TEXT = 4000  # chat.update's limit
+MAX_TEXT_BYTES = 4000  # chat.update's limit, documented as characters but counted in UTF-8
 MAX_SECTION = 3000
 MAX_CHILDREN = 10
 MAX_BUTTONS = 25
@@ -72,7 +72,7 @@ def _as_text(spans: Sequence[Span]) -> str:
 
 
 def _fits_text(spans: Sequence[Span]) -> bool:
-    return units(_as_text(spans)) <= MAX_TEXT
+    return len(_as_text(spans).encode()) <= MAX_TEXT_BYTES
 
 
 def _fits_message(spans: Sequence[Span]) -> bool:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from html import escape
 
 from bots.core.markup.pages import paginate
-from bots.core.markup.spans import Span, by_quote, defused, joined, merged, plain, units
+from bots.core.markup.spans import Span, by_quote, defused, joined, merged, plain, trimmed, units
 from bots.core.markup.trace import Steps, TraceLayout
 from bots.core.reply import Button, Reply
 
@@ -49,14 +49,17 @@ def _has_room(spans: Sequence[Span], layout: TraceLayout) -> bool:
 
 def _status_apart(spans: list[Span], layout: TraceLayout) -> list[list[Span]]:
     """The last page, and one more for the trace, which takes the status along if it can."""
-    answer, status = spans[:-2], spans[-1:]
+    answer, status = trimmed(spans[:-1]), spans[-1:]
     if answer and status[0].kind == "status" and _has_room(status, layout):
         return [answer, status]
     return [spans, []]
 
 
 def _fits(spans: Sequence[Span], quote: Sequence[Span] = ()) -> bool:
+    # Two quick counts settle most cases without rendering.
     if sum(len(span.text) for span in (*spans, *quote)) > MAX_UNITS:
+        return False
+    if sum(bool(span.styles or span.url) for span in spans) > MAX_ENTITIES:
         return False
     page = _page(spans, quote)
     return (

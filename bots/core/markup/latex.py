@@ -35,8 +35,8 @@ _SYMBOLS = {
     **dict.fromkeys([",", ";", ":", " ", "\n", "quad", "qquad"], " "),
     **dict.fromkeys(["mod", "bmod"], " mod "),
     **dict.fromkeys(["vert", "lvert", "rvert", "mid"], "|"),
-    **{"|": "‖", "lt": "<", "gt": ">", "ne": "≠", "neq": "≠", "le": "≤", "ge": "≥", "to": "→", "cdot": "·"},
-    **{"implies": "⇒", "iff": "⇔", "land": "∧", "lor": "∨", "neg": "¬", "prime": "′", "degree": "°", "circ": "∘"},
+    **dict(zip(["|", "lt", "gt", "ne", "neq", "le", "ge", "to", "cdot"], "‖<>≠≠≤≥→·", strict=True)),
+    **dict(zip(["implies", "iff", "land", "lor", "neg", "prime", "degree", "circ"], "⇒⇔∧∨¬′°∘", strict=True)),
 }
 
 
@@ -140,7 +140,7 @@ class _Reader:
             return _Piece("\n")
         if token.startswith("\\begin{"):
             return _Piece(self._environment(token.removeprefix("\\begin{").removesuffix("}")))
-        if token.endswith("frac") and token[1:] in ("frac", "dfrac", "tfrac", "cfrac"):
+        if token in ("\\frac", "\\dfrac", "\\tfrac", "\\cfrac"):
             text = f"{_bracketed(self._argument(), _FACTOR)}/{_bracketed(self._argument(), _FACTOR)}"
             return _Piece(text, f"({text})", is_fraction=True)
         if token == "\\sqrt":

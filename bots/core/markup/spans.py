@@ -102,7 +102,7 @@ def sendable(text: str) -> str:
 
 def defused(text: str) -> str:
     """Looks the same, but holds no @name or tg:// link for a platform to find."""
-    return _MENTION.sub(rf"\g<0>{JOINER}", text)
+    return _MENTION.sub(lambda start: start[0] + JOINER, text) if "@" in text or ":/" in text else text
 
 
 def is_blank(text: str) -> bool:

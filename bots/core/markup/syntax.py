@@ -13,6 +13,7 @@ _DEEPEST = 16  # markdown-it drops whatever lies deeper than 20 levels
 _LONGEST_FORMULA = 60  # lines
 _LONGEST_LABEL = 500
 _LONGEST_URL = 700  # even with every character escaped, it fits a message
+_FIRST_WIDE = "\u2e80"  # Chinese and Japanese have no spaces to set emphasis apart
 
 _SAFE_URL = re.compile(
     r"https?://(?:[a-z0-9][a-z0-9-]{0,62}\.)+[a-z0-9-]{1,63}(?::[1-9]\d{0,3})?(?:[/?#][!-~]*)?", re.I
@@ -55,7 +56,7 @@ def _verbatim(state: StateInline, silent: bool) -> bool:
 
 
 def _is_operand(char: str) -> bool:
-    return char.isalnum() and char < "\u2e80"  # Chinese and Japanese have no spaces to set emphasis apart
+    return char.isalnum() and char < _FIRST_WIDE
 
 
 def _flanks(before: str, run: str, after: str) -> tuple[bool, bool]:
@@ -63,13 +64,13 @@ def _flanks(before: str, run: str, after: str) -> tuple[bool, bool]:
     if run.startswith("__") or (before == after and before in "/'\""):  # __init__, src/**/x, "*"
         return False, False
     if len(run) == 1:  # 2*3, 长*宽, snake_case, COUNT(*), *.py
-        opens = not (before.isalnum() or before in ")]/") and (after.isalnum() or after in '"“‘([$\\`*_')
+        opens = not (before.isalnum() or before in ")]/") and (after.isalnum() or after in '"“‘([$\\`*_&')
         closes = not (before.isspace() or before in "([/") and not (after.isalnum() or after == "(")
         return opens, closes
-    is_power = (_is_operand(before) or before in ")]") and (_is_operand(after) or after in "(-")
-    if is_power:  # a**2; but **well**-known and **f**(x) still close
-        return False, after in "(-"
-    return not after.isspace(), not before.isspace()
+    if _is_operand(before) or before in ")]":  # a**2 and x**-1; but **well**-known still closes
+        return after >= _FIRST_WIDE, not _is_operand(after)
+    is_unpacking = before in "([{" and after.isalpha()  # f(**options)
+    return not after.isspace(), not (before.isspace() or is_unpacking)
 
 
 def _emphasis(state: StateInline, silent: bool) -> bool:
