@@ -50,6 +50,7 @@ class Assistant:
         await self._try("assistant.threads.setSuggestedPrompts", arguments)
 
     async def set_status(self, place: Place, status: str) -> None:
+        # The SDK calls this method deprecated, but its successor shows no text and serves only declared agents.
         if place.thread:
             arguments = {"channel_id": place.chat, "thread_ts": place.thread, "status": status}
             await self._try("assistant.threads.setStatus", arguments)

@@ -75,7 +75,7 @@ class Intake:
     async def _on_message(self, event: Json, body: Json) -> None:
         # One at a time, so that a message which waits for a name is not overtaken by the next.
         async with self._turns.setdefault(place_of_event(event).conversation, asyncio.Lock()):
-            if message := await self._translator.event(event, shared=body.get("is_ext_shared_channel", False)):
+            if message := await self._translator.event(event, shared=body.get("is_ext_shared_channel")):
                 await self._desk.receive(message)
 
     async def _on_command(self, body: Json, ack: AsyncAck) -> None:

@@ -23,18 +23,24 @@ class People:
         self._api = api
         self._profiles: dict[str, tuple[float, asyncio.Task[Json]]] = {}  # each with the time that it was asked for
 
-    async def person(self, user: str, team: str | None = None, *, shared: bool = False) -> Person:
-        """`team` is the user's workspace as the payload has it; `shared` says that outsiders are in the channel."""
+    async def person(self, user: str, team: str | None = None, *, shared: bool | None = None) -> Person:
+        """Where the payload says so, `team` is the user's workspace and `shared` whether outsiders are present."""
         ours = (await self._api.identity()).organisation
         profile = await self._profile(user)
-        # On Enterprise Grid a colleague may be in another workspace, and only their profile names the enterprise.
-        theirs = {profile.get("team_id") or team, profile.get("enterprise_user", {}).get("enterprise_id")} - {None}
+        if profile:
+            # On Enterprise Grid a colleague may be in another workspace, and only their profile names the enterprise.
+            enterprise = profile.get("enterprise_user", {}).get("enterprise_id")
+            external = ours.isdisjoint((profile.get("team_id"), enterprise))
+        elif team:
+            external = team not in ours and shared is not False
+        else:
+            external = bool(shared)
         return Person(
             id=f"slack:{user}",
             name=_name(profile) or user,
             language=_language(profile),
             bot=profile.get("is_bot", False) or user == "USLACKBOT",
-            external=ours.isdisjoint(theirs) if theirs else shared,
+            external=external,
         )
 
     async def name(self, user: str) -> str:
@@ -50,11 +56,14 @@ class People:
         self._profiles[user] = entry  # last, so that the first is the least recently used
         if len(self._profiles) > CACHE_SIZE:
             del self._profiles[next(iter(self._profiles))]
-        return await asyncio.shield(entry[1])  # others may be waiting for the same look-up
+        asked_at, lookup = entry
+        if not lookup.done():  # a slow one is left running, for the person's next message
+            await asyncio.wait([lookup], timeout=asked_at + INTAKE_DEADLINE - time.monotonic())
+        return lookup.result() if lookup.done() else {}
 
     async def _fetch(self, user: str) -> Json:
         try:
-            async with self._api.calling(INTAKE_DEADLINE) as client:
+            async with self._api.calling() as client:
                 return dict((await client.users_info(user=user, include_locale=True))["user"])
         except PlatformError as error:
             logger.info("No Slack profile for %s: %s", user, error)

@@ -37,7 +37,7 @@ class Translator:
         self._api = api
         self._people = people
 
-    async def event(self, event: Json, *, shared: bool) -> Incoming | None:
+    async def event(self, event: Json, *, shared: bool | None) -> Incoming | None:
         """A `message` or an `app_mention`. Nothing may depend on which, since the core keeps the first to arrive."""
         bot = await self._api.identity()
         if "edited" in event or not await self.is_speech(event):
@@ -53,7 +53,7 @@ class Translator:
         speakers = {message.get("user"), message.get("bot_id")} - {None}
         return message.get("subtype") in _SPEECH and bool(speakers) and speakers.isdisjoint((bot.user, bot.bot))
 
-    async def message(self, message: Json, place: Place, *, shared: bool = False) -> Incoming:
+    async def message(self, message: Json, place: Place, *, shared: bool | None = None) -> Incoming:
         bot = await self._api.identity()
         encoded, quotes = message.get("text") or "", quotes_of(message)
         text = without_mention(encoded, bot.user)
@@ -96,7 +96,7 @@ class Translator:
             handle=payload["trigger_id"],
         )
 
-    async def _sender(self, message: Json, shared: bool) -> Person:
+    async def _sender(self, message: Json, shared: bool | None) -> Person:
         if bot_id := message.get("bot_id"):
             name = message.get("username") or message.get("bot_profile", {}).get("name") or bot_id
             return Person(f"slack:{message.get('user') or bot_id}", name, bot=True)

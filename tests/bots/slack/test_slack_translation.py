@@ -138,6 +138,13 @@ async def test_without_profiles_people_go_by_id_and_outsiders_stay_outside(slack
     assert len(slack.calls_to("users.info")) == 3
 
 
+async def test_without_a_profile_nobody_is_external_in_a_channel_that_is_not_shared(slack, heard):
+    slack.scopes.remove("users:read")
+    colleague = {"type": "message", "channel": "C1", "user": "U2", "team": "T2", "ts": "1.2", "thread_ts": "1.1"}
+    slack.event(colleague, is_ext_shared_channel=False)
+    assert [message.sender.external for message in await heard()] == [False]
+
+
 async def test_a_hanging_look_up_does_not_hold_the_message(slack, heard, monkeypatch):
     monkeypatch.setattr(people, "INTAKE_DEADLINE", 0.05)
     slack.fault = lambda method, params: Fault(hang=600) if method == "users.info" else None
