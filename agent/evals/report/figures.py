@@ -45,7 +45,8 @@ def points(difference: float) -> str:
 
 
 def p_value(value: float) -> str:
-    return "p < 0.001" if value < 0.001 else f"p = {value:.3f}"
+    decimals = 3 if value < 0.1 else 2
+    return "p < 0.001" if value < 0.001 else f"p = {value:.{decimals}f}"
 
 
 def count(value: float) -> str:
@@ -58,7 +59,8 @@ def count(value: float) -> str:
 def money(cost: float) -> str:
     """In cents, or to two significant digits where that is finer."""
     decimals = max(2, 1 - math.floor(math.log10(cost))) if cost else 2
-    return f"${cost:,.{decimals}f}"
+    amount = f"${cost:,.{decimals}f}"
+    return amount.removesuffix("0") if decimals > 2 else amount
 
 
 def duration(seconds: float) -> str:

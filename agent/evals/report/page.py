@@ -18,6 +18,7 @@ from agent.language import Language, Phrase
 
 _TEMPLATES = Path(__file__).with_name("templates")
 _BLOCK_SIZE = 500_000  # characters; all that is held here at once, or unpacked in the browser to open an item
+_LEAST_SIZE = 200  # what a result takes besides its texts
 
 
 @contextmanager
@@ -55,7 +56,7 @@ def _render(summary: Summary, chart: bytes, language: Language) -> str:
 
 
 class _Blocks:
-    """Writes items as plain JSON, to be filtered, and their traces compressed, to keep the file small enough to send."""
+    """Writes items as plain JSON, for filtering, and their traces compressed, so that the file can be sent."""
 
     def __init__(self, file: TextIO, summary: Summary, language: Language) -> None:
         self._file = file
@@ -87,7 +88,8 @@ class _Blocks:
                 "foot": " · ".join([figures.duration(result.seconds), f"{usage.tokens:,} tokens", *cost]),
             }
         )
-        self._size += len(item.question) + len(transcript.text) + sum(len(step.text) for step in transcript.steps)
+        texts = (item.question, transcript.text, *(step.text for step in transcript.steps))
+        self._size += _LEAST_SIZE + sum(map(len, texts))
 
     def flush(self) -> None:
         items = [

@@ -15,18 +15,16 @@ _UNKNOWN = "-"
 
 _SCORE = Phrase("{name}: **{correct}/{total}** ({accuracy})", "{name}：**{correct}/{total}**（{accuracy}）")
 _NO_SCORE = Phrase("{name}: no answers yet", "{name}：尚无作答")
-_MEASURES = (
-    Phrase("Accuracy", "正确率"),
-    Phrase("95% interval", "95% 区间"),
-    Phrase("Errors", "请求失败"),
-    Phrase("Ungraded", "未判分"),
-    Phrase("Tokens", "Token"),
-    Phrase("Cost", "费用"),
-    Phrase("Median time", "耗时中位数"),
-    Phrase("p95 time", "耗时 p95"),
-)
+_ACCURACY = Phrase("Score", "正确率")
+_INTERVAL = Phrase("95% CI", "95% 区间")
+_TOKENS = Phrase("Tokens", "Token")
+_COST = Phrase("Cost", "费用")
+_ERRORS = Phrase("Errors", "失败")
+_UNGRADED = Phrase("Ungraded", "未判分")
+_MEDIAN = Phrase("Median", "中位耗时")
+_P95 = Phrase("p95", "p95 耗时")
 _RIGHT = Phrase("Right", "答对")
-_TOTAL = Phrase("Of", "总数")
+_TOTAL = Phrase("n", "总数")
 _MORE_ROWS = Phrase(
     "These are the largest {shown} of {rows:,}; the report has the rest.",
     "共 {rows:,} 项，这里只列出最大的 {shown} 项，其余见报告。",
@@ -96,26 +94,33 @@ def _score(letter: str, arm: ArmSummary, language: Language) -> str:
 
 
 def _measures(letters: Sequence[str], arms: Sequence[ArmSummary], language: Language) -> str:
-    labels = ["", *(measure(language) for measure in _MEASURES)]
-    columns = [[letter, *_measured(arm)] for letter, arm in zip(letters, arms, strict=True)]
-    rows = [row for row in zip(labels, *columns, strict=True) if set(row[1:]) - {_UNKNOWN, ""}]
-    return fenced(narrow_table(rows))
-
-
-def _measured(arm: ArmSummary) -> list[str]:
-    """In the order of `_MEASURES`. A measure that no arm has is left out of the table."""
-    if not arm.total:
-        return [_UNKNOWN] * len(_MEASURES)
-    return [
-        figures.percent(arm.accuracy),
-        figures.span(arm.interval),
-        str(arm.errors),
-        str(arm.ungraded or _UNKNOWN),
-        figures.count(arm.usage.tokens),
-        _UNKNOWN if arm.usage.cost is None else figures.money(arm.usage.cost),
-        figures.duration(arm.latency.median) if arm.latency else _UNKNOWN,
-        figures.duration(arm.latency.p95) if arm.latency else _UNKNOWN,
+    measured = {letter: _measured(arm) for letter, arm in zip(letters, arms, strict=True) if arm.total}
+    rows = [
+        [measure(language), *(values.get(measure, _UNKNOWN) for values in measured.values())]
+        for measure in (_ACCURACY, _INTERVAL, _TOKENS, _COST, _ERRORS, _UNGRADED, _MEDIAN, _P95)
+        if any(measure in values for values in measured.values())
     ]
+    if len(arms) == 1:
+        return fenced(narrow_table(rows))
+    # With a line for each arm, the figures to be compared stand above one another.
+    return fenced(narrow_table(list(zip(["", *measured], *rows, strict=True))))
+
+
+def _measured(arm: ArmSummary) -> dict[Phrase, str]:
+    values = {
+        _ACCURACY: figures.percent(arm.accuracy),
+        _INTERVAL: figures.span(arm.interval),
+        _TOKENS: figures.count(arm.usage.tokens),
+        _ERRORS: str(arm.errors),
+    }
+    if arm.usage.cost is not None:
+        values[_COST] = figures.money(arm.usage.cost)
+    if arm.ungraded:
+        values[_UNGRADED] = str(arm.ungraded)
+    if arm.latency:
+        values[_MEDIAN] = figures.duration(arm.latency.median)
+        values[_P95] = figures.duration(arm.latency.p95)
+    return values
 
 
 def _leads(summary: Summary, language: Language) -> Iterator[str]:
@@ -124,7 +129,7 @@ def _leads(summary: Summary, language: Language) -> Iterator[str]:
         best = max(summary.arms, key=lambda arm: arm.accuracy).arm
         pairs = tuple(pair for pair in pairs if best in (pair.first, pair.second))
     for pair in pairs:
-        yield literal(findings.lead(summary, pair, language))
+        yield findings.lead(summary, pair, language)
     if pairs != summary.pairs:
         yield _MORE_PAIRS(language, pairs=len(summary.pairs))
 
@@ -164,7 +169,7 @@ def _change(pair: Pair, language: Language) -> str:
         meaning = direction(language, points=figures.points(pair.difference)) + findings.significance(pair, language)
     else:
         meaning = _LEVEL(language)
-    return literal(_CHANGE(language, name=name, before=before, after=after) + meaning)
+    return _CHANGE(language, name=literal(name), before=before, after=after) + meaning
 
 
 def _setup_changes(before: Run, after: Run, language: Language) -> str:
@@ -173,4 +178,5 @@ def _setup_changes(before: Run, after: Run, language: Language) -> str:
     ]
     if before.prompts_version != after.prompts_version:
         names.insert(0, _PROMPTS(language))
-    return _SETUP(language, names=literal(findings.COMMA(language).join(names))) if names else ""
+    listed = findings.COMMA(language).join(map(figures.one_line, names))
+    return _SETUP(language, names=literal(listed)) if names else ""
