@@ -26,6 +26,8 @@ def read_letters(answer: str, options: Sequence[str]) -> str | None:
     if by_text := _by_text(text, options):
         return by_text
     text = text[intro.end() :] if (intro := _INTRO.match(text)) else text
+    if text[1:2] == " " and _by_text(text[2:], options) == text[0]:
+        return text[0]
     chosen = text.strip("()[]") if re.fullmatch(r"[(\[]?[A-Z]+[)\]]?", text) else _by_letters(text, options)
     if not chosen or not set(chosen) <= set(letters):
         return None
@@ -76,7 +78,7 @@ def _by_letters(text: str, options: Sequence[str]) -> str | None:
 
 
 def _by_text(text: str, options: Sequence[str]) -> str | None:
-    if not text or _LETTER.fullmatch(text[:3]) and text.startswith("("):
+    if not text:
         return None
     spelled = dict(zip(ascii_uppercase, map(plain, options), strict=False))
     matches = [letter for letter, option in spelled.items() if option == text]

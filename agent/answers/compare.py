@@ -11,6 +11,7 @@ from agent.answers.quantities import LOOSE, Precision, Quantity, read_quantity, 
 from agent.answers.text import MAX_ANSWER, plain, wording
 
 _MAX_NESTING = 8
+_MAX_SHUFFLE = 12  # members of a set that are tried against each member of the other
 
 
 class Comparer:
@@ -48,6 +49,9 @@ class Comparer:
         if max(len(answer), len(gold)) > MAX_ANSWER:
             return answer.strip() == gold.strip() or None
         answer, gold = _one_line(answer), _one_line(gold)
+        said, expected = read_moment(answer), read_moment(gold)
+        if said and expected and expected.year and not said.year:
+            return None
         pairs = [(answer, gold)]
         if gist := read_gist(answer):
             pairs.append((gist.text, gold))
@@ -97,9 +101,9 @@ class Comparer:
         if not brackets_agree(a, b):
             return False
         any_order = {a.brackets, b.brackets} in ({"{}"}, {"{}", ""})
-        unmatched = list(b.parts)
-        for part in a.parts:
-            for other in unmatched if any_order else unmatched[:1]:
+        parts, unmatched = (sorted(listing.parts) if any_order else list(listing.parts) for listing in (a, b))
+        for part in parts:
+            for other in unmatched[: _MAX_SHUFFLE if any_order else 1]:
                 if found := await self._compare(*_values(part, other), precision, depth):
                     unmatched.remove(other)
                     break

@@ -14,29 +14,34 @@ _MAX_BARE = 80
 
 _THINKING = re.compile(r"<(/?)(?:think|thinking|thought|reasoning)>", re.IGNORECASE)
 _STATEMENT = re.compile(
-    r"(?=[abcf\\#<答故应所因正结])(?:"  # only for speed
+    r"(?=[abc\\#<答故应所因正])(?:"  # only for speed
     r"(?P<box>\\(?:boxed|fbox)\b ?)"
     r"|(?P<tag><answer>)"
-    r"|\b(?:answers?|(?:correct|best) (?:option|choice)s?)[*_]{0,2}(?:"
+    r"|(?<![a-z])(?<![a-z]_)(?:answers?|(?:correct|best) (?:option|choice)s?)[*_]{0,2}(?:"
     r"(?P<verb>(?: to (?:the|this|your) (?:question|problem|puzzle))? (?:is|are|(?:would|should|must|will) be)\b)"
-    r"| ?[:：=]|(?<=answer)\}?[*_]{0,2}[ \t\r]{0,9}$|(?<=answer\*\*)[ \t\r]{0,9}$)"
-    r"|(?:答案|正确的?选项)[*_]{0,2}(?:(?P<han_verb>(?:应该|应当|应|就)?[是为])|选| ?[:：】]|[ \t\r]{0,9}$)|答[:：]"
-    r"|(?:故|应该?|所以|因此)，?选[择项]?(?=[ :：*$（(]{0,4}[A-ZＡ-Ｚ])"
+    r"|[ \"]?[:：]| =(?= ?[-$\d])|(?P<heading>\}?[ \t\r]{0,9}$))"
+    r"|(?:答案|正确的?选项)[*_]{0,2}(?:(?P<han_verb>(?:应该|应当|应|就)?[是为])"
+    r"|选| ?[:：】]|(?P<han_heading>[ \t\r]{0,9}$))"
+    r"|答[:：]|(?:故|应该?|所以|因此)，?选[择项]?(?=[ :：*$（(]{0,4}[A-ZＡ-Ｚ])"
     r"|(?P<mark>(?<!#)####(?!#)|^(?-i:A): (?=[-$.\d]))"
     r")",
     re.IGNORECASE | re.MULTILINE,
 )
 _SUPPOSING = re.compile(
-    r"\b(?:if|whether|suppose|assume|assuming|that|this|your|previous|wrong) (?:the |my )?(?:final )?$|(?:如果|假设|若)$",
+    r"\b(?:if|whether|suppose|assume|assuming|check|checking|verify|verifying|explain) (?:the |my |our |this )?$"
+    r"|\b(?:that|this|your|previous|wrong) $|(?:如果|假设|若|验证|检验)$",
     re.IGNORECASE,
 )
 _REMARK = re.compile(
-    r"(?:indeed |also |therefore )?(?:correct|incorrect|wrong|not|consistent|reasonable|verified|confirmed|based"
-    r"|obtained|supported|rounded|given|valid because|as follows)\b|正确的|对的|错误?的|合理的|否|唯一的|什么|多少",
+    r"(?:indeed |also |therefore )?(?:correct|incorrect|wrong|consistent|reasonable|verified|confirmed|based"
+    r"|obtained|supported|rounded|an integer|a whole number|not(?! enough| possible| defined))\b"
+    r"|正确的|对的|错误?的|合理的|否[正合唯符]|唯一的|什么|多少",
     re.IGNORECASE,
 )
+_HEADING = re.compile(r"[#*_ ]*(?:\\textbf\{)?(?:the )?(?:final |最终|最后)?", re.IGNORECASE)
+_JSON_VALUE = re.compile(r' ?(?:"([^"]+)"|([-\w.]+))')
 _PLACEHOLDER = re.compile(r"<[a-z ]+>|\[[a-z ]*answer[a-z ]*\]|\W*", re.IGNORECASE)
-_OPENING = re.compile(r"(?:[\s:：]|[*_]{2}(?=[\s:：])|\}|,? ?(?:therefore|thus|then|simply)\b,?)*")
+_OPENING = re.compile(r"(?:[\s:：]|[*_]{2}(?=[\s:：])|\}|,? ?(?:therefore|thus|then|simply|as follows)\b,?)*")
 _BLOCK = re.compile(r"\$\$(.+?)\$\$|\\\[(.+?)\\\]|```\w*\n(.+?)```", re.DOTALL)
 _BULLET = re.compile(r"[ \t]*(?:[-*•]|\d\d?[.)]) +(.+)")
 _SENTENCE_END = re.compile(
@@ -45,6 +50,7 @@ _SENTENCE_END = re.compile(
 _REASON = re.compile(r",? (?:because|since)\b|, (?:which|as|so)\b|[,，] ?(?:因为|即|理由)")
 _BRACE = re.compile(r"\\.|[{}]")
 _BETWEEN_BOXES = re.compile(r"(?:[\s$,，、]|\\[()]|\\quad|\\text\{|\}|and|和|(or|或))*")
+_AFTER_BOX = re.compile(r"(?:\$|\\\))?( ?(?:[mb]illion|thousand|[万亿%])| or \$?-?\d[\d./]*)")  # changes its meaning
 _BOLD = re.compile(r"\*\*([^*\n]{1,80})\*\*(?![:：])")
 _NUMBER = re.compile(r"(?<![0-9A-Za-z.^/{_])-?[$¥€£]?\d+(?:,\d{3})*(?:[./:]\d+)?(?:%|[万亿]| [mb]illion)?")
 
@@ -77,7 +83,7 @@ def visible_text(reply: str) -> str:
             kept = kept if thinking else []
             kept.append(piece)
         thinking = not closing
-    return "".join(kept).strip()[-_MAX_REPLY:]
+    return "".join(kept).strip()[-_MAX_REPLY:].replace("\xa0", " ")
 
 
 def _stated(text: str, statement: re.Match[str]) -> str:
@@ -89,17 +95,15 @@ def _stated(text: str, statement: re.Match[str]) -> str:
     if statement["mark"]:  # which may as well be a Markdown heading
         line, _, below = after.partition("\n")
         return line if not below or re.fullmatch(r"[-$\d,./ \r]+", line) else ""
-    if statement["verb"] or statement["han_verb"]:
-        supposed = _SUPPOSING.search(before.replace("that the", "the"))
-        if supposed or _REMARK.match(after.lstrip(" ")):
-            return ""
-    elif statement[0].strip("*_} \t\r").lower() in ("answer", "答案") and not _is_heading(before):
+    if statement.lastgroup in ("heading", "han_heading") and not _HEADING.fullmatch(before):
         return ""
+    if statement.lastgroup in ("verb", "han_verb") and _REMARK.match(after.lstrip(" ")):
+        return ""
+    if _SUPPOSING.search(before):
+        return ""
+    if '"' in statement[0] and (field := _JSON_VALUE.match(after)):
+        return field[1] or field[2]
     return _first_clause(_OPENING.sub("", after, count=1))
-
-
-def _is_heading(before: str) -> bool:
-    return bool(re.fullmatch(r"[#*_ ]*(?:\\textbf\{)?(?:the )?(?:final |最终|最后)?", before, re.IGNORECASE))
 
 
 def _first_clause(text: str) -> str:
@@ -122,7 +126,9 @@ def _first_clause(text: str) -> str:
 
 def _boxes(text: str, last: re.Match[str], statements: list[re.Match[str]]) -> str:
     """The content of a box, with those right before it: two roots often get a box each."""
-    answer, _ = _box(text, last.end())
+    answer, end = _box(text, last.end())
+    if answer and (after := _AFTER_BOX.match(text, end)):
+        answer += after[1].replace("$", "")
     start = last.start()
     for earlier in reversed([statement for statement in statements[-_MAX_TRIES:] if statement.start() < start]):
         content, end = _box(text, earlier.end()) if earlier["box"] else ("", 0)
@@ -170,7 +176,8 @@ def _implied_choice(text: str, options: Sequence[str]) -> str | None:
     # Where each option has a line of its own, neither the first line nor the last is a choice.
     edges = [lines[-1], lines[0]] if lines and len(lettered) < 2 else []
     for candidate in (_lone_bold(text), *edges):
-        if candidate and (letters := read_letters(candidate, options)):
+        is_part = candidate and re.match(r"\(?a\) \w", candidate)  # "(a) First, …" opens a solution in parts
+        if candidate and not is_part and (letters := read_letters(candidate, options)):
             return letters
     return None if lettered and closing in lettered[-1] else _chosen(closing, options)
 

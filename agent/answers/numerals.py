@@ -25,7 +25,8 @@ _SCALE = re.compile(rf" ?({'|'.join(SCALES)})\b| ?([百千]?万亿?|[百千]?亿
 _HAN = r"[零〇一二两三四五六七八九十](?:[零〇一二两三四五六七八九十百万亿]|千(?![克米瓦卡焦帕]))*"
 _HAN_NUMBER = re.compile(rf"({_HAN})(?:点([零〇一二三四五六七八九]+))?")
 _HAN_FRACTION = re.compile(rf"({_HAN}|\d+)分之({_HAN}|\d+)")
-_WORD = re.compile(r"[ -]?(?:and )?([a-z]+)")
+_WORD = re.compile(r"[ -]?(?:and )?([A-Za-z]+)")
+_IMPLIED_ONE = re.compile(rf"^a (?=(?:{'|'.join(SCALES | PARTS)})\b)|^(?=half$)", re.IGNORECASE)
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,7 +35,7 @@ class Numeral:
     step: Fraction | None = None  # the worth of its last decimal, where it may have been rounded there
 
     def times(self, factor: Fraction | int) -> "Numeral":
-        return Numeral(self.value * factor, self.step and self.step * abs(factor))
+        return Numeral(self.value * factor, None if self.step is None else self.step * abs(Fraction(factor)))
 
 
 def read_numeral(text: str) -> tuple[Numeral, str] | None:
@@ -50,8 +51,6 @@ def read_numeral(text: str) -> tuple[Numeral, str] | None:
 
 
 def chinese_integer(text: str) -> int:
-    if text.isdecimal():
-        return int(text)
     for sign, scale in reversed(_HAN_SCALES.items()):
         high, found, low = text.partition(sign)
         if found:
@@ -99,19 +98,20 @@ def _chinese(text: str) -> tuple[Numeral, str] | None:
 
 
 def _english(text: str) -> tuple[Numeral, str] | None:
-    lowered = re.sub(rf"^a(?= (?:{'|'.join(SCALES | PARTS)})\b)|^(?=half$)", "one ", text.lower()).replace("  ", " ")
+    text = _IMPLIED_ONE.sub("one ", text)
     total = group = end = 0
-    while match := _WORD.match(lowered, end):
-        word = match[1]
-        if word in WORDS and (not end or group % 100 == 0 or (group % 10 == 0 and group % 100 > 10 > WORDS[word])):
+    while match := _WORD.match(text, end):
+        word = match[1].lower()
+        has_room = group % 100 == 0 or (group % 10 == 0 and group % 100 > 10 > WORDS.get(word, 0))  # "twenty-one"
+        if word in WORDS and has_room and (end or match.start(1) == 0):
             group += WORDS[word]
         elif end and word in ("hundred", "dozen"):
             group *= SCALES[word]
         elif end and word in SCALES:
             total, group = total + group * SCALES[word], 0
         elif 0 < group < PARTS.get(word.removesuffix("s"), 0) and not total and "and" not in match[0]:
-            return Numeral(Fraction(group, PARTS[word.removesuffix("s")])), lowered[match.end() :]
+            return Numeral(Fraction(group, PARTS[word.removesuffix("s")])), text[match.end() :]
         else:
             break
         end = match.end()
-    return (Numeral(Fraction(total + group)), lowered[end:]) if end else None
+    return (Numeral(Fraction(total + group)), text[end:]) if end else None

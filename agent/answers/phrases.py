@@ -8,7 +8,8 @@ from agent.answers.text import DOUBT, HEDGE, INEXACT
 
 _TRUTHS = dict.fromkeys(("yes", "true", "correct", "是", "是的", "对", "对的", "正确", "真", "能", "可以", "会"), True)
 _TRUTHS |= dict.fromkeys(
-    ("no", "false", "incorrect", "否", "不", "不是", "不对", "错", "错误", "不正确", "假", "不能", "不可以", "不会"), False
+    ("no", "false", "incorrect", "否", "不", "不是", "不对", "错", "错误", "不正确", "假", "不能", "不可以", "不会"),
+    False,
 )
 _MORE = ("larger", "largest", "greater", "greatest", "bigger", "biggest", "higher", "highest", "more", "大", "高", "多")
 _LESS = ("smaller", "smallest", "less", "lesser", "lower", "lowest", "小", "低", "少")

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 
 from agent.answers.numerals import Numeral, read_numeral
-from agent.answers.units import Unit, compatible, read_unit
+from agent.answers.units import Unit, begins_like_unit, compatible, read_unit
 
 _PREFIX = re.compile(
     r"(?:(?:about|approximately|approx\.?|roughly|around|exactly|大约|大概|约为|约|第|≈|~|=) ?)?"
@@ -14,6 +14,7 @@ _PREFIX = re.compile(
     re.IGNORECASE,
 )
 _NOISE = Fraction(1, 10**11)  # relative; a double holds 16 digits, and a long sum spoils the last few
+_MAX_DECIMALS = 1000
 _MAX_NOISE = Fraction(1, 10**6)
 
 
@@ -34,7 +35,7 @@ class Precision:
         if a.value == b.value:
             return True
         if self.decimals is not None:
-            step = Fraction(10) ** -self.decimals
+            step = Fraction(10) ** -min(self.decimals, _MAX_DECIMALS)
             return _rounded(a.value, step) == _rounded(b.value, step)
         noise = min(_MAX_NOISE, _NOISE * max(abs(a.value), abs(b.value)))
         return abs(a.value - b.value) <= noise or self._rounds_to(a, b) or self._rounds_to(b, a)
@@ -60,6 +61,8 @@ def read_quantity(text: str) -> Quantity | None:
     if not prefix or not (found := read_numeral(text[prefix.end() :])):
         return None
     numeral, rest = found
+    if rest and text[prefix.end()].isalpha() and not begins_like_unit(rest):
+        return None
     unit = read_unit(rest)
     if unit is None or (prefix["sign"] and prefix["late"]):
         return None

@@ -20,7 +20,7 @@ _WRAPPED = re.compile(
     re.DOTALL,
 )
 _STYLE = re.compile(r"\\(?:text(?:bf|it|rm|normal)?|math(?:rm|bf|it)|mbox|boxed|fbox|operatorname)\s*\{([^{}]*)\}")
-_INLINE_MATHS = re.compile(r"(?<!\\)\$(?=\S)([^$]*[^$\s\\])\$(?!\d)|\\\((.+?)\\\)")
+_INLINE_MATHS = re.compile(r"(?<!\\)\$(?=\S)([^$]*[^$\s\\])\$(?!\d)|\\\(((?:(?!\\\().)+?)\\\)")
 _ESCAPES = [
     (re.compile(pattern), replacement)
     for pattern, replacement in (
