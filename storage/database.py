@@ -16,6 +16,8 @@ from agent.errors import MulloverError
 
 log = logging.getLogger(__name__)
 
+SQLITE_FILE = "mullover.db"
+
 T = TypeVar("T")
 Row: TypeAlias = "sa.Row[*tuple[Any, ...]]"
 Values = Mapping[str, Any]
@@ -31,7 +33,7 @@ class StorageError(MulloverError):
 def locate(data_dir: Path, database_url: str | None) -> sa.URL:
     """The database that the settings name."""
     if database_url is None:
-        return sa.URL.create("sqlite+aiosqlite", database=str(data_dir.resolve() / "mullover.db"))
+        return sa.URL.create("sqlite+aiosqlite", database=str(data_dir.resolve() / SQLITE_FILE))
     try:
         url = sa.make_url(database_url)
     except (sa.exc.ArgumentError, ValueError):

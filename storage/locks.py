@@ -48,6 +48,10 @@ class FileLocks:
             (self._folder / name).unlink(missing_ok=True)
             lock.release()
 
+    async def in_use(self) -> bool:
+        """Whether another process holds any lock."""
+        return not all([await self.hold(path.name) for path in self._folder.glob("*")])
+
     async def aclose(self) -> None:
         for name in list(self._held):
             await self.release(name)

@@ -50,7 +50,7 @@ class Message:
     stopped: bool
     reruns: int | None  # the question that this one asks again
     harder: bool
-    notice: dict[str, Any] | None
+    notice: dict[str, Any] | None  # the reply, until it is delivered
     outcome: Outcome | None
     posted: tuple[str, ...]  # the platform's ids of the reply's messages
 
@@ -79,11 +79,23 @@ messages = sa.Table(
     sa.Index("messages_by_conversation", "conversation", "id"),
     sa.Index("messages_by_sender", "sender", "id"),
     sa.Index("messages_by_age", "received_at"),
-    sa.Index("messages_waiting", "conversation", "id", sqlite_where=sa.text("done = 0"), postgresql_where=sa.text("NOT done")),
+    sa.Index(
+        "messages_waiting", "conversation", "id", sqlite_where=sa.text("done = 0"), postgresql_where=sa.text("NOT done")
+    ),
     sqlite_autoincrement=True,  # a button names a message by its id, so an erased one's must never return
-)  # fmt: skip
+)
 column = messages.c
 _SELECT = sa.select(*(column[name] for name in Message.__dataclass_fields__))
+_BY_ID = _SELECT.where(column.id == sa.bindparam("id"))
+_BY_KEY = _SELECT.where(column.key == sa.bindparam("key"))
+_ITS_CONVERSATION = sa.select(column.conversation).where(column.id == sa.bindparam("up_to")).correlate(None)
+_FIRST_DUE = (
+    _SELECT.where(column.conversation == _ITS_CONVERSATION.scalar_subquery(), column.id <= sa.bindparam("up_to"))
+    .where(~column.done, column.kind.in_(IN_ORDER))
+    .order_by(column.id)
+    .limit(1)
+)
+_UPDATE = messages.update().where(column.id == sa.bindparam("message_id"))
 
 
 def key_of(incoming: Incoming) -> str:
@@ -103,6 +115,7 @@ class Arrival:
     conversation: str
     language: Language
     received_at: float
+    hold_until: float
 
 
 class Messages:
@@ -128,10 +141,10 @@ class Messages:
         return await self._database.transaction(work)
 
     async def get(self, message_id: int) -> Message | None:
-        return next(iter(await self._select(_SELECT.where(column.id == message_id))), None)
+        return next(iter(await self._select(_BY_ID, id=message_id)), None)
 
     async def find(self, key: str) -> Message | None:
-        return next(iter(await self._select(_SELECT.where(column.key == key))), None)
+        return next(iter(await self._select(_BY_KEY, key=key)), None)
 
     async def latest(self, conversation: str, limit: int, before: int | None = None) -> list[Message]:
         """What people said in a conversation, newest first."""
@@ -139,15 +152,15 @@ class Messages:
         query = _SELECT.where(column.conversation == conversation, said).order_by(column.id.desc()).limit(limit)
         return await self._select(query if before is None else query.where(column.id < before))
 
-    async def arrivals(self, sender: str, limit: int) -> list[Arrival]:
+    async def arrivals(self, sender: str, limit: int, kind: Kind | None = None) -> list[Arrival]:
         """A person's latest messages anywhere, newest first."""
         query = sa.select(*(column[name] for name in Arrival.__dataclass_fields__)).where(column.sender == sender)
+        query = query.where(column.kind == kind) if kind else query
         return [Arrival(*row) for row in await self._database.execute(query.order_by(column.id.desc()).limit(limit))]
 
-    async def due(self, conversation: str, up_to: int) -> list[Message]:
-        """The conversation's unfinished turns, in order."""
-        mine = (column.conversation == conversation, ~column.done, column.id <= up_to, column.kind.in_(IN_ORDER))
-        return await self._select(_SELECT.where(*mine).order_by(column.id))
+    async def first_due(self, up_to: int) -> Message | None:
+        """The earliest unfinished turn in that message's conversation, as far as that message."""
+        return next(iter(await self._select(_FIRST_DUE, up_to=up_to)), None)
 
     async def unfinished(self, platforms: Collection[str]) -> list[tuple[int, Kind, str]]:
         """Each one's id, kind and conversation."""
@@ -175,13 +188,10 @@ class Messages:
         await self._database.execute(_UPDATE, {"message_id": message_id, "posted": tuple(posted)})
 
     async def finish(self, message_id: int) -> None:
-        await self._database.execute(_UPDATE, {"message_id": message_id, "done": True})
+        await self._database.execute(_UPDATE, {"message_id": message_id, "done": True, "notice": None})
 
-    async def _select(self, query: sa.Executable) -> list[Message]:
-        return [_message(row) for row in await self._database.execute(query)]
-
-
-_UPDATE = messages.update().where(column.id == sa.bindparam("message_id"))
+    async def _select(self, query: sa.Executable, **values: object) -> list[Message]:
+        return [_message(row) for row in await self._database.execute(query, values)]
 
 
 def _while_open(message: Message) -> sa.Update:

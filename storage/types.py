@@ -57,3 +57,6 @@ class Incoming:
     uploads: tuple[Upload, ...] = ()
     expects_more: bool = False  # may be followed at once by more of itself: a split paste, an album, a forward
     continues: bool = False  # may belong to the message just before it: an album's item, a forward
+
+    def without_content(self) -> "Incoming":
+        return Incoming(self.place, self.id, self.sender, "", self.sent_at)

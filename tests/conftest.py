@@ -1,11 +1,18 @@
 import os
+import secrets
+from urllib.parse import urlsplit
 
 import pytest
 from hypothesis import settings
 
+from storage.database import locate
+from storage.store import open_store
+from tests.harness import World
+
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=100)
 settings.load_profile("seeded")
 
+POSTGRES = os.environ.get("TEST_POSTGRES_URL")
 OUR_VARIABLES = ("LLM_", "MULLOVER_", "SEARCH_", "SLACK_", "TELEGRAM_", "DATABASE_URL", "PORT")
 
 
@@ -16,3 +23,41 @@ def clean_environment(monkeypatch, tmp_path):
         if name.startswith(OUR_VARIABLES) or name.lower().endswith("_proxy"):
             monkeypatch.delenv(name)
     monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture
+def postgres_url():
+    """An empty database on the server that TEST_POSTGRES_URL names."""
+    if not POSTGRES:
+        pytest.skip("TEST_POSTGRES_URL is not set")
+    import psycopg
+
+    name = f"test_{secrets.token_hex(6)}"
+    with psycopg.connect(POSTGRES, autocommit=True) as server:
+        server.execute(f"CREATE DATABASE {name}")
+        yield urlsplit(POSTGRES)._replace(path=f"/{name}").geturl()
+        server.execute(f"DROP DATABASE {name} WITH (FORCE)")
+
+
+@pytest.fixture(params=["sqlite", "postgres"] if POSTGRES else ["sqlite"])
+def database_url(request):
+    """DATABASE_URL for each database in turn; None is SQLite."""
+    return request.getfixturevalue("postgres_url") if request.param == "postgres" else None
+
+
+@pytest.fixture
+async def store(database_url, tmp_path):
+    async with open_store(locate(tmp_path / "data", database_url)) as opened:
+        yield opened
+
+
+@pytest.fixture
+async def world(tmp_path):
+    async with World(tmp_path) as opened:
+        yield opened
+
+
+@pytest.fixture
+async def world_on_each_database(tmp_path, database_url):
+    async with World(tmp_path, database_url) as opened:
+        yield opened

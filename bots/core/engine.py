@@ -60,7 +60,7 @@ class Engine:
         return self._settings.mullover_concurrency or usual or QUESTIONS_AT_ONCE
 
     def is_embedded(self, model: str | None = None) -> bool:
-        return self.models.spec(model).provider == "embedded"
+        return self.models.spec(model).embedded
 
     async def aclose(self) -> None:
         parts = (self.models, self.comparer, self.sandbox, self.search)

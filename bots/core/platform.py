@@ -84,24 +84,11 @@ class Desk(Protocol):
         ...
 
 
-class Platform(Protocol[Page]):
-    """Calls raise PlatformError and nothing of the SDK's. A worker uses a platform without listening to it."""
+class Outlet(Protocol[Page]):
+    """The side of a platform that jobs use. Calls raise PlatformError and nothing of the SDK's."""
 
     name: str
-    single_listener: bool  # only one process may run `listen` at a time
     progress_interval: float  # the least seconds between two progress edits of one message
-
-    def routes(self, desk: Desk) -> Sequence["RouteDef"]:
-        """The HTTP routes on which the platform delivers, if it does."""
-        ...
-
-    async def listen(self, desk: Desk) -> None:
-        """Take messages in until cancelled, through any outage. Raises only for a setting that must be mended."""
-        ...
-
-    def healthy(self) -> bool:
-        """False while `listen` is not hearing from the platform."""
-        ...
 
     def render(self, reply: Reply) -> Sequence[Page]:
         """The reply as one message or more. The same reply always gives the same pages."""
@@ -129,6 +116,24 @@ class Platform(Protocol[Page]):
 
     async def set_activity(self, place: Place, activity: str) -> None:
         """Show what the bot is doing, where the platform has a place for that; "" clears it. Never raises."""
+        ...
+
+
+class Platform(Outlet[Page], Protocol[Page]):
+    """With the side that takes messages in."""
+
+    single_listener: bool  # only one process may run `listen` at a time
+
+    def routes(self, desk: Desk) -> Sequence["RouteDef"]:
+        """The HTTP routes on which the platform delivers, if it does."""
+        ...
+
+    async def listen(self, desk: Desk) -> None:
+        """Take messages in until cancelled, through any outage. Raises only for a setting that must be mended."""
+        ...
+
+    def healthy(self) -> bool:
+        """False while `listen` is not hearing from the platform."""
         ...
 
     async def diagnose(self) -> Sequence[Finding]: ...

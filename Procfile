@@ -1,0 +1,2 @@
+web: scripts/run serve
+worker: scripts/run worker

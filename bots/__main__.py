@@ -1,0 +1,5 @@
+"""`python -m bots` is `mullover`."""
+
+from bots.cli import main
+
+main()

@@ -1,0 +1,93 @@
+"""A question's job: placeholder, strategy, stored answer, delivery. Run again, it carries on from where it got to."""
+
+import asyncio
+import logging
+import time
+
+from agent.errors import MulloverError
+from agent.strategies import solve
+from bots.core import metrics
+from bots.core.bot import Bot
+from bots.core.briefing import brief, mode_of
+from bots.core.interruptions import Interruptions
+from bots.core.limits import over_budget
+from bots.core.platform import Unreachable
+from bots.core.presentation import STOPPED, answered, explain, unanswered, working
+from bots.core.progress import FIRST_STEP, Progress
+from bots.core.replay import Replay, replayed
+from bots.core.reply import Reply
+from bots.core.response import Response
+from storage.messages import Message, Outcome
+
+log = logging.getLogger(__name__)
+
+HARDER_STRATEGY = "verified"
+
+
+def owner_of(message_id: int) -> str:
+    return f"question:{message_id}"
+
+
+async def answer(bot: Bot, message: Message, response: Response, interruptions: Interruptions) -> None:
+    # A question that has a placeholder was within budget when it began, and has been paid for in part.
+    if not message.posted and (refusal := await over_budget(bot, message.incoming.sender.id, message.language)):
+        _count(message, "refused")
+        await response.show(unanswered(message, refusal))
+        return
+
+    await response.open(working(message, FIRST_STEP))
+    progress = Progress(response, message)
+    async with progress.showing():
+        reply = await _settle(bot, message, progress, interruptions)
+    await response.show(reply, once=True)
+    metrics.ANSWER_SECONDS.observe(time.time() - message.received_at)
+
+
+async def _settle(bot: Bot, message: Message, progress: Progress, interruptions: Interruptions) -> Reply:
+    """Solve the question as it stands, and begin again whenever another part joins it."""
+    messages = bot.store.messages
+    latest: Message | None = message
+    while latest and not latest.stopped:
+        if latest.outcome:
+            return answered(latest, latest.outcome)
+        if (hold := latest.hold_until - time.time()) > 0:
+            await asyncio.sleep(hold)
+        else:
+            outcome = None
+            try:
+                async with interruptions.watching(latest):
+                    outcome = await _solve(bot, latest, progress)
+            except Unreachable:
+                raise
+            except MulloverError as error:
+                log.warning("No answer: %s", error)
+                _count(latest, "failed")
+                return unanswered(latest, explain(error, latest.language))
+            if outcome and await messages.conclude(latest, outcome):
+                _count(latest, outcome.solution.answer.status)
+                return answered(latest, outcome)
+        latest = await messages.get(message.id)
+    _count(message, "stopped")
+    return unanswered(message, STOPPED(message.language))
+
+
+async def _solve(bot: Bot, message: Message, progress: Progress) -> Outcome:
+    mode = await mode_of(bot, message.incoming.place)
+    strategy = HARDER_STRATEGY if message.harder else mode.strategy
+    model = bot.engine.models.spec(mode.model)
+    briefing = await brief(bot, message, mode, model)
+
+    owner = owner_of(message.id)
+    # Calls begin only once the placeholder is stored, so a question that came without one has made none.
+    earlier = (await bot.store.calls.results([owner]))[owner] if message.posted else {}
+    toolkit = replayed(
+        await bot.engine.toolkit(mode.model), Replay(bot.store.calls, owner, earlier, message.incoming.sender.id)
+    )
+
+    solution = await solve(strategy, briefing.question, toolkit, progress, harder=message.harder)
+    return Outcome(solution, strategy, model.name, briefing.files, briefing.notes)
+
+
+def _count(message: Message, outcome: str) -> None:
+    log.info("Ended as %s after %.1f s.", outcome, time.time() - message.received_at)
+    metrics.QUESTIONS.labels(message.incoming.place.platform, outcome).inc()

@@ -1,0 +1,86 @@
+"""Turning a stored message into the question that a strategy gets."""
+
+import re
+from dataclasses import dataclass
+from datetime import datetime
+
+from agent.errors import MulloverError
+from agent.language import Phrase
+from agent.models.spec import ModelSpec
+from agent.types import Attachment, Question
+from bots.core.attachments import read_uploads
+from bots.core.bot import Bot
+from bots.core.history import author_of, history_before
+from bots.core.window import Window, tokens_in
+from storage.messages import Message
+from storage.preferences import WHOLE_BOT
+from storage.types import Place
+
+LINK = re.compile(r"https?://\S")
+
+LINK_NOT_OPENED = Phrase(
+    "🔗 I did not open the link. Paste the text that matters.", "🔗 我没有打开链接。如有需要，请粘贴相关文字。"
+)
+TOO_LONG = Phrase(
+    "That is about {tokens:,} tokens, and this model can take {room:,} in a question. Send only the part that matters.",
+    "这段内容约 {tokens:,} token，而这个模型每个问题最多接受 {room:,}。请只发送相关部分。",
+)
+NO_WORDS = Phrase(
+    "Answer the question in what I sent. If it holds none, say briefly what it is about.",
+    "请回答我发来的内容中的问题。如果其中没有问题，请简要说明它的内容。",
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Mode:
+    strategy: str
+    model: str | None  # None is the default model
+    instructions: str
+
+
+@dataclass(frozen=True, slots=True)
+class Briefing:
+    question: Question
+    files: tuple[Attachment, ...]  # the text of this message's uploads, to be kept for follow-ups
+    notes: tuple[str, ...]
+
+
+async def mode_of(bot: Bot, place: Place) -> Mode:
+    """A conversation's own mode comes before its channel's. Instructions add up."""
+    whole_bot, chat, conversation = await bot.store.preferences.get(WHOLE_BOT, place.chat_key, place.conversation)
+    return Mode(
+        conversation.strategy or chat.strategy or bot.settings.mullover_strategy,
+        conversation.model or chat.model,
+        "\n".join(filter(None, (whole_bot.instructions, chat.instructions))),
+    )
+
+
+async def brief(bot: Bot, message: Message, mode: Mode, model: ModelSpec) -> Briefing:
+    incoming, language, window = message.incoming, message.language, Window(model.window)
+    courier = bot.courier(incoming)
+    size = tokens_in(incoming.text) + sum(tokens_in(quote.text) for quote in incoming.quotes)
+    if size > window.attachments:
+        raise MulloverError(TOO_LONG(language, tokens=size, room=window.attachments))
+
+    files, unread = await read_uploads(courier, incoming.uploads, model, window.attachments - size, language)
+    if unread and not (files or incoming.text or incoming.quotes):
+        raise MulloverError("\n".join(unread))
+    size += sum(tokens_in(file.text) for file in files)
+
+    history = await history_before(bot, message, window.history)
+    earlier = history.files(window.attachments - size)
+    if model.vision and not any(file.image for file in files):
+        earlier += (await read_uploads(courier, history.images(), model, 0, language))[0]
+
+    question = Question(
+        incoming.text or NO_WORDS(language),
+        language,
+        history=history.turns,
+        # The model is told of unread files too, lest it make up what they say.
+        attachments=(*earlier, *incoming.quotes, *files, *(Attachment("note", note) for note in unread)),
+        instructions=mode.instructions,
+        asked_at=datetime.fromtimestamp(message.received_at, bot.settings.timezone),
+        author=author_of(incoming),
+    )
+    notes = [*unread, LINK_NOT_OPENED(language)] if LINK.search(incoming.text) else unread
+    return Briefing(question, tuple(file for file in files if not file.image), tuple(notes))

@@ -1,0 +1,69 @@
+"""The buttons under a placeholder or an answer: Stop, Think harder, Try again and Full trace."""
+
+from collections.abc import Awaitable, Callable
+
+from agent.language import Phrase
+from bots.core.command import Action, Tap
+from bots.core.limits import too_busy, too_fast
+from bots.core.presentation import trace_of
+from bots.core.reply import Trace
+from storage.messages import Kind, Message
+
+GONE = Phrase("That answer is no longer stored.", "这条回答已不再保存。")
+NOT_THE_ASKER = Phrase("Only the person who asked, or an admin, can do that.", "只有提问者或管理员可以这样做。")
+TOO_LATE = Phrase("It has already finished.", "已经结束了。")
+ALREADY_RERUN = Phrase("I have already taken that up again; see below.", "已经重新作答过了，请看下方。")
+
+
+def on_question(
+    handler: Callable[[Tap, Message], Awaitable[str | Trace | None]], *, askers_only: bool = False
+) -> Action:
+    """An action whose number is that of a question in the same chat."""
+
+    async def action(tap: Tap) -> str | Trace | None:
+        message = await tap.bot.store.messages.get(tap.number)
+        if (
+            message is None
+            or message.kind != Kind.QUESTION
+            or message.incoming.place.chat_key != tap.press.place.chat_key
+        ):
+            return GONE(tap.language)
+        if askers_only and not tap.admin and message.incoming.sender.id != tap.press.sender.id:
+            return NOT_THE_ASKER(tap.language)
+        return await handler(tap, message)
+
+    return action
+
+
+async def stop(tap: Tap, message: Message) -> str | None:
+    return None if await tap.bot.store.messages.stop(message) or message.stopped else TOO_LATE(tap.language)
+
+
+async def trace(tap: Tap, message: Message) -> str | Trace:
+    return trace_of(message, message.outcome) if message.outcome else GONE(tap.language)
+
+
+async def think_harder(tap: Tap, message: Message) -> str | None:
+    return await _rerun(tap, message, harder=True)
+
+
+async def try_again(tap: Tap, message: Message) -> str | None:
+    return await _rerun(tap, message, harder=message.harder)
+
+
+async def _rerun(tap: Tap, message: Message, *, harder: bool) -> str | None:
+    bot, incoming = tap.bot, message.incoming
+    if refusal := await too_fast(bot, incoming.sender.id, tap.language) or await too_busy(bot, tap.language):
+        return refusal
+    fields = {"key": f"rerun:{message.id}", "reruns": message.reruns or message.id, "harder": harder}
+    return (
+        None if await bot.accept(incoming, Kind.QUESTION, message.language, **fields) else ALREADY_RERUN(tap.language)
+    )
+
+
+ACTIONS = {
+    "stop": on_question(stop, askers_only=True),
+    "harder": on_question(think_harder, askers_only=True),
+    "again": on_question(try_again, askers_only=True),
+    "trace": on_question(trace),
+}

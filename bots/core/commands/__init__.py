@@ -1,0 +1,58 @@
+"""Every command and every button's action, and the help that lists them."""
+
+import re
+
+from agent.language import Phrase
+from agent.markdown import literal
+from bots.core import buttons
+from bots.core.command import Action, Command, Invocation
+from bots.core.commands import conversation, forget, people
+from bots.core.team import feedback, review
+
+WELCOME = Phrase(
+    "I am Mullover. Ask me something whose answer must be right: I work it out, check it, and tell you how it was "
+    "checked. You can attach text, code, CSV, PDF and images.",
+    "我是 Mullover。有必须答对的问题就来问我：我会作答、验证，并告诉你是怎么验证的。"
+    "你可以附上文本、代码、CSV、PDF 和图片。",
+)
+FOR_ADMINS = Phrase("For admins:", "管理员命令：")
+IN_SLACK = Phrase(
+    "In Slack, put a command after a mention of me, or write `/mullover new`.",
+    "在 Slack 中，请先 @ 我再写命令，或写成 `/mullover new`。",
+)
+
+
+async def show_help(call: Invocation) -> str:
+    def listed(*, admins_only: bool) -> str:
+        chosen = (command for command in COMMANDS.values() if command.admins_only == admins_only)
+        return "\n".join(f"{literal(command.synopsis)} — {command.summary(call.language)}" for command in chosen)
+
+    sections = [WELCOME(call.language), listed(admins_only=False)]
+    if call.admin:
+        sections.append(f"{FOR_ADMINS(call.language)}\n{listed(admins_only=True)}")
+    if call.place.platform == "slack":
+        sections.append(IN_SLACK(call.language))
+    return "\n\n".join(sections)
+
+
+# With words after it, /ask is taken in as a question and never gets here.
+ASK = Command("ask", "QUESTION", Phrase("Ask a question, in a group too", "提问，群里也可以用"), show_help)
+HELP = Command("help", "", Phrase("Show what I can do", "查看我能做什么"), show_help)
+
+COMMANDS = {
+    command.name: command
+    for command in (ASK, *conversation.COMMANDS, *people.COMMANDS, *forget.COMMANDS, *review.COMMANDS, HELP)
+}
+ACTIONS: dict[str, Action] = {**buttons.ACTIONS, **feedback.ACTIONS, **review.ACTIONS, "forget": forget.confirm}
+
+_COMMAND = re.compile(r"/([a-z_]+)(?:\s+(.*))?", re.ASCII | re.DOTALL | re.IGNORECASE)
+
+
+def split_command(text: str) -> tuple[str, str] | None:
+    """The name and arguments of what looks like a command, whether or not there is one by that name."""
+    if text.lower() in ("help", "帮助"):
+        return HELP.name, ""
+    if match := _COMMAND.fullmatch(text.replace("\u3000", " ").replace("\xa0", " ")):
+        name = match[1].lower()
+        return HELP.name if name == "start" else name, match[2] or ""
+    return None

@@ -1,0 +1,108 @@
+"""Commands that shape a conversation: /new, /mode and /instructions."""
+
+from agent.language import Phrase
+from agent.markdown import fenced, literal
+from agent.strategies import STRATEGIES
+from bots.core.access import ADMINS_ONLY
+from bots.core.briefing import mode_of
+from bots.core.command import Command, Invocation
+from storage.preferences import WHOLE_BOT
+
+MAX_INSTRUCTIONS = 2000  # characters
+EVERYWHERE = ("--everywhere", "—everywhere")  # phones turn two hyphens into a dash
+
+STARTED_AFRESH = Phrase("Starting afresh. What would you like to ask?", "已开始新的对话。你想问什么？")
+MODE = Phrase(
+    "Here I use **{strategy}** on **{model}**.\n\nStrategies: {strategies}\nModels: {models}\n"
+    "Change it with `/mode STRATEGY [MODEL]`, or go back with `/mode default`.",
+    "这里使用的策略是 **{strategy}**，模型是 **{model}**。\n\n可用策略：{strategies}\n可用模型：{models}\n"
+    "用 `/mode 策略 [模型]` 更改，用 `/mode default` 恢复默认。",
+)
+UNKNOWN_MODE = Phrase("I know no strategy or model called {word}.", "没有叫 {word} 的策略或模型。")
+INSTRUCTIONS_FOR_BOT = Phrase("For the whole bot:", "整个机器人的长期指示：")
+INSTRUCTIONS_HERE = Phrase("For this chat:", "这个聊天的长期指示：")
+NO_INSTRUCTIONS = Phrase("There are no standing instructions here.", "这里还没有长期指示。")
+INSTRUCTIONS_HELP = Phrase(
+    "Set them with `/instructions TEXT`, and remove them with `/instructions clear`.",
+    "用 `/instructions 内容` 设置，用 `/instructions clear` 清除。",
+)
+INSTRUCTIONS_TOO_LONG = Phrase(
+    f"Instructions may have {MAX_INSTRUCTIONS:,} characters at most.", f"长期指示最多 {MAX_INSTRUCTIONS:,} 个字符。"
+)
+
+
+async def new(call: Invocation) -> str:
+    """History stops at this very message, so there is nothing to change."""
+    return STARTED_AFRESH(call.language)
+
+
+async def mode(call: Invocation) -> str:
+    models = call.bot.engine.models
+    offered = list(dict.fromkeys([models.spec().name, *models.names]))
+    changes: dict[str, str | None] = {}
+    for position, word in enumerate(call.arguments.split()):
+        if word.lower() == "default":
+            changes = {"strategy": None, "model": None}
+        elif word.lower() in STRATEGIES:
+            changes["strategy"] = word.lower()
+        elif word in offered or (call.admin and position == 1 and not models.spec().embedded):
+            # Any other id on the endpoint could be costly, so only an admin may name one.
+            changes["model"] = None if word == offered[0] else word
+        else:
+            return f"{UNKNOWN_MODE(call.language, word=literal(word))}\n\n{await _describe_mode(call, offered)}"
+    if changes:
+        await call.bot.store.preferences.set(call.place.conversation, _owner(call), **changes)
+    return await _describe_mode(call, offered)
+
+
+async def _describe_mode(call: Invocation, models: list[str]) -> str:
+    current = await mode_of(call.bot, call.place)
+    return MODE(
+        call.language,
+        strategy=current.strategy,
+        model=literal(current.model or models[0]),
+        strategies=", ".join(STRATEGIES),
+        models=literal(", ".join(models)),
+    )
+
+
+async def instructions(call: Invocation) -> str:
+    everywhere = next((flag for flag in EVERYWHERE if call.arguments.startswith(flag)), "")
+    text = call.arguments.removeprefix(everywhere).strip()
+    preferences = call.bot.store.preferences
+    if text:
+        if not call.admin and (everywhere or not call.place.private):
+            return ADMINS_ONLY(call.language, id=call.sender.id)
+        if len(text) > MAX_INSTRUCTIONS:
+            return INSTRUCTIONS_TOO_LONG(call.language)
+        scope, owner = (WHOLE_BOT, None) if everywhere else (call.place.chat_key, _owner(call))
+        await preferences.set(scope, owner, instructions=None if text.lower() == "clear" else text)
+
+    scopes = zip(
+        (INSTRUCTIONS_FOR_BOT, INSTRUCTIONS_HERE), await preferences.get(WHOLE_BOT, call.place.chat_key), strict=True
+    )
+    shown = [f"{title(call.language)}\n{fenced(found.instructions)}" for title, found in scopes if found.instructions]
+    return "\n\n".join([*(shown or [NO_INSTRUCTIONS(call.language)]), INSTRUCTIONS_HELP(call.language)])
+
+
+def _owner(call: Invocation) -> str | None:
+    return call.sender.id if call.place.private else None
+
+
+COMMANDS = (
+    Command("new", "", Phrase("Start a new conversation", "开始新的对话"), new, in_order=True),
+    Command(
+        "mode",
+        "[STRATEGY] [MODEL]",
+        Phrase("Show or set this conversation's strategy and model", "查看或设置本对话的策略和模型"),
+        mode,
+        in_order=True,
+    ),
+    Command(
+        "instructions",
+        "[--everywhere] [TEXT|clear]",
+        Phrase("Show or set standing instructions", "查看或设置长期指示"),
+        instructions,
+        in_order=True,
+    ),
+)

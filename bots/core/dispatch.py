@@ -1,0 +1,109 @@
+"""Running the job of a stored message, and making sure that it ends one way or another."""
+
+import logging
+import time
+from contextlib import suppress
+
+from pydantic import TypeAdapter
+
+from agent.errors import MulloverError
+from agent.language import Phrase
+from bots.core.access import is_admin
+from bots.core.answering import answer, owner_of
+from bots.core.bot import AT_ONCE, TURNS, Bot, job_for
+from bots.core.command import Invocation
+from bots.core.commands import COMMANDS
+from bots.core.interruptions import Interruptions
+from bots.core.jobs import Job, Queue
+from bots.core.logs import working_on
+from bots.core.platform import PlatformError, Unreachable
+from bots.core.presentation import explain
+from bots.core.reply import Reply
+from bots.core.response import Response
+from storage.messages import Kind, Message
+
+log = logging.getLogger(__name__)
+
+COMMAND_SLOTS = 32
+GIVE_UP_SECONDS = 2 * 86400
+
+BROKE = Phrase(
+    "Something went wrong on my side. Please try again; if it keeps happening, tell whoever runs this bot to look "
+    "for message {id} in the log.",
+    "我这边出了问题，请重试。如果反复出现，请让运行者在日志中查找 message {id}。",
+)
+
+_REPLY = TypeAdapter(Reply)
+
+
+class Dispatcher:
+    def __init__(self, bot: Bot) -> None:
+        self._bot = bot
+        self._messages = bot.store.messages
+        self._interruptions = Interruptions(bot.store.messages)
+
+    def queues(self) -> list[Queue]:
+        slots = self._bot.engine.slots()
+        return [
+            Queue(TURNS, slots, self._run_turn, lambda: self._unfinished(TURNS), partitioned=True),
+            Queue(AT_ONCE, COMMAND_SLOTS, self._run_command, lambda: self._unfinished(AT_ONCE)),
+        ]
+
+    async def _unfinished(self, queue: str) -> list[Job]:
+        jobs = (job_for(*message) for message in await self._messages.unfinished(self._bot.platforms))
+        return [job for job in jobs if job.queue == queue]
+
+    async def _run_turn(self, key: str) -> None:
+        """Earlier turns that are still open go first, so that order holds even when a job was put off."""
+        while (message := await self._messages.first_due(up_to=int(key))) and await self._run(message):
+            if message.id == int(key):
+                return
+
+    async def _run_command(self, key: str) -> None:
+        if (message := await self._messages.get(int(key))) and not message.done:
+            await self._run(message)
+
+    async def _run(self, message: Message) -> bool:
+        """False if it must be tried again later."""
+        working_on.set(f"message {message.id}")
+        if message.incoming.place.platform not in self._bot.platforms:
+            log.error(
+                "This process has no token for %s. Give every process the same settings.",
+                message.incoming.place.platform,
+            )
+            return False
+        response = Response(self._bot, message)
+        try:
+            await self._respond(message, response)
+        except Unreachable:
+            if time.time() - message.received_at < GIVE_UP_SECONDS:
+                log.warning("The platform is out of reach, so the reply is put off.")
+                return False
+            log.error("Gave up on a reply that could not be delivered for two days.")
+        except PlatformError as error:
+            log.warning("The reply cannot be delivered: %s", error)
+        except Exception:
+            log.exception("Failed.")
+            with suppress(PlatformError):
+                await response.show(Reply(BROKE(message.language, id=message.id)))
+        await self._bot.store.calls.discard(owner_of(message.id))
+        await self._messages.finish(message.id)
+        return True
+
+    async def _respond(self, message: Message, response: Response) -> None:
+        if message.kind == Kind.QUESTION:
+            await answer(self._bot, message, response, self._interruptions)
+        elif message.kind == Kind.NOTICE:
+            await response.show(_REPLY.validate_python(message.notice))
+        elif text := await self._obey(message, response):
+            await response.show(Reply(text, language=message.language))
+
+    async def _obey(self, message: Message, response: Response) -> str | None:
+        name, _, arguments = message.incoming.text.removeprefix("/").partition(" ")
+        call = Invocation(self._bot, message, arguments, is_admin(self._bot, message.incoming.sender), response)
+        try:
+            return await COMMANDS[name].run(call)
+        except Unreachable:
+            raise
+        except MulloverError as error:
+            return explain(error, message.language)

@@ -1,0 +1,165 @@
+"""Durable jobs on DBOS: one workflow for each job, taken over when its process dies."""
+
+import asyncio
+import contextvars
+import logging
+import secrets
+from collections.abc import AsyncIterator, Collection, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import aclosing, asynccontextmanager
+
+import sqlalchemy as sa
+from dbos import DBOS, DBOSConfig, SetEnqueueOptions, SetWorkflowID, WorkflowStatus
+
+from bots.core.jobs import Job, Queue
+from bots.core.upkeep import background, every
+from storage.database import Database, libpq_url, patient, tune_sqlite
+from storage.locks import Locks, hear_rings, open_locks, ring
+
+log = logging.getLogger(__name__)
+
+# DBOS runs only work of its own version, so changing this would strand whatever is queued at an upgrade.
+VERSION = "1"
+TAKEOVER_SECONDS = 3
+SWEEP_SECONDS = 20
+DRAIN_SECONDS = 15
+FINISHED = ["SUCCESS", "ERROR", "CANCELLED", "MAX_RECOVERY_ATTEMPTS_EXCEEDED"]
+
+
+class DurableJobs:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+        self._executor = f"process-{secrets.token_hex(6)}"
+        self._queues: dict[str, Queue] = {}
+        self._running: set[asyncio.Task[None]] = set()
+        self._missing: set[str] = set()
+
+        @DBOS.workflow(name="job")
+        async def workflow(queue: str, key: str) -> None:
+            await self._run(self._queues[queue], key)
+
+        self._workflow = workflow
+
+    async def enqueue(self, job: Job) -> None:
+        with SetWorkflowID(job.id), SetEnqueueOptions(queue_partition_key=job.partition):
+            await DBOS.enqueue_workflow_async(job.queue, self._workflow, job.queue, job.key)
+        DBOS.wake_queue(job.queue)
+        await ring(self._database, job.queue)
+
+    async def erase(self, jobs: Collection[Job]) -> None:
+        await _delete([job.id for job in jobs])
+
+    @asynccontextmanager
+    async def running(self, queues: Sequence[Queue], *, work: bool) -> AsyncIterator[None]:
+        """While this is open, jobs can be enqueued, and with `work` they are also run."""
+        self._queues = {queue.name: queue for queue in queues}
+        async with aclosing(open_locks(self._database)) as locks:
+            await locks.hold(self._executor)
+            try:
+                await self._launch(work)
+                await self._take_over(locks, at_once=True)
+                await self._sweep()
+                chores = [every(TAKEOVER_SECONDS, lambda: self._take_over(locks)), every(SWEEP_SECONDS, self._sweep)]
+                if work and not self._database.is_sqlite:
+                    chores.append(hear_rings(self._database, DBOS.wake_queue))
+                async with background(*chores):
+                    yield
+            finally:
+                await self._drain()
+
+    async def _launch(self, work: bool) -> None:
+        DBOS(config=self._config())
+        DBOS.listen_queues(list(self._queues) if work else [])
+        DBOS.launch()  # on the event loop's own thread, so that jobs run on this loop
+        for queue in self._queues.values():
+            await DBOS.register_queue_async(
+                queue.name,
+                worker_concurrency=queue.slots,
+                partition_concurrency=1 if queue.partitioned else None,
+                polling_interval_sec=2,  # only a safety net: queues are woken
+                on_conflict="always_update" if work else "never_update",
+            )
+
+    def _config(self) -> DBOSConfig:
+        config: DBOSConfig = {
+            "name": "mullover",
+            "application_version": VERSION,
+            "executor_id": self._executor,
+            "log_level": "WARNING",
+            "use_listen_notify": False,
+            "max_executor_threads": 8,
+        }
+        if not self._database.is_sqlite:
+            return config | {"system_database_url": libpq_url(self._database.url), "sys_db_pool_size": 5}
+        # A file of its own, so that DBOS's threads and our queries never wait for each other's locks.
+        url = f"sqlite:///{self._database.file.with_name('jobs.db')}"
+        engine = sa.create_engine(url, pool_size=1, max_overflow=0, connect_args={"isolation_level": "IMMEDIATE"})
+        sa.event.listen(engine, "connect", tune_sqlite)
+        sa.event.listen(engine, "connect", lambda connection, _: connection.execute("PRAGMA foreign_keys=ON"))
+        return config | {"system_database_url": url, "system_database_engine": engine}
+
+    async def _run(self, queue: Queue, key: str) -> None:
+        # A finished job frees a slot, and perhaps its partition, but DBOS would wait for its next poll.
+        if workflow := asyncio.current_task():
+            workflow.add_done_callback(lambda task: task.cancelled() or DBOS.wake_queue(queue.name))
+        # The work runs outside DBOS's context, since it has its own checkpoints and needs none of DBOS's.
+        task = asyncio.create_task(_patiently(queue, key), context=contextvars.Context())
+        self._running.add(task)
+        task.add_done_callback(self._running.discard)
+        await task
+
+    async def _take_over(self, locks: Locks, *, at_once: bool = False) -> None:
+        """Requeue the jobs of every process whose lock is free."""
+        await locks.hold(self._executor)
+        missing = set()
+        for executor in {job.executor_id for job in await _list(["PENDING"]) if job.executor_id} - {self._executor}:
+            if await locks.hold(executor):
+                missing.add(executor)
+                # After a database restart every lock is free for a moment, so a process must be missed twice.
+                if at_once or executor in self._missing:
+                    recovered = await DBOS.recover_workflows_async([executor])
+                    log.info("Took over %d jobs from %s.", len(recovered), executor)
+                await locks.release(executor)
+        self._missing = missing
+        if missing:
+            for name in self._queues:
+                DBOS.wake_queue(name)
+
+    async def _sweep(self) -> None:
+        """Our tables are the truth: whatever they hold unfinished gets a job, and finished jobs leave no record."""
+        await _delete([job.workflow_id for job in await _list(FINISHED)])
+        queued = {job.workflow_id for job in await _list(["ENQUEUED", "PENDING"])}
+        for queue in self._queues.values():
+            for job in await queue.unfinished():
+                if job.id not in queued:
+                    await self.enqueue(job)
+
+    async def _drain(self) -> None:
+        """Let running jobs finish for a while. The rest stay pending, for the next process to take over."""
+        loop = asyncio.get_running_loop()
+        seconds = DRAIN_SECONDS if self._running else 0
+        pool = ThreadPoolExecutor()
+        await loop.run_in_executor(
+            pool, lambda: DBOS.destroy(destroy_registry=True, workflow_completion_timeout_sec=seconds)
+        )
+        loop.set_default_executor(pool)  # DBOS put its own there, and has just shut it down
+        for task in self._running:
+            task.cancel()
+        await asyncio.gather(*self._running, return_exceptions=True)
+
+
+async def _patiently(queue: Queue, key: str) -> None:
+    patient.set(True)
+    try:
+        await queue.run(key)
+    except Exception:
+        log.exception("Job %s:%s failed, and will be tried again.", queue.name, key)
+
+
+async def _list(statuses: list[str]) -> list[WorkflowStatus]:
+    return await DBOS.list_workflows_async(status=statuses, load_input=False, load_output=False)
+
+
+async def _delete(ids: list[str]) -> None:
+    for start in range(0, len(ids), 500):
+        await DBOS.delete_workflows_async(ids[start : start + 500])

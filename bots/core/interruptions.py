@@ -1,0 +1,41 @@
+"""Noticing that a question was stopped, erased or added to while it is being solved, whichever process was told."""
+
+import asyncio
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+
+from storage.messages import Message, Messages
+
+LOOK_SECONDS = 0.5
+
+
+class Interruptions:
+    def __init__(self, messages: Messages) -> None:
+        self._messages = messages
+        self._watched: dict[asyncio.Timeout, Message] = {}
+        self._watcher: asyncio.Task[None] | None = None
+
+    @asynccontextmanager
+    async def watching(self, message: Message) -> AsyncIterator[None]:
+        """Cancels the block, and goes on after it, if the message changes."""
+        try:
+            async with asyncio.timeout(None) as scope:
+                self._watched[scope] = message
+                if self._watcher is None or self._watcher.done():
+                    self._watcher = asyncio.create_task(self._watch())
+                yield
+        except TimeoutError:
+            if not scope.expired():
+                raise
+        finally:
+            self._watched.pop(scope, None)
+
+    async def _watch(self) -> None:
+        """One query covers every question in the process."""
+        await asyncio.sleep(LOOK_SECONDS)
+        while watched := dict(self._watched):
+            revisions = await self._messages.revisions([message.id for message in watched.values()])
+            for scope, message in watched.items():
+                if revisions.get(message.id) != message.revision and self._watched.pop(scope, None):
+                    scope.reschedule(0)
+            await asyncio.sleep(LOOK_SECONDS)

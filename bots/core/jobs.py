@@ -1,0 +1,33 @@
+"""What the core needs from a job queue. A job holds only an id; its content and checkpoints are in our own tables."""
+
+from collections.abc import Awaitable, Callable, Collection
+from dataclasses import dataclass
+from typing import Protocol
+
+
+@dataclass(frozen=True, slots=True)
+class Job:
+    queue: str
+    key: str  # jobs that are enqueued in the same instant start in the order of their keys
+    partition: str | None = None  # jobs of one partition run one at a time, in order
+
+    @property
+    def id(self) -> str:
+        return f"{self.queue}:{self.key}"
+
+
+@dataclass(frozen=True, slots=True)
+class Queue:
+    name: str
+    slots: int  # in each process
+    run: Callable[[str], Awaitable[None]]  # given a job's key; it may be run again at any point, and must carry on
+    unfinished: Callable[[], Awaitable[list[Job]]]  # any of these that is not queued or running is enqueued again
+    partitioned: bool = False
+
+
+class Jobs(Protocol):
+    async def enqueue(self, job: Job) -> None:
+        """Does nothing if a job with this id is queued, running or recently finished."""
+        ...
+
+    async def erase(self, jobs: Collection[Job]) -> None: ...

@@ -1,0 +1,146 @@
+"""Taking messages and presses in. Whatever is accepted is stored before the platform hears that it arrived."""
+
+import asyncio
+import re
+import time
+from collections import deque
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import replace
+from weakref import WeakValueDictionary
+
+from agent.language import Language, Phrase, language_of
+from bots.core import metrics
+from bots.core.access import ADMINS_ONLY, Standing, how_to_join, standing_of
+from bots.core.bot import Bot, job_for
+from bots.core.bursts import hold_until, join_burst
+from bots.core.command import Tap
+from bots.core.commands import ACTIONS, ASK, COMMANDS, HELP, split_command
+from bots.core.limits import too_busy, too_fast
+from bots.core.platform import PlatformError, Press
+from bots.core.reply import Reply, Trace
+from bots.core.team.feedback import take_correction
+from bots.core.threads import follows_up, overhear
+from storage.database import StorageError
+from storage.messages import Arrival, Kind, key_of
+from storage.types import Incoming, Person
+
+REFUSALS_A_MINUTE = 10  # after that a stranger gets silence, or they could keep the bot talking
+
+UNKNOWN_COMMAND = Phrase(
+    "I know no command `/{name}`. /help lists them; to ask this as a question, put /ask before it.",
+    "没有 `/{name}` 这个命令。/help 可查看所有命令；如果这是提问，请在前面加上 /ask。",
+)
+NOT_ALLOWED = Phrase("You are not on this bot's list. Your id is {id}.", "你不在使用名单中。你的 ID 是 {id}。")
+CANNOT_STORE = Phrase(
+    "I cannot reach my database just now, so this is delayed. If no answer comes, please send it again later.",
+    "我暂时无法访问数据库，回答会有延迟。如果一直没有收到回答，请稍后重新发送。",
+)
+
+_ACTION = re.compile(r"([a-z_]+):([0-9]{1,18})")
+
+
+class Reception:
+    def __init__(self, bot: Bot) -> None:
+        self._bot = bot
+        self._turns: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
+        self._apologised: deque[str] = deque(maxlen=1000)
+
+    @property
+    def menu(self) -> Sequence[tuple[str, Phrase]]:
+        return [(command.name, command.summary) for command in COMMANDS.values()]
+
+    async def receive(self, message: Incoming) -> None:
+        try:
+            async with self._turns.setdefault(message.place.conversation, asyncio.Lock()):
+                await self._take(replace(message, text=message.text.strip()))
+        except StorageError:
+            await self._apologise(message)
+            raise
+
+    async def press(self, press: Press) -> str | Trace | None:
+        bot, sender = self._bot, press.sender
+        action = _ACTION.fullmatch(press.action)
+        if action is None or action[1] not in ACTIONS:
+            return None
+        language = _usual_language(sender, await bot.store.messages.arrivals(sender.id, REFUSALS_A_MINUTE))
+        standing = await standing_of(bot, sender, press.place)
+        if standing == Standing.STRANGER and action[1] != "forget":
+            return NOT_ALLOWED(language, id=sender.id)
+        return await ACTIONS[action[1]](Tap(bot, press, int(action[2]), standing == Standing.ADMIN, language))
+
+    async def _take(self, message: Incoming) -> None:
+        bot, messages = self._bot, self._bot.store.messages
+        if known := await messages.find(key_of(message)):
+            if not known.done:  # the first delivery may have died between storing and queueing
+                await bot.jobs.enqueue(job_for(known.id, known.kind, message.place.conversation))
+            return
+        if message.sender.bot:
+            await overhear(bot, message)
+            return
+
+        arrivals = await messages.arrivals(message.sender.id, REFUSALS_A_MINUTE)
+        usual = _usual_language(message.sender, arrivals)
+        command = split_command(message.text) if message.addressed else None
+        if command is None:
+            if await join_burst(bot, message, arrivals):
+                return
+            if _may_be_correction(message, arrivals) and await take_correction(bot, message, usual):
+                return
+            if not (message.addressed or await follows_up(bot, message)):
+                await overhear(bot, message)
+                return
+
+        name, text = command or (ASK.name, message.text)
+        standing = await standing_of(bot, message.sender, message.place)
+        if standing == Standing.STRANGER and not (name in COMMANDS and COMMANDS[name].strangers_too):
+            await self._refuse_stranger(message, usual if command else language_of(text, usual), arrivals)
+        elif name != ASK.name:
+            await self._take_command(replace(message, text=f"/{name} {text}".strip()), name, standing, usual)
+        elif text or message.quotes or message.uploads:
+            await self._take_question(replace(message, text=text), language_of(text, usual))
+        else:
+            await self._take_command(replace(message, text=HELP.synopsis), HELP.name, standing, usual)
+
+    async def _take_question(self, message: Incoming, language: Language) -> None:
+        bot = self._bot
+        if refusal := await too_fast(bot, message.sender.id, language) or await too_busy(bot, language):
+            metrics.QUESTIONS.labels(message.place.platform, "refused").inc()
+            await bot.tell(message, language, Reply(refusal))
+        else:
+            await bot.accept(message, Kind.QUESTION, language, hold_until=hold_until(message))
+
+    async def _take_command(self, message: Incoming, name: str, standing: Standing, language: Language) -> None:
+        command = COMMANDS.get(name)
+        if command is None:
+            await self._bot.tell(message, language, Reply(UNKNOWN_COMMAND(language, name=name)))
+        elif command.admins_only and standing != Standing.ADMIN:
+            await self._bot.tell(message, language, Reply(ADMINS_ONLY(language, id=message.sender.id)))
+        else:
+            await self._bot.accept(message, Kind.SETTING if command.in_order else Kind.COMMAND, language)
+
+    async def _refuse_stranger(self, message: Incoming, language: Language, arrivals: Sequence[Arrival]) -> None:
+        metrics.QUESTIONS.labels(message.place.platform, "refused").inc()
+        if sum(arrival.received_at > time.time() - 60 for arrival in arrivals) < REFUSALS_A_MINUTE:
+            await self._bot.tell(message, language, Reply(how_to_join(message.sender, message.place, language)))
+
+    async def _apologise(self, message: Incoming) -> None:
+        """The platform will deliver again, but not for ever, so the sender should know. Said once, without storage."""
+        if not message.addressed or message.sender.bot or key_of(message) in self._apologised:
+            return
+        self._apologised.append(key_of(message))
+        platform = self._bot.platforms[message.place.platform]
+        reply = Reply(CANNOT_STORE(language_of(message.text, message.sender.language or "en")))
+        with suppress(PlatformError):
+            await platform.post(message.place, platform.render(reply)[0], message.id)
+
+
+def _usual_language(person: Person, arrivals: Sequence[Arrival]) -> Language:
+    """That in which they last spoke with the bot, or else that of their client."""
+    spoken = (arrival.language for arrival in arrivals if arrival.kind != Kind.OVERHEARD)
+    return next(spoken, person.language or "en")
+
+
+def _may_be_correction(message: Incoming, arrivals: Sequence[Arrival]) -> bool:
+    just_told_something = bool(arrivals) and arrivals[0].kind == Kind.NOTICE
+    return just_told_something and bool(message.text) and not (message.mentions_others or message.uploads)

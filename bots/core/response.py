@@ -1,0 +1,45 @@
+"""The bot's side of one exchange. Its messages' ids are stored, so that showing a reply again only edits them."""
+
+from bots.core.bot import Bot
+from bots.core.platform import MessageGone
+from bots.core.reply import Reply
+from storage.messages import Message
+
+BLANK = Reply("…")
+
+
+class Response:
+    def __init__(self, bot: Bot, message: Message) -> None:
+        self.courier = bot.courier(message.incoming)
+        self._messages = bot.store.messages
+        self._message = message
+        self._posted = list(message.posted)
+
+    async def open(self, placeholder: Reply) -> None:
+        """Post a placeholder, unless there is one from before a restart."""
+        if not self._posted:
+            await self.show(placeholder)
+
+    async def show_progress(self, reply: Reply) -> bool:
+        """False if the edit gave way to other calls, or failed."""
+        if not self._posted:
+            return False
+        return await self.courier.edit_if_free(self._posted[0], self.courier.platform.render(reply)[0])
+
+    async def show(self, reply: Reply, *, once: bool = False) -> None:
+        """A post whose reply is lost is made again. With `once`, what may be doubled that way is only a blank."""
+        render = self.courier.platform.render
+        for index, page in enumerate(render(reply)):
+            if index == len(self._posted):
+                await self._post(index, render(BLANK)[0] if once else page)
+                if not once:
+                    continue
+            try:
+                await self.courier.edit(self._posted[index], page)
+            except MessageGone:
+                await self._post(index, page)
+
+    async def _post(self, index: int, page: object) -> None:
+        message_id = await self.courier.post(page, self._message.incoming.id if index == 0 else None)
+        self._posted[index : index + 1] = [message_id]
+        await self._messages.set_posted(self._message.id, self._posted)

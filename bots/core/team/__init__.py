@@ -1,0 +1,1 @@
+"""The team's own benchmark: feedback becomes candidates, admins accept them, and `/eval team` runs them."""

@@ -1,0 +1,122 @@
+"""/team: an admin goes through the candidates, and exports the accepted ones."""
+
+import json
+
+from agent.language import Language, Phrase
+from agent.markdown import fenced
+from bots.core.access import ADMINS_ONLY
+from bots.core.command import Command, Invocation, Tap
+from bots.core.reply import Button, File, Reply
+from bots.core.team.dataset import team_dataset
+from storage.candidates import Candidates, Stage
+
+LONGEST_SHOWN = 1500  # characters; a question comes after its context, so its end is what is shown
+
+COUNTS = Phrase(
+    "**The team's benchmark**: {accepted} accepted, {waiting} to review.",
+    "**团队题库**：已收录 {accepted} 题，待审 {waiting} 题。",
+)
+CANDIDATE = Phrase(
+    "Candidate {id}:\n{question}\n{source} `{person}`:\n{answer}",
+    "候选 {id}：\n{question}\n`{person}` {source}：\n{answer}",
+)
+CORRECTED = Phrase("The right answer, according to", "给出的正确答案")
+CONFIRMED = Phrase("My answer, with a 👍 from", "点赞的回答")
+USAGE = Phrase(
+    "`/eval team` runs the accepted ones, `/team export` sends them as a file, and `/team drop ID` takes one out.",
+    "`/eval team` 运行已收录的题目，`/team export` 导出为文件，`/team drop 编号` 移除一题。",
+)
+NO_SUCH = Phrase(
+    "There is no such candidate. `/team export` shows the ids.", "没有这个候选。`/team export` 可查看编号。"
+)
+EXPORTED = Phrase("Questions exported: {count}.", "已导出 {count} 题。")
+ACCEPT = Phrase("Accept", "收录")
+DROP = Phrase("Drop", "舍弃")
+
+
+async def team(call: Invocation) -> str | None:
+    candidates = call.bot.store.candidates
+    match call.arguments.lower().split():
+        case []:
+            pass
+        case ["export"]:
+            return await _export(call)
+        case ["accept" | "drop" as verb, number] if number.isdecimal() and len(number) < 19:
+            if not await _decide(candidates, int(number), Stage.ACCEPTED if verb == "accept" else Stage.DROPPED):
+                return NO_SUCH(call.language)
+        case _:
+            return USAGE(call.language)
+    await call.response.show(await _next_to_review(candidates, call.language))
+    return None
+
+
+async def accept(tap: Tap) -> str | None:
+    return await _pressed(tap, Stage.ACCEPTED)
+
+
+async def drop(tap: Tap) -> str | None:
+    return await _pressed(tap, Stage.DROPPED)
+
+
+async def _pressed(tap: Tap, stage: Stage) -> str | None:
+    if not tap.admin:
+        return ADMINS_ONLY(tap.language, id=tap.press.sender.id)
+    await _decide(tap.bot.store.candidates, tap.number, stage)
+    await tap.follow(await _next_to_review(tap.bot.store.candidates, tap.language), in_place=True)
+    return None
+
+
+async def _decide(candidates: Candidates, candidate_id: int, stage: Stage) -> bool:
+    candidate = await candidates.get(candidate_id)
+    if candidate is None or candidate.stage in (Stage.NEEDS_ANSWER, Stage.NEEDS_CONSENT):
+        return False
+    if stage == Stage.ACCEPTED:  # a question has one right answer, so this one replaces any that was accepted before
+        for rival in await candidates.of_message(candidate.message_id):
+            if rival.stage == Stage.ACCEPTED:
+                await candidates.update(rival.id, stage=Stage.DROPPED)
+    await candidates.update(candidate_id, stage=stage)
+    return True
+
+
+async def _next_to_review(candidates: Candidates, language: Language) -> Reply:
+    waiting = await candidates.in_stage(Stage.PROPOSED)
+    counts = COUNTS(language, accepted=len(await candidates.in_stage(Stage.ACCEPTED)), waiting=len(waiting))
+    if not waiting:
+        return Reply(f"{counts}\n\n{USAGE(language)}")
+    first = waiting[0]
+    shown = CANDIDATE(
+        language,
+        id=first.id,
+        question=_end_of(first.question),
+        source=(CORRECTED if first.corrected else CONFIRMED)(language),
+        person=first.person,
+        answer=_end_of(first.answer or ""),
+    )
+    buttons = (Button(ACCEPT(language), f"accept:{first.id}"), Button(DROP(language), f"drop:{first.id}"))
+    return Reply(f"{counts}\n\n{shown}", buttons=buttons)
+
+
+def _end_of(text: str) -> str:
+    return fenced(text if len(text) <= LONGEST_SHOWN else "…" + text[-LONGEST_SHOWN:])
+
+
+async def _export(call: Invocation) -> str:
+    items = (await team_dataset(call.bot.store)).items
+    rows = (
+        {"id": item.id, "category": item.category, "question": item.question, "answer": item.answer} for item in items
+    )
+    content = "".join(json.dumps(row, ensure_ascii=False) + "\n" for row in rows)
+    await call.response.courier.upload([File("team.jsonl", content.encode())])
+    return EXPORTED(call.language, count=len(items))
+
+
+COMMANDS = (
+    Command(
+        "team",
+        "[export|accept ID|drop ID]",
+        Phrase("Review the team's own benchmark", "审核团队题库"),
+        team,
+        admins_only=True,
+    ),
+)
+ACTIONS = {"accept": accept, "drop": drop}

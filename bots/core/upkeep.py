@@ -1,0 +1,35 @@
+"""Chores that run in the background for as long as a process does."""
+
+import asyncio
+import logging
+from collections.abc import AsyncIterator, Awaitable, Callable, Coroutine
+from contextlib import asynccontextmanager
+from typing import Any
+
+from agent.errors import MulloverError
+
+log = logging.getLogger(__name__)
+
+
+async def every(seconds: float, chore: Callable[[], Awaitable[object]], *, first_after: float | None = None) -> None:
+    """Repeat a chore until cancelled, whatever becomes of each round."""
+    await asyncio.sleep(seconds if first_after is None else first_after)
+    while True:
+        try:
+            await chore()
+        except MulloverError as error:
+            log.warning("%s", error)
+        except Exception:
+            log.exception("A background chore failed.")
+        await asyncio.sleep(seconds)
+
+
+@asynccontextmanager
+async def background(*chores: Coroutine[Any, Any, object]) -> AsyncIterator[list[asyncio.Task[object]]]:
+    tasks = [asyncio.create_task(chore) for chore in chores]
+    try:
+        yield tasks
+    finally:
+        for task in tasks:
+            task.cancel()
+        await asyncio.gather(*tasks, return_exceptions=True)

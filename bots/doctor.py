@@ -1,0 +1,103 @@
+"""`doctor`: try each configured piece, and say how to mend what fails."""
+
+import asyncio
+from collections.abc import AsyncIterator, Awaitable, Callable
+from contextlib import aclosing
+from functools import partial
+from typing import Any
+
+from rich.console import Console
+
+from agent.errors import MulloverError
+from agent.models.protocol import Message, Request
+from bots.core.engine import Engine
+from bots.core.platform import Finding, Platform
+from bots.settings import Settings
+from bots.terminal.screen import styled
+from bots.wiring import PLATFORMS, open_database, open_engine
+
+CALL_SECONDS = 90
+
+Check = Callable[[], Awaitable[str]]
+
+
+async def doctor(settings: Settings) -> None:
+    console, failures = Console(soft_wrap=True), 0
+    async for finding in _examine(settings):
+        failures += not finding.ok
+        mark = styled("ok  ", "green") if finding.ok else styled("FAIL", "bold red")
+        console.print(mark, styled(f"{finding.subject}:", "bold"), styled(finding.detail))
+    if failures:
+        raise MulloverError(f"{failures} of these must be mended." if failures > 1 else "One of these must be mended.")
+
+
+async def _examine(settings: Settings) -> AsyncIterator[Finding]:
+    try:
+        async with open_engine(settings) as engine:
+            for subject, check in _engine_checks(settings, engine).items():
+                yield await _try(subject, check)
+    except MulloverError as error:
+        yield Finding("Models and search", False, str(error))
+    yield await _try("Database", partial(_database, settings))
+    for make in PLATFORMS:
+        for finding in await _platform(settings, make):
+            yield finding
+
+
+def _engine_checks(settings: Settings, engine: Engine) -> dict[str, Check]:
+    roles = (settings.mullover_checker, settings.mullover_judge, settings.mullover_fallback)
+    names = [engine.models.spec().name, *filter(None, roles), *engine.models.names]
+    checks: dict[str, Check] = {f"Model {name}": partial(_model, settings, engine, name) for name in names}
+    return checks | {"Search": partial(_search, settings, engine)}
+
+
+async def _try(subject: str, check: Check) -> Finding:
+    try:
+        return Finding(subject, True, await check())
+    except MulloverError as error:
+        return Finding(subject, False, str(error))
+
+
+async def _model(settings: Settings, engine: Engine, name: str) -> str:
+    spec, model = engine.models.spec(name), await engine.models.open(name, fallback=False)
+    try:
+        async with asyncio.timeout(CALL_SECONDS):
+            completion = await model.complete(Request((Message("user", "Reply with the one word: ready"),)))
+    except TimeoutError:
+        raise MulloverError(f"No reply in {CALL_SECONDS} s. Check {spec.setting('base_url')} and the proxy.") from None
+    if completion.usage.cost is None and (settings.mullover_daily_cost or settings.mullover_user_daily_cost):
+        raise MulloverError("It answers, but has no prices, so the money budget cannot hold. Add them in models.toml.")
+    if spec.embedded and not (settings.llm_provider or settings.llm_model):
+        return "It answers. `serve` uses it only with LLM_PROVIDER=embedded."
+    return "It answers."
+
+
+async def _search(settings: Settings, engine: Engine) -> str:
+    if engine.search is None:
+        return "Off. MULLOVER_SEARCH turns it on."
+    if not await engine.search.search("boiling point of water"):
+        raise MulloverError(f"{settings.mullover_search} found nothing for a plain query. Check SEARCH_URL.")
+    return f"{settings.mullover_search} finds results."
+
+
+async def _database(settings: Settings) -> str:
+    async with open_database(settings) as store:
+        await store.paces.book("doctor", interval=0, burst=1)  # a write
+        where = f"SQLite at {store.database.file}" if store.database.is_sqlite else "PostgreSQL"
+        return f"{where}, with {await store.messages.waiting()} questions waiting."
+
+
+async def _platform(settings: Settings, make: Callable[[Settings], Platform[Any] | None]) -> list[Finding]:
+    title = make.__name__.capitalize()
+    try:
+        platform = make(settings)
+    except MulloverError as error:
+        return [Finding(title, False, str(error))]
+    if platform is None:
+        return [Finding(title, True, f"Off. {title.upper()}_BOT_TOKEN turns it on.")]
+    async with aclosing(platform):
+        findings = list(await platform.diagnose())
+    if not any(admin.startswith(f"{platform.name}:") for admin in settings.mullover_admins):
+        advice = f"None, so nobody can run /eval or /allow there. Add {platform.name}:YOUR_ID to MULLOVER_ADMINS."
+        findings.append(Finding(f"{title} admins", True, advice))
+    return findings

@@ -1,0 +1,118 @@
+"""`serve` and `worker`: the long-running process."""
+
+import asyncio
+import logging
+import os
+import signal
+import threading
+import time
+from contextlib import AsyncExitStack, aclosing, suppress
+from typing import Any
+
+from agent.errors import MulloverError
+from bots.core.bot import Bot
+from bots.core.dispatch import Dispatcher
+from bots.core.durable import DurableJobs
+from bots.core.platform import Platform
+from bots.core.reception import Reception
+from bots.core.upkeep import background, every
+from bots.routes import serving_http
+from bots.settings import Settings
+from bots.wiring import open_database, open_engine, open_platforms
+from storage.database import StorageError
+from storage.erasure import erase_before, tidy
+from storage.locks import Locks, open_locks
+
+log = logging.getLogger(__name__)
+
+LAST_SECOND = 23  # after SIGTERM; hosts commonly kill at 25 or 30
+LOCK_SECONDS = 2
+HOUSEKEEPING_SECONDS = 3600
+
+NO_MODEL = (
+    "No model is set. Set LLM_PROVIDER and LLM_API_KEY (or LLM_BASE_URL and LLM_MODEL), "
+    "or LLM_PROVIDER=embedded for the small local one."
+)
+NO_PLATFORM = (
+    "No platform is set. Set TELEGRAM_BOT_TOKEN, or SLACK_BOT_TOKEN with SLACK_APP_TOKEN; "
+    "see docs/telegram.md and docs/slack.md."
+)
+
+
+async def run_until_signalled(settings: Settings, *, listen: bool, work: bool) -> None:
+    task = asyncio.create_task(run(settings, listen=listen, work=work))
+
+    def stop() -> None:
+        if task.cancelling():
+            os._exit(1)
+        log.info("Stopping. Whatever is not finished in time resumes at the next start.")
+        task.cancel()
+        # Nothing is lost by leaving abruptly, so a stuck database or thread is not waited for.
+        deadline = threading.Timer(LAST_SECOND, os._exit, [0])
+        deadline.daemon = True
+        deadline.start()
+
+    for number in (signal.SIGTERM, signal.SIGINT):
+        asyncio.get_running_loop().add_signal_handler(number, stop)
+    with suppress(asyncio.CancelledError):
+        await task
+
+
+async def run(settings: Settings, *, listen: bool, work: bool) -> None:
+    """Until cancelled. Parts stop in the reverse of this order: intake first, then jobs."""
+    async with AsyncExitStack() as stack:
+        engine = await stack.enter_async_context(open_engine(settings, logging.INFO))
+        if engine.is_embedded() and not (settings.llm_provider or settings.llm_model):
+            raise MulloverError(NO_MODEL)
+        platforms = await stack.enter_async_context(open_platforms(settings))
+        if not platforms:
+            raise MulloverError(NO_PLATFORM)
+        store = await stack.enter_async_context(open_database(settings))
+        if work:
+            await engine.toolkit()  # a missing key is said now, and the first question does not wait for a download
+
+        jobs = DurableJobs(store.database)
+        bot = Bot(settings, store, engine, jobs, platforms)
+        await stack.enter_async_context(jobs.running(Dispatcher(bot).queues(), work=work))
+        await stack.enter_async_context(background(_keep_house(bot)))
+
+        reception = Reception(bot)
+        listening: set[Platform[Any]] = set()
+        deliveries = [route for platform in platforms.values() for route in platform.routes(reception)]
+        await stack.enter_async_context(serving_http(bot, deliveries if listen else None, listening))
+        if not listen:
+            log.info("Running jobs for %s.", " and ".join(platforms))
+            await asyncio.Event().wait()
+
+        log.info("Serving %s, with /healthz on port %d.", " and ".join(platforms), settings.port)
+        locks = await stack.enter_async_context(aclosing(open_locks(store.database)))
+        listeners = (_listen(platform, reception, locks, listening) for platform in platforms.values())
+        await asyncio.gather(*await stack.enter_async_context(background(*listeners)))
+
+
+async def _listen(platform: Platform[Any], reception: Reception, locks: Locks, listening: set[Platform[Any]]) -> None:
+    """Where only one process may listen, the others stand by to take its place."""
+
+    async def our_turn() -> bool:
+        with suppress(StorageError):
+            return not platform.single_listener or await locks.hold(f"listening-to-{platform.name}")
+        return False
+
+    while True:
+        if await our_turn():
+            listening.add(platform)
+            async with background(platform.listen(reception)) as (listener,):
+                while await our_turn():
+                    if (await asyncio.wait([listener], timeout=LOCK_SECONDS))[0]:
+                        await listener  # it ends only with a setting that must be mended
+            listening.discard(platform)
+        await asyncio.sleep(LOCK_SECONDS)
+
+
+async def _keep_house(bot: Bot) -> None:
+    async def clean() -> None:
+        if days := bot.settings.mullover_retention_days:
+            await erase_before(bot.store.database, time.time() - days * 86400)
+        await tidy(bot.store.database, time.time())
+
+    await every(HOUSEKEEPING_SECONDS, clean, first_after=0)

@@ -1,0 +1,67 @@
+"""The terminal as a platform with one chat."""
+
+from collections.abc import Sequence
+
+from rich.console import Console
+from rich.status import Status
+
+from bots.core.markup import readable
+from bots.core.platform import Call, Pace, PlatformError
+from bots.core.reply import Button, File, Reply, Trace
+from bots.terminal.screen import styled
+from storage.types import Incoming, Place, Upload
+
+TYPED_BUTTONS = ("harder", "again", "trace", "forget")  # the rest need a team, or are Ctrl-C
+
+
+class Terminal:
+    name = "terminal"
+    progress_interval = 0.2
+
+    def __init__(self) -> None:
+        self.console = Console(soft_wrap=True)
+        self.buttons: dict[str, Button] = {}  # those of the last reply, by what to type
+        self._spinner = Status("", console=Console(stderr=True))
+
+    def render(self, reply: Reply) -> Sequence[Reply]:
+        return [reply]
+
+    def paces(self, place: Place, call: Call) -> Sequence[Pace]:
+        return ()
+
+    async def post(self, place: Place, page: Reply, reply_to: str | None = None) -> str:
+        await self.edit(place, "", page)
+        return ""
+
+    async def edit(self, place: Place, message_id: str, page: Reply) -> None:
+        buttons = {button.action.partition(":")[0]: button for button in page.buttons}
+        if "stop" in buttons:
+            self._spinner.update(styled(page.text))
+            self._spinner.start()
+            return
+        self._spinner.stop()
+        self.buttons = {f"/{verb}": buttons[verb] for verb in TYPED_BUTTONS if verb in buttons}
+        offers = [f"{typed}: {button.label}" for typed, button in self.buttons.items()]
+        foot = " · ".join([page.trace.foot, *offers] if page.trace else offers)
+        for text, style in ((readable(page.text), ""), (page.status, "bold"), (foot, "dim")):
+            if text:
+                self.console.print(styled(text, style))
+        self.console.print()
+
+    def show_trace(self, trace: Trace) -> None:
+        self.console.print(styled(readable(trace.as_markdown()) + "\n"))
+
+    async def upload(self, place: Place, files: Sequence[File]) -> None:
+        raise PlatformError("The terminal chat sends no files.")
+
+    async def download(self, upload: Upload, limit: int) -> bytes:
+        raise PlatformError("The terminal chat takes no files.")
+
+    async def thread(self, message: Incoming) -> Sequence[Incoming]:
+        return ()
+
+    async def set_activity(self, place: Place, activity: str) -> None:
+        """The spinner already shows it."""
+
+    async def aclose(self) -> None:
+        self._spinner.stop()

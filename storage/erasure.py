@@ -1,0 +1,60 @@
+"""Erasing content, by person or by age."""
+
+import sqlalchemy as sa
+
+from storage.calls import calls
+from storage.candidates import Stage, candidates
+from storage.database import Database
+from storage.messages import Kind, messages
+from storage.paces import paces
+from storage.preferences import preferences
+
+BATCH = 1000  # rows in one statement, so that nothing else waits long for the database
+USAGE_KEPT_SECONDS = 35 * 86400
+
+
+async def candidates_quoting(database: Database, person: str) -> list[int]:
+    """Those that hold any of this person's words."""
+    rows = await database.execute(sa.select(candidates.c.id, candidates.c.person, candidates.c.authors))
+    return [row.id for row in rows if person == row.person or person in row.authors]
+
+
+async def erase_person(database: Database, person: str) -> list[tuple[int, Kind, str]]:
+    """Returns each erased message's id, kind and conversation. Token counts stay, or this would reset a budget."""
+    await database.execute(candidates.delete().where(candidates.c.id.in_(await candidates_quoting(database, person))))
+    await database.execute(preferences.delete().where(preferences.c.owner == person))
+    await database.execute(
+        calls.update().where(calls.c.person == person, calls.c.result.is_not(None)).values(result=None)
+    )
+    erased = await database.execute(
+        messages.delete()
+        .where(messages.c.sender == person)
+        .returning(messages.c.id, messages.c.kind, messages.c.conversation)
+    )
+    await _leave_no_trace(database)
+    return [(row.id, Kind(row.kind), row.conversation) for row in erased]
+
+
+async def erase_before(database: Database, moment: float) -> None:
+    """Everything older, except questions that still wait and the accepted team benchmark."""
+    await _delete(database, messages, messages.c.received_at < moment, messages.c.done)
+    await _delete(database, candidates, candidates.c.at < moment, candidates.c.stage != Stage.ACCEPTED)
+    await database.execute(calls.update().where(calls.c.at < moment, calls.c.result.is_not(None)).values(result=None))
+    await _leave_no_trace(database)
+
+
+async def tidy(database: Database, now: float) -> None:
+    """Drop the bookkeeping that nothing reads any more."""
+    await _delete(database, calls, calls.c.at < now - USAGE_KEPT_SECONDS)
+    await database.execute(paces.delete().where(paces.c.due < now))
+
+
+async def _delete(database: Database, table: sa.Table, *conditions: sa.ColumnElement[bool]) -> None:
+    batch = sa.select(table.c.id).where(*conditions).limit(BATCH).correlate(None)
+    while await database.execute(table.delete().where(table.c.id.in_(batch)).returning(table.c.id)):
+        pass
+
+
+async def _leave_no_trace(database: Database) -> None:
+    if database.is_sqlite:  # its log still holds the old pages
+        await database.execute(sa.text("PRAGMA wal_checkpoint(TRUNCATE)"))

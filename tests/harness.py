@@ -1,0 +1,153 @@
+"""The real bot against the loopback model and platforms: in this process, or as the `mullover` command."""
+
+import asyncio
+import json
+import os
+import sys
+from contextlib import AsyncExitStack, asynccontextmanager, suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+import aiohttp
+
+from tests.fakes.loopback import eventually, free_port
+from tests.fakes.model import FakeModel
+from tests.fakes.slack import FakeSlack
+from tests.fakes.telegram import FakeTelegram
+
+ROOT = Path(__file__).parent.parent
+ADMIN = 1  # on Telegram; on Slack it is U9
+MEMBER = 42  # on Telegram; everyone is a member on Slack
+
+
+@dataclass
+class Finished:
+    code: int
+    out: str
+    err: str
+
+    @property
+    def json(self):
+        assert self.code == 0, self.err
+        return json.loads(self.out)
+
+
+async def start(*arguments, env, **options):
+    """Start `mullover ARGUMENTS`."""
+    env = {**os.environ, "PYTHONPATH": str(ROOT), **{name: str(value) for name, value in env.items()}}
+    return await asyncio.create_subprocess_exec(sys.executable, "-m", "bots", *map(str, arguments), env=env, **options)
+
+
+async def mullover(*arguments, env=None, stdin=""):
+    """Run `mullover ARGUMENTS` to its end."""
+    pipes = dict.fromkeys(("stdin", "stdout", "stderr"), asyncio.subprocess.PIPE)
+    process = await start(*arguments, env=env or {}, **pipes)
+    try:
+        out, err = await asyncio.wait_for(process.communicate(stdin.encode()), 600)
+    finally:
+        await kill(process)
+    return Finished(process.returncode, out.decode(), err.decode())
+
+
+async def kill(process):
+    with suppress(ProcessLookupError):
+        process.kill()
+    await process.wait()
+
+
+async def get(port, path):
+    """The status and body, or (None, "") while nothing listens."""
+    with suppress(aiohttp.ClientError):
+        async with aiohttp.request("GET", f"http://127.0.0.1:{port}{path}") as response:
+            return response.status, await response.text()
+    return None, ""
+
+
+async def until_health(port, status=200, running=lambda: True):
+    async with asyncio.timeout(90):
+        while (await get(port, "/healthz"))[0] != status:
+            assert running(), "The bot has stopped"
+            await asyncio.sleep(0.02)
+
+
+class World:
+    """A model, Telegram and Slack, and the settings that point at them. Change `env` before the bot starts."""
+
+    def __init__(self, folder, database_url=None, script=lambda body: "The final answer is 42."):
+        self.folder = Path(folder)
+        self.model = FakeModel(script)
+        self.telegram = FakeTelegram()
+        self.slack = FakeSlack()
+        self.port = free_port()
+        self.env = {
+            "MULLOVER_DATA_DIR": str(self.folder / "data"),
+            "MULLOVER_ADMINS": f"telegram:{ADMIN},slack:U9",
+            "MULLOVER_ALLOW": f"telegram:{MEMBER}",
+            "MULLOVER_STRATEGY": "cot",
+            "MULLOVER_PACING": "off",
+            "PORT": str(self.port),
+            **({"DATABASE_URL": database_url} if database_url else {}),
+        }
+        self._stack = AsyncExitStack()
+
+    async def __aenter__(self):
+        for fake in (self.model, self.telegram, self.slack):
+            await self._stack.enter_async_context(fake)
+        self.env |= self.model.environment | self.telegram.env | self.slack.env
+        return self
+
+    async def __aexit__(self, *_):
+        await self._stack.aclose()
+
+    @asynccontextmanager
+    async def serving(self, **env):
+        """The bot in this process. DBOS allows one at a time."""
+        from bots.serve import run
+        from bots.settings import Settings
+
+        settings = Settings(**{name.lower(): value for name, value in (self.env | env).items()})
+        task = asyncio.create_task(run(settings, listen=True, work=True))
+        try:
+            await until_health(self.port, running=lambda: not task.done())
+            yield
+        finally:
+            task.cancel()
+            with suppress(asyncio.CancelledError):
+                await task
+
+    async def spawn(self, *arguments, wait=True, **env):
+        """The bot as a process, `serve` by default, which is killed when the world ends. It writes to `log`."""
+        arguments, env = arguments or ("serve",), self.env | env
+        with (self.folder / "bot.log").open("ab") as log:
+            process = await start(*arguments, env=env, stdout=log, stderr=log)
+        self._stack.push_async_callback(kill, process)
+        if wait and arguments[0] == "serve":
+            await until_health(env["PORT"], running=lambda: process.returncode is None)
+        return process
+
+    @property
+    def log(self):
+        return (self.folder / "bot.log").read_text()
+
+    async def on_telegram(self, text="", *, user=MEMBER, chat=None, **options):
+        """Say something, and return the bot's reply once it is no longer a placeholder."""
+        sent = self.telegram.say(text, user=user, chat=chat, **options)
+        return await settled(lambda: [m for m in self.telegram.messages(chat or user) if m.reply_to == sent])
+
+    async def on_slack(self, text, *, channel="C1", thread=None, dm=False, user="U1", mention=True, **options):
+        """The same on Slack. A reply's `thread` is where to follow up."""
+        channel = f"D{user[1:]}" if dm else channel
+        text = f"{self.slack.mention} {text}" if mention and not dm else text
+        before = {id(message) for message in self.slack.all_messages()}
+        sent = self.slack.say(text, user=user, channel=channel, thread=thread, dm=dm, **options)
+        thread = thread if dm else thread or sent
+        return await settled(lambda: [m for m in self.slack.messages(channel, thread) if id(m) not in before])
+
+
+def is_placeholder(message):
+    return message.text.startswith("⏳") or message.text == "…"
+
+
+async def settled(messages):
+    """The first of `messages()` that is no longer a placeholder."""
+    return await eventually(lambda: next((m for m in messages() if not is_placeholder(m)), None))
