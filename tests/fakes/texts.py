@@ -105,7 +105,7 @@ def markdown(draw):
     """Markup in disorder, with numbered words among it so that a loss shows; sometimes many pages of it."""
     parts = draw(st.lists(st.none() | st.sampled_from(FRAGMENTS) | st.sampled_from(FRAGMENTS), max_size=30))
     parts *= draw(st.sampled_from([1, 1, 1, 2, 60]))
-    return "".join(f" W{number}Z " if part is None else part for number, part in enumerate(parts))
+    return "".join(f" éW{number}Z " if part is None else part for number, part in enumerate(parts))
 
 
 texts = anything | markdown() | st.builds(str.__mul__, anything, st.sampled_from([30, 150]))

@@ -5,6 +5,7 @@ from functools import cache
 from typing import NamedTuple
 
 _DEEPEST = 40
+_NEXT_CELL = "\0"
 _TOKEN = re.compile(r"\\(?:begin|end)\{[A-Za-z]+\*?\}|\\[A-Za-z]+|\\.|\s+|.", re.DOTALL)
 _NUMBER_OR_LETTER = r"(?:[0-9]+(?:[.,][0-9]+)*|[^\W\d])"
 _ATOM = re.compile(rf"{_NUMBER_OR_LETTER}|\([^()]*\)")
@@ -27,12 +28,14 @@ def _names(names: str) -> frozenset[str]:
 
 
 _WORDS = _names("text textbf textit textrm texttt mbox")
-_WRAPPERS = _names("boxed fbox mathbf mathrm mathit mathsf mathtt mathcal boldsymbol bm operatorname underline")
-_LAYOUT = _names("left right big Big bigg Bigg bigl bigr Bigl Bigr displaystyle textstyle limits nonumber hline !")
+_WRAPPERS = _names("boxed fbox mathbf mathrm mathit mathsf mathtt mathcal bold boldsymbol bm operatorname underline")
+_LAYOUT = _names("left right big Big bigg Bigg bigl bigr Bigl Bigr displaystyle textstyle limits nonumber hline ! ( )")
 _FUNCTIONS = _names("sin cos tan cot sec csc arcsin arccos arctan sinh cosh tanh log ln lg exp lim max min gcd det")
 _SYMBOLS = {
     **{mark: mark for mark in "{}$%&#_"},
-    **dict.fromkeys([",", ";", ":", " ", "\n", "quad", "qquad"], " "),
+    **dict.fromkeys([" ", "\n", "quad", "qquad"], " "),
+    **dict.fromkeys(["dotsb", "dotsc", "dotsm"], "…"),
+    **dict(zip(["triangle", "square", "cr"], "△□\n", strict=True)),
     **dict.fromkeys(["mod", "bmod"], " mod "),
     **dict.fromkeys(["vert", "lvert", "rvert", "mid"], "|"),
     **dict(zip(["|", "lt", "gt", "ne", "neq", "le", "ge", "to", "cdot"], "‖<>≠≠≤≥→·", strict=True)),
@@ -84,7 +87,7 @@ def _written(pieces: list[_Piece]) -> str:
             continue
         before = texts[solid[place - 1]] if place else " "
         after = texts[solid[place + 1]][0] if place + 1 < len(solid) else " "
-        if after.isalnum() or after in "(√∛∜^!⁻⁽":
+        if after.isalnum() or after in "([√∛∜^!⁻⁽":
             texts[index] = piece.enclosed
         elif piece.is_fraction and before.isdecimal() and piece.text.replace("/", "").isdecimal():
             texts[index] = " " + piece.text  # a mixed number
@@ -100,10 +103,13 @@ class _Reader:
         self._in_matrix = False
 
     def sequence(self, closer: str = "") -> str:
+        return _written(self._pieces(closer))
+
+    def _pieces(self, closer: str) -> list[_Piece]:
         pieces = []
         while self._tokens and not self._skip(closer):
             pieces.append(self._piece())
-        return _written(pieces)
+        return pieces
 
     def _next_is(self, *tokens: str) -> bool:
         return bool(self._tokens) and self._tokens[-1] in tokens
@@ -128,14 +134,17 @@ class _Reader:
         return piece
 
     def _read(self, token: str) -> _Piece:
-        if token.isspace() or token == "~":
+        if token.isspace() or token in ("~", "\\,", "\\:", "\\;"):
             return _SPACE
         if token == "{":
-            return _Piece(self.sequence("}"))
+            pieces = self._pieces("}")
+            return pieces[0] if len(pieces) == 1 else _Piece(_written(pieces))
+        if token.startswith("\\") and token[1:] in _WRAPPERS and self._tokens:
+            return self._piece()
         if token in _SCRIPTS:
             return self._script(token)
         if token == "&":
-            return _Piece("\0" if self._in_matrix else " ")
+            return _Piece(_NEXT_CELL if self._in_matrix else " ")
         if token == "\\\\":
             return _Piece("\n")
         if token.startswith("\\begin{"):
@@ -170,8 +179,8 @@ class _Reader:
         self._in_matrix = outer
         if name not in _MATRICES:
             return "\n".join(rows)
-        opener, closer = _MATRICES[name]
-        return opener + "; ".join(", ".join(cell.strip(" ,") for cell in row.split("\0")) for row in rows) + closer
+        lines = (", ".join(cell.strip(" ,") for cell in row.split(_NEXT_CELL)) for row in rows)
+        return _MATRICES[name][0] + "; ".join(lines) + _MATRICES[name][1]
 
     def _words(self) -> str:
         """The argument of \\text, in which spaces count and ^ and _ are themselves."""
@@ -187,8 +196,6 @@ class _Reader:
             return ""
         if name in _WORDS and self._skip("{"):
             return self._words()
-        if name in _WRAPPERS:
-            return self._argument()
         if name in _FUNCTIONS:
             return name if self._next_is("(", "^", "_", "\\left") else f"{name} "
         if name in _ACCENTS:
@@ -202,6 +209,13 @@ class _Reader:
                 return f" (mod {self._argument()})"
             case "mathbb":
                 return self._argument().translate(_NUMBER_SETS)
+            case "overrightarrow":
+                return f"vec({self._argument()})"
+            case "phantom" | "hphantom" | "vphantom" | "hspace":
+                self._argument()  # takes up room and shows nothing
+                return " "
+            case "tag":
+                return f" ({self._argument()})"
             case "not":
                 return self._argument() + "\u0338"
         if sign := _known_symbols().get(name):

@@ -18,10 +18,11 @@ _FIRST_WIDE = "\u2e80"  # Chinese and Japanese have no spaces to set emphasis ap
 _SAFE_URL = re.compile(
     r"https?://(?:[a-z0-9][a-z0-9-]{0,62}\.)+[a-z0-9-]{1,63}(?::[1-9]\d{0,3})?(?:[/?#][!-~]*)?", re.I
 )
+_CLOSERS = {"$$": "$$", "\\[": "\\]"}
 _CHARACTER = re.compile(r"&#([0-9]{1,5});")
 _ESCAPE = re.compile(r"\\([*_$`#|~%&])|(\\\\)")
 _RUN = re.compile(r"\*+|_+")
-_FOLDERS = r"(?:\\[\w.$()-]++(?: [\w.()-]++){0,2}(?=\\))*+\\(?:[\w.$-]|\*(?!\*))*+"
+_FOLDERS = r"(?:\\[\w.$()-]++(?: [\w.()-]++){0,2}(?=\\))*\\(?:[\w.$-]|\*(?!\*))*"
 _WINDOWS_PATH = re.compile(rf"(?:(?<=\b[A-Za-z]):|(?<![\w\\])\\(?=\\\w)|(?<=[.%])(?=\\[\w.*])){_FOLDERS}", re.ASCII)
 
 
@@ -103,12 +104,12 @@ def _too_deep(state: StateBlock, start: int, end: int, silent: bool) -> bool:
 def _display_formula(state: StateBlock, start: int, end: int, silent: bool) -> bool:
     """Keep a formula's lines together, though one may start like a list item."""
     opening = getLine(state, start)
-    closer = {"$$": "$$", "\\[": "\\]"}.get(opening[:2])
+    closer = "\\end{" if opening.startswith("\\begin{") else _CLOSERS.get(opening[:2])
     if not closer or closer in opening[2:]:
         return False
     for last in range(start + 1, min(end, start + _LONGEST_FORMULA)):
         line = getLine(state, last)
-        if not line or line.startswith("```"):
+        if line.startswith(("```", "\\[")) or (closer == "$$" and not line):  # a lone $$ may be a closer
             break
         if closer in line:
             if not silent:

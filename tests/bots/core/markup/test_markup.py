@@ -74,7 +74,7 @@ def test_other_styles():
         (r"$6 \div \frac{1}{2}$", "6 ÷ (1/2)"),
         (r"$\frac{\frac{1}{2}}{3}$", "(1/2)/3"),
         (r"$\left(\frac{1}{2}\right)^2$", "(1/2)²"),
-        (r"$2\frac{1}{2}$ or 2\frac{1}{2}", "2 1/2 or 2 1/2"),
+        (r"$2\frac{1}{2}$ or 2\frac{1}{2} or 2\(\frac{1}{2}\)", "2 1/2 or 2 1/2 or 2 1/2"),
         (r"$\frac{1}{2}\text{ cup}$", "1/2 cup"),
         (r"$\sqrt{x+1} + \sqrt{2} + \sqrt{2}x + \sqrt[3]{8} + \sqrt[n]{x}$", "√(x+1) + √2 + √(2)x + ∛8 + (x^(1/n))"),
         (r"$\frac{-b \pm \sqrt{b^2-4ac}}{2a}$", "(-b ± √(b²-4ac))/(2a)"),
@@ -95,6 +95,9 @@ def test_other_styles():
         ("$ x^2 $ and $a*b*c$ and 设$x$为", "x² and a*b*c and 设x为"),
         (r"It is \boxed{\frac{1}{2}}.", "It is 1/2."),
         (r"3\times4 and 6 \div \frac{1}{2} (or \frac{1}{3})", "3 × 4 and 6 ÷ (1/2) (or 1/3)"),
+        (r"$\boxed{\frac{1}{2}}\,x$ in $\triangle ABC$", "(1/2) x in △ ABC"),
+        (r"So\[x = 1\]\[2 = y\]hence", "So x = 1 2 = y hence"),
+        ("So\n\\begin{align*}\nx &= \\alpha\n+ 1\n\\end{align*}", "So\nx = α + 1"),
         (r"`$x^2$`", "$x^2$"),
     ],
 )
