@@ -170,14 +170,14 @@ def _implied(text: str) -> str | None:
 
 
 def _implied_choice(text: str, options: Sequence[str]) -> str | None:
+    text = re.sub(r"\([a-z]\) (?=\w)", "", text)  # "(a) First, …" labels a part of the solution
     closing = _closing_sentence(text)
     lines = text.splitlines()
     lettered = [line for line in lines if re.match(r"[*( ]{0,3}[A-Z][.):]", line)]
     # Where each option has a line of its own, neither the first line nor the last is a choice.
     edges = [lines[-1], lines[0]] if lines and len(lettered) < 2 else []
     for candidate in (_lone_bold(text), *edges):
-        is_part = candidate and re.match(r"\(?a\) \w", candidate)  # "(a) First, …" opens a solution in parts
-        if candidate and not is_part and (letters := read_letters(candidate, options)):
+        if candidate and (letters := read_letters(candidate, options)):
             return letters
     return None if lettered and closing in lettered[-1] else _chosen(closing, options)
 

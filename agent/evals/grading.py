@@ -32,6 +32,9 @@ async def grade(item: Item, reply: str, comparer: Comparer, judge: Model | None)
     if options := _options(item):
         return _grade_choice(item, reply, options)
     gold = plain(item.answer)
+    # A lone capital may name an option in a figure, or a person or a point.
+    if re.fullmatch(r"[A-Z]", gold) and re.fullmatch(r"\(?[A-Z]\)?", stated_answer(reply) or ""):
+        return _grade_choice(item, reply, _UNLISTED)
     kind = item.kind or _kind_of(gold)
     prediction = final_answer(reply)
     if prediction:

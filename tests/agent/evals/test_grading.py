@@ -64,6 +64,8 @@ async def test_a_letter_is_right_however_it_is_written(comparer, asked, reply):
         (item("B", options=COLOURS), "Answer: B and C", False),
         (item("AC", options=COLOURS), "Answer: C, A", True),
         (item("AC", options=COLOURS), "Answer: A", False),
+        (item("B"), "Answer: D", False),
+        (item("B"), "Answer: (B)", True),
         (item("A,C", LISTED, kind=AnswerKind.CHOICES), "### The final answer is: CA", True),
         (item("green", LISTED, kind=AnswerKind.CHOICE), "### The final answer is: B", True),
         (item("A, B, C", "A: I won.\nB: I lost.\nC: No.\nIn what order?"), "Answer: C, B, A", False),
