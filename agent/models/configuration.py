@@ -73,12 +73,14 @@ class Configuration:
         if not (key.isascii() and key.isprintable()):
             raise MulloverError(f"{variable} holds characters that no key has. Paste it again.")
         merged |= {"key_variable": variable, "api_key": key or None}
-        spec = ModelSpec(name=entry or merged["model"], in_file=entry is not None, **merged)
+        spec = ModelSpec(name=entry or merged["model"], entry=entry, **merged)
         self._require_model(spec)
         return spec
 
     def _find_key(self, fields: Fields, profile: Fields, entry: str | None) -> tuple[str, str]:
         """The variable that should hold the key, and its value. A key goes only to the address it is meant for."""
+        if fields.get("provider") == EMBEDDED:
+            return "", ""
         if variable := fields.get("key_variable"):
             return variable, self._environment.get(variable, "").strip()
         usual = profile.get("key_variable", "") if provider_at(_address(fields)) else ""

@@ -1,11 +1,14 @@
 """Putting a request in the words that one endpoint understands."""
 
+import logging
 from typing import Any
 
 from agent.errors import Fault
 from agent.models.faults import Setback
 from agent.models.protocol import Message, Request
 from agent.models.spec import ModelSpec
+
+log = logging.getLogger(__name__)
 
 
 class Dialect:
@@ -40,6 +43,8 @@ class Dialect:
             self._cap_field = "max_completion_tokens"
             return True
         named = {field for field in ours & {"temperature", "stream_options"} if field in setback.detail.lower()}
+        for field in named - self._refused:
+            log.warning("%s rejects `%s`, so its requests go without it.", self._spec.name, field)
         self._refused |= named
         return bool(named)
 

@@ -93,7 +93,7 @@ def _error_in(body: object) -> Mapping[str, object]:
 
 
 def _fault_of(status: int, message: str) -> Fault:
-    if status in (408, 409, 429) or status >= 500:
+    if status in (407, 408, 409, 429) or status >= 500:
         return Fault.UNAVAILABLE
     for fault, wording in _WORDINGS.items():
         if re.search(wording, message, re.IGNORECASE):

@@ -46,7 +46,7 @@ class ModelOptions(BaseModel):
 class ModelSpec(ModelOptions):
     name: str
     api_key: SecretStr | None = None
-    in_file: bool = False  # whether it comes from models.toml
+    entry: str | None = None  # where in models.toml its settings are
 
     thinks: bool = False  # it may think before it replies, so a small token cap would starve it
     prefills: bool = False  # it continues a trailing assistant message
@@ -59,7 +59,7 @@ class ModelSpec(ModelOptions):
 
     def setting(self, field: str) -> str:
         """Where the operator sets this field."""
-        return setting_name(field, self.name if self.in_file else None)
+        return setting_name(field, self.entry)
 
     def cost(self, input_tokens: int, cached_tokens: int, output_tokens: int) -> float | None:
         if self.input_price is None or self.output_price is None:

@@ -8,7 +8,8 @@ from typing import Any
 import gguf
 import numpy as np
 from numpy.typing import NDArray
-from tqdm import tqdm
+from rich.console import Console
+from rich.progress import track
 
 from agent.errors import MulloverError
 
@@ -39,7 +40,7 @@ def convert(folder: Path, target: Path, name: str) -> None:
     tensors = [tensor for file in sorted(folder.glob("model*.safetensors")) for tensor in _tensors_in(file)]
     if not tensors:
         raise MulloverError(_NOT_SMOLLM)
-    for tensor, bits in tqdm(tensors, desc="Converting", unit="tensor", disable=None):
+    for tensor, bits in track(tensors, "Converting", console=Console(stderr=True)):
         if tensor.endswith("q_proj.weight"):
             bits = _pair_rotary_halves(bits, config["num_attention_heads"])
         elif tensor.endswith("k_proj.weight"):

@@ -28,6 +28,7 @@ def main(model: str, window: int, slots: int) -> None:
 
     watcher = threading.Thread(target=_exit_with_parent, daemon=True)
     watcher.start()
+    os.environ.setdefault("HF_HUB_VERBOSITY", "error")
     key = secrets.token_urlsafe()
     try:
         name, path = fetch(model, lambda note: report(note=note))
@@ -61,7 +62,8 @@ def _serve(path: Path, window: int, slots: int, key: str, log: IO[bytes]) -> Any
     params.ui = False
     params.use_jinja = True
     params.n_parallel = slots
-    params.n_ctx = window * slots
+    params.kv_unified = True
+    params.n_ctx = window * min(slots, 2)  # the slots share it: few calls fill a window, and each costs 600 MB
     params.cache_ram_mib = _PROMPT_CACHE_MIB
     params.verbosity = _LOG_ERRORS_ONLY
     params.cpuparams.poll = params.cpuparams_batch.poll = 0

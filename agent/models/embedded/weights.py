@@ -54,9 +54,7 @@ def _cached(origins: tuple[Origin, ...]) -> Origin | None:
 
 def _download_first(origins: tuple[Origin, ...], announce: Announce) -> Origin:
     import httpx2
-    from huggingface_hub.utils import logging as hub_logging
 
-    hub_logging.set_verbosity_error()
     try:
         with _alone(announce):
             if origin := _cached(origins):

@@ -57,7 +57,7 @@ def _passage(article: str, query: str) -> str:
     scores = {index: sum(1 / spread[term] for term in match) for index, match in enumerate(matches) if index and match}
     best = sorted(scores, key=scores.__getitem__, reverse=True)[:_PARAGRAPHS]
     room = PASSAGE_LENGTH
-    kept = {}
+    kept: dict[int, str] = {}
     for index in [*best, 0] if paragraphs else []:
         if not kept or len(paragraphs[index]) < room:
             kept[index] = paragraphs[index]
