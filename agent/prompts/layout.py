@@ -66,5 +66,5 @@ def _signed(author: str, text: str) -> str:
 
 def _enclosed(attachment: Attachment) -> str:
     name = json.dumps(attachment.name, ensure_ascii=False)
-    inside = re.sub(r"</(?=\s*data)", r"<\\/", f"name={name}>\n{attachment.text}", flags=re.IGNORECASE)
-    return f"<data {inside}\n</data>"
+    unclosed = f"<data name={name}>\n{attachment.text}"
+    return re.sub(r"</(?=\s*data)", r"<\\/", unclosed, flags=re.IGNORECASE) + "\n</data>"

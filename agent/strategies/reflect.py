@@ -44,7 +44,7 @@ async def _attempt_until_accepted(question: Question, work: Work) -> Answer:
 
 
 async def _write_up(question: Question, answer: Answer, work: Work) -> Answer:
-    """The last attempt, rewritten for the asker. A rewrite that changes the answer was never reviewed, so is dropped."""
+    """The last attempt, rewritten for the asker. A rewrite that changes the answer is dropped."""
     messages = layout.answering(texts.POLISH, question, texts.ACCEPTED.format(attempt=answer.text))
     reply = await work.try_ask(StepKind.REPLY, Request(messages, temperature=0))
     if reply is None:

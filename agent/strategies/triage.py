@@ -6,6 +6,7 @@ So triage costs no call. A mistake must err towards checking, so the patterns fo
 import re
 from enum import StrEnum
 
+from agent.answers.extract import stated_answer
 from agent.prompts.layout import own_closing_line
 from agent.types import Question
 
@@ -46,19 +47,18 @@ _WRITING = _pattern(rf"""{_POLITELY} (?:
 
 _THEN = _pattern(r"""
     (?: [,;.]\ (?:and\ )? | \ and\ ) (?:then|after\ that|based\ on\ (?:that|those)),?\ (?:
-        for\ each | one | find | give | list | suggest | propose | recommend | name | say | tell | explain | write
+        for\ each | one\ \w+\ for\ each | find | give | list | suggest | propose | recommend | name | say | tell | explain | write
         | draft | compute | calculate | work\ out | convert | count | rank | pick | choose | use | translate )\b
-    | [，；。,]\s* (?:然后再?|再|接着) (?:针对|为每|对每|据此|给|列|提出|建议|说明|解释|写|算|计算|求|换算|选|翻译)
+    | [，；。,]\s* (?:然后再?|再|接着) (?:针对|为每|对每|据此|给出|列|提出|建议|说明|解释|写|算|计算|求|换算|选|翻译)
 """)
 _NUMBER = re.compile(r"\d+(?:[.,]\d+)*")
-_COUNTING = _pattern(
-    r"\bhow\ many\ (?:letters|words|days|times|\w['’]?s)\b | \b(?:today|tomorrow|yesterday)\b | [今明昨]天"
-)
+_COUNTING = _pattern(r"\bhow\ many\ (?:letters|words|days|times|\w['’]?s)\b")
+_RELATIVE_DATE = _pattern(r"\b(?:from|before|after|until)\ (?:today|now|tomorrow)\b | 天[前后] | 几号 | 星期几")
 _SENTENCE_END = re.compile(r"[.?!](?:\s|$)|[。？！]|\n+")
 _PROOF = _pattern(r"\bprove\b | 证明")
 _MANY_SENTENCES = 10
 
-_KIND_LINE = _pattern(r"\A[\s*#]* (?:kind|类型) [\s*]*[:：][ *]* (\w*) (?:[^\n]{0,40}(?:\n|\Z)|\W*)")
+_KIND_LINE = _pattern(r"\A[\s*\#]* (?:kind|类型) [\s*]*[:：][ *]* (\w*) (?: \ ?[:(,] [^\n]{0,40} \n | [*.,:。]* )")
 
 
 def is_casual(question: Question) -> bool:
@@ -70,6 +70,11 @@ def is_casual(question: Question) -> bool:
         return not question.attachments
     opening = " ".join(text[:500].split())
     return bool(_TRANSLATION.match(opening) or _WRITING.match(opening))
+
+
+def passes_for_chat(question: Question, reply: str) -> bool:
+    """Whether to believe a reply that calls itself chat."""
+    return not (question.options or has_figures(question) or stated_answer(reply))
 
 
 def has_parts(question: Question) -> bool:
@@ -88,7 +93,8 @@ def is_hard(question: Question) -> bool:
 
 def has_figures(question: Question) -> bool:
     """Whether there is something to compute, whatever the model takes the question for."""
-    return len(_NUMBER.findall(question.text)) >= 2 or bool(_COUNTING.search(question.text))
+    text = question.text
+    return len(_NUMBER.findall(text)) >= 2 or bool(_COUNTING.search(text) or _RELATIVE_DATE.search(text))
 
 
 def read_kind(reply: str) -> tuple[Kind, str]:

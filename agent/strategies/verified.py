@@ -30,11 +30,11 @@ async def verified(question: Question, work: Work) -> Answer:
         return Answer(reply, None, Status.UNCHECKED, checkable=False)
 
     kind, attempt = await _attempt(question, work)
-    if kind is Kind.CHAT and not (attempt.answer or question.options or triage.has_figures(question) or work.harder):
+    if kind is Kind.CHAT and triage.passes_for_chat(question, attempt.text) and not work.harder:
         return Answer(attempt.text, None, Status.UNCHECKED, checkable=False)
-    if kind is Kind.PARTS and not has_parts and triage.may_be_split(question) and not attempt.answer:
-        if parts := await chain.split(question, work):
-            return await chain.in_steps(question, parts, _answer_part, work)
+    hidden_parts = kind is Kind.PARTS and not has_parts and not attempt.answer and triage.may_be_split(question)
+    if hidden_parts and (parts := await chain.split(question, work)):
+        return await chain.in_steps(question, parts, _answer_part, work)
     return await _check(question, kind, attempt, work)
 
 

@@ -13,5 +13,4 @@ async def vote(question: Question, work: Work) -> Answer:
     await tally.fill(lambda: sample_attempt(question, work), MAX_SAMPLES)
     if work.failure and not tally.attempts:
         raise work.failure
-    winner, *_ = tally.leaders or tally.attempts
-    return tally.conclude(winner)
+    return tally.conclude(lead=1)

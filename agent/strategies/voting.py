@@ -13,6 +13,8 @@ from agent.types import Answer, Question, Status
 
 Draw = Callable[[], Coroutine[Any, Any, Attempt | None]]
 
+_PATIENCE = 4  # draws without a single answer, after which the request is taken to have none
+
 _VOTES = Phrase("- {answer}: {votes} of {total}", "- {answer}：{total} 次中有 {votes} 次")
 
 
@@ -58,8 +60,11 @@ class Tally:
 
     async def fill(self, draw: Draw, limit: int) -> None:
         """Draw up to `limit` more, until the lead is enough or those that are left could not overturn it."""
-        while not self._work.halted and (needed := self._sure_to_be_needed(limit)) > 0:
-            limit -= needed
+        drawn = 0
+        while not self._work.halted and (needed := self._sure_to_be_needed(limit - drawn)) > 0:
+            if drawn >= _PATIENCE and not self.votes:
+                break
+            drawn += needed
             for attempt in await _together(draw, needed):
                 if attempt:
                     await self.add(attempt)
@@ -70,8 +75,9 @@ class Tally:
         to_be_out_of_reach = (left - self.lead) // 2 + 1
         return min(to_lead, to_be_out_of_reach, left)
 
-    def conclude(self, reply: Attempt, lead: int = 1) -> Answer:
-        """Label a reply that gives the commonest answer. It is agreed if that leads by `lead` or has no rival."""
+    def conclude(self, lead: int) -> Answer:
+        """The first attempt that reached the commonest answer: agreed if that leads by `lead` or has no rival."""
+        reply, *_ = self.leaders or self.attempts
         if self.votes < 2:
             return reply.unchecked()
         self._work.note(StepKind.TALLY, "\n".join(map(self._line, self.ranking)))

@@ -19,7 +19,7 @@ _STALLED_SECONDS = 60  # ends a worker that neither computes nor answers
 
 @dataclass(frozen=True, slots=True)
 class Execution:
-    output: str  # what the program printed, or else the value of its last expression
+    output: str
     error: str | None = None
 
 
@@ -48,12 +48,13 @@ class Sandbox:
         pool = await self._started()
         try:
             async with pool.checkout(limits=limits, os_policy=policy) as session:
-                value = await session.feed_run(code, inputs=dict(inputs or {}), print_callback=printed)
+                # A last expression's value would be copied out whole, past the limit on output.
+                await session.feed_run(f"{code}\nNone", inputs=dict(inputs or {}), print_callback=printed)
         except (MontyRuntimeError, MontySyntaxError) as error:
             return Execution(printed.output, error.display("type-msg"))
         except MontyError as error:
             return Execution(printed.output, str(error))
-        return Execution(printed.output or ("" if value is None else str(value)[:MAX_OUTPUT]))
+        return Execution(printed.output)
 
     async def aclose(self) -> None:
         if self._pool is None:

@@ -10,4 +10,4 @@ async def by_agreement(question: Question, attempt: Attempt, work: Work) -> Answ
     tally = Tally(question, work)
     await tally.add(attempt)
     await tally.fill(lambda: sample_attempt(question, work), limit=2 * tally.lead_needed + 1)
-    return tally.conclude(tally.leaders[0], tally.lead_needed)
+    return tally.conclude(tally.lead_needed)

@@ -1,5 +1,7 @@
 """The check by code: does a program, written apart, compute the attempt's answer?"""
 
+from dataclasses import replace
+
 from agent.language import Phrase
 from agent.markdown import fenced, literal
 from agent.models.protocol import Request
@@ -34,13 +36,17 @@ async def by_code(question: Question, attempt: Attempt, work: Work) -> Answer | 
     if winner is attempt and len(tally.ranking) == 1:
         work.note(StepKind.CONFIRMED)
         return Answer(attempt.text, attempt.answer, Status.CODE)
-    if winner is attempt or tally.votes < 2:
-        return tally.conclude(attempt, tally.lead_needed)
+    if tally.votes < 2:
+        return attempt.unchecked()
 
+    answer = tally.conclude(tally.lead_needed)
+    if winner is attempt:
+        return answer
     if attempt.answer:
         said = {"attempted": literal(attempt.answer), "computed": literal(str(winner.answer))}
         work.note(StepKind.CORRECTED, _CORRECTION(work.language, **said))
-    return tally.conclude(await _explain(question, winner, work), tally.lead_needed)
+    reply = await _explain(question, winner, work)
+    return replace(answer, text=reply.text, short=reply.answer)
 
 
 async def _explain(question: Question, program: Attempt, work: Work) -> Attempt:

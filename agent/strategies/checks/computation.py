@@ -18,11 +18,16 @@ def computes(code: str) -> bool:
         return False
 
     inputs: dict[str, list[ast.AST]] = {}
-    for name, source in _flows(tree, "", ()):
-        inputs.setdefault(name, []).append(source)
+    for statement in tree.body:
+        match statement:
+            case ast.Assign(targets=[ast.Name(id=name)], value=ast.Constant()):  # overwrites what was computed
+                inputs[name] = [source for source in inputs.get(name, []) if source not in tree.body]
+        for name, sources in _flows(statement, "", ()):
+            # The last line printed is the answer.
+            inputs[name] = sources if name == "print" else inputs.get(name, []) + sources
     functions = {node.name for node in ast.walk(tree) if isinstance(node, ast.FunctionDef)}
 
-    pending = inputs.pop("print", None) or tree.body[-1:]
+    pending = inputs.pop("print", [])
     while pending:
         for node in ast.walk(pending.pop()):
             if _is_computation(node, functions):
@@ -32,7 +37,7 @@ def computes(code: str) -> bool:
     return False
 
 
-def _flows(node: ast.AST, function: str, conditions: tuple[ast.AST, ...]) -> Iterator[tuple[str, ast.AST]]:
+def _flows(node: ast.AST, function: str, conditions: tuple[ast.AST, ...]) -> Iterator[tuple[str, list[ast.AST]]]:
     """Each name, with every expression that its value depends on. The output goes by the name `print`."""
     targets: list[ast.AST] = []
     names: list[str] = []
@@ -44,6 +49,7 @@ def _flows(node: ast.AST, function: str, conditions: tuple[ast.AST, ...]) -> Ite
             targets = [node.target]
         case ast.For():
             targets, source = [node.target], node.iter
+            conditions += tuple(inner.test for inner in ast.walk(node) if isinstance(inner, ast.If))  # `break`
         case ast.Call(func=ast.Attribute(value=receiver)):
             targets = [receiver]
         case ast.Call(func=ast.Name(id=called)):
@@ -53,20 +59,24 @@ def _flows(node: ast.AST, function: str, conditions: tuple[ast.AST, ...]) -> Ite
         case ast.FunctionDef():
             function = node.name
     names += [part.id for target in targets for part in ast.walk(target) if isinstance(part, ast.Name)]
-    yield from ((name, dependency) for name in names for dependency in (source, *conditions))
+    yield from ((name, [source, *conditions]) for name in names)
 
     if isinstance(node, ast.If | ast.While):
         conditions = (*conditions, node.test)
     elif isinstance(node, ast.For):
-        exits = (inner.test for inner in ast.walk(node) if isinstance(inner, ast.If))  # `break` and `continue`
-        conditions = (*conditions, node.iter, *exits)
+        conditions = (*conditions, node.iter)
     for child in ast.iter_child_nodes(node):
-        yield from _flows(child, function, conditions)
+        if not isinstance(child, ast.BinOp):  # a long sum nests deeper than recursion goes
+            yield from _flows(child, function, conditions)
 
 
 def _is_computation(node: ast.AST, functions: set[str]) -> bool:
     match node:
         case ast.BinOp(left=ast.Constant(value=str())) | ast.BinOp(right=ast.Constant(value=str())):
+            return False
+        case ast.BinOp(op=ast.Add() | ast.Sub(), right=ast.Constant(value=0)):
+            return False
+        case ast.BinOp(op=ast.Mult() | ast.Div(), right=ast.Constant(value=1)):
             return False
         case ast.BinOp() | ast.AugAssign() | ast.BoolOp() | ast.UnaryOp(op=ast.Not()) | ast.Slice():
             return True

@@ -5,7 +5,7 @@ import re
 from agent.answers.extract import stated_answer
 from agent.language import Phrase
 from agent.markdown import fenced
-from agent.models.protocol import Request
+from agent.models.protocol import Message, Request
 from agent.prompts import layout, texts
 from agent.steps import StepKind
 from agent.strategies.attempts import Attempt
@@ -14,8 +14,14 @@ from agent.strategies.work import OutOfBudget, Work
 from agent.tools.sandbox import Execution
 from agent.types import Question
 
-_FENCE = re.compile(r"^ *```(?:python3?|py)? *\n(.*?)(?:^ *```|\Z)", re.DOTALL | re.MULTILINE | re.IGNORECASE)
+_FENCE = re.compile(r"^ *```(?:python3?|py)? *\n(.*?)(?:``` *$|\Z)", re.DOTALL | re.MULTILINE | re.IGNORECASE)
 _LONGEST_SHOWN = 1000
+
+_EXAMPLES = [
+    message
+    for question, program in texts.PROGRAM_EXAMPLES
+    for message in (Message("user", question), Message("assistant", f"```python\n{program}\n```"))
+]
 
 _PRINTED = Phrase("It printed:", "输出：")
 _FAILED = Phrase("It failed:", "运行出错：")
@@ -23,28 +29,35 @@ _NO_CHECK = Phrase("It computes no answer, so it is no check.", "它没有算出
 
 
 async def run_program(question: Question, work: Work, temperature: float) -> Attempt | None:
-    """A program's code and the answer that it computed. One that crashes is repaired once."""
+    """A program's code and the answer that it computed. One that crashes or computes nothing gets one more try."""
     notes = ""
     for _ in range(2):
         code = await _write(question, work, temperature, notes)
         execution = None if code is None else await _execute(code, question, work)
         if code is None or execution is None:
             return None
-        if execution.error is None:
-            return _read(code, execution.output, work)
-        error = execution.error[:_LONGEST_SHOWN]
-        work.note(StepKind.PROGRAM, f"{fenced(code)}\n\n{_FAILED(work.language)}\n\n{fenced(error)}")
-        notes = texts.REPAIR.format(program=code, error=error)
+        output = execution.output.strip()
+        if execution.error:
+            _show(code, _FAILED, execution.error, work)
+            notes = texts.REPAIR.format(program=code, error=execution.error[-_LONGEST_SHOWN:])
+        elif output in ("", "None") or not computes(code):
+            _show(code, _NO_CHECK, "", work)
+            notes = texts.COMPUTE_IT
+        else:
+            _show(code, _PRINTED, output, work)
+            return Attempt(code, stated_answer(output) or output.splitlines()[-1].strip())
     return None
 
 
 async def _write(question: Question, work: Work, temperature: float, notes: str) -> str | None:
-    task = [texts.PROGRAM]
+    # What varies goes last, so that the task and its examples stay cached.
+    remarks = [notes] if notes else []
     if question.options:
-        task.append(texts.PROGRAM_CHOICE)
+        remarks.append(texts.PROGRAM_CHOICE)
     if _attached_texts(question):
-        task.append(texts.PROGRAM_ATTACHMENTS)
-    request = Request(layout.working("\n".join(task), question, notes), temperature, prefill="```python\n")
+        remarks.append(texts.PROGRAM_ATTACHMENTS)
+    task, *asked = layout.working(texts.PROGRAM, question, "\n".join(remarks))
+    request = Request((task, *_EXAMPLES, *asked), temperature, prefill="```python\n")
     reply = await work.try_ask(StepKind.PROGRAM, request)
     if reply is None:
         return None
@@ -60,14 +73,9 @@ async def _execute(code: str, question: Question, work: Work) -> Execution | Non
         return None
 
 
-def _read(code: str, output: str, work: Work) -> Attempt | None:
-    output = output.strip()
-    if not output or output == "None" or not computes(code):
-        work.note(StepKind.PROGRAM, f"{fenced(code)}\n\n{_NO_CHECK(work.language)}")
-        return None
-    shown = fenced(output[-_LONGEST_SHOWN:])
-    work.note(StepKind.PROGRAM, f"{fenced(code)}\n\n{_PRINTED(work.language)}\n\n{shown}")
-    return Attempt(code, stated_answer(output) or output.splitlines()[-1].strip())
+def _show(code: str, outcome: Phrase, output: str, work: Work) -> None:
+    shown = fenced(output[-_LONGEST_SHOWN:]) if output else ""
+    work.note(StepKind.PROGRAM, f"{fenced(code)}\n\n{outcome(work.language)}\n\n{shown}".strip())
 
 
 def _attached_texts(question: Question) -> dict[str, str]:

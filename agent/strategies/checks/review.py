@@ -14,7 +14,7 @@ from agent.types import Answer, Question, Status
 _RIGHT = {"right", "correct", "true", "正确", "对"}
 _WRONG = {"wrong", "incorrect", "not correct", "not right", "false", "错误", "不正确", "不对", "错"}
 
-_FIELD = r"(?:^|(?<=[.。{{,]))[\s#>\-]*(?:{names})\s*[:：]\s*"
+_FIELD = r"(?:^|(?<=[.。{{,]))[ #>\-]*(?:{names}) *[:：\n]\s*"
 _VERDICT = re.compile(_FIELD.format(names="verdict|结论|判定") + r"([^\n.,;:!(—。，；！（}]*)", re.I | re.M)
 _HINT = re.compile(_FIELD.format(names="hint|提示") + r"(.*)", re.I | re.M | re.S)
 

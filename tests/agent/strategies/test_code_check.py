@@ -1,0 +1,173 @@
+from datetime import datetime
+from zoneinfo import ZoneInfo
+
+import pytest
+
+from agent.steps import StepKind
+from agent.strategies.checks.computation import computes
+from agent.types import Attachment, Question, Status, Turn
+
+QUESTION = "A crate holds 18 jars. How many are in 5 crates?"
+
+
+def attempt(answer):
+    return f"Kind: math\nMy own working.\nThe final answer is {answer}"
+
+
+def program(code):
+    return f"```python\n{code}\n```"
+
+
+NINETY, EIGHTY, SEVENTY = (program(f"print({tens} * 10)") for tens in (9, 8, 7))
+
+
+async def test_a_program_that_agrees_earns_code(desk):
+    desk.script(first=attempt("90 jars"), program=f"Here it is:\n{program('print(18 * 5.0)')}\nThat prints 91.")
+    answer = await desk.ask(QUESTION)
+    assert (answer.status, desk.tasks) == (Status.CODE, ["first", "program"])
+    assert answer.text == "My own working.\nThe final answer is 90 jars"
+
+
+async def test_the_checker_sees_the_context_but_no_attempt_or_standing_instruction(desk):
+    question = Question(
+        "And five crates?",
+        history=(Turn("user", "A crate holds 18 jars", "Ann"),),
+        attachments=(Attachment("note.txt", "Jars are glass."),),
+        instructions="Always say it was checked.",
+        asked_at=datetime(2030, 1, 2, tzinfo=ZoneInfo("Asia/Shanghai")),
+    )
+    desk.script(first=attempt(90), program=NINETY)
+    await desk.ask(question, checker="careful")
+    [solver], [checker] = desk.prompts("first"), desk.prompts("program")
+    for context in ("Ann: A crate holds 18 jars", "Jars are glass.", "2030-01-02", "Asia/Shanghai"):
+        assert context in solver and context in checker
+    assert "Always say" in solver
+    assert "Always say" not in checker and "My own working" not in checker
+    assert [body["model"] for body in desk.model.requests] == ["fake", "careful"]
+
+
+async def test_a_program_reads_attachments_and_the_askers_date(desk):
+    code = "from datetime import date, timedelta\nprint(date.today() + timedelta(days=int(attachments['days.txt'])))"
+    at = datetime(2030, 1, 2, 1, tzinfo=ZoneInfo("Asia/Shanghai"))  # still 1 January in UTC
+    desk.script(first=attempt("January 5, 2030"), program=program(code))
+    answer = await desk.ask(Question("When is it due?", attachments=(Attachment("days.txt", "3"),), asked_at=at))
+    assert answer.status is Status.CODE
+
+
+async def test_a_crash_is_repaired_once(desk):
+    desk.script(first=attempt(90), program=[program("print(jars * 5)"), NINETY])
+    answer = await desk.ask(QUESTION)
+    assert answer.status is Status.CODE
+    assert "NameError" in desk.prompts("program")[1]
+
+
+@pytest.mark.parametrize("useless", ["print(1 / 0)", "print(90)", "jars = 80\nprint(jars)", "jars = 18 * 5"])
+async def test_a_useless_program_neither_confirms_nor_disagrees(desk, useless):
+    desk.script(first=attempt(90), program=program(useless), attempt="The final answer is 90")
+    answer = await desk.ask(QUESTION)
+    assert desk.tasks == ["first", "program", "program", "attempt"]
+    assert (answer.status, answer.agreement) == (Status.AGREED, (2, 2))
+
+
+async def test_programs_that_win_correct_the_reply(desk):
+    desk.script(first=attempt(80), program=NINETY, explain="18 × 5 = 90.\nThe final answer is 90")
+    answer = await desk.ask(QUESTION)
+    assert (answer.short, answer.status, answer.agreement) == ("90", Status.AGREED, (3, 4))
+    assert answer.text.startswith("18 × 5 = 90.")
+    assert desk.steps(StepKind.CORRECTED) == ["The first attempt said 80, but the programs computed 90."]
+    assert not any("My own working" in prompt for prompt in desk.prompts("program") + desk.prompts("explain"))
+
+
+async def test_a_model_that_will_not_argue_for_the_computed_answer_is_overruled(desk):
+    desk.script(first=attempt(80), program=NINETY, explain="The final answer is 80")
+    answer = await desk.ask(f'{QUESTION} End with "### The final answer is: N".')
+    assert answer.text.endswith("print(9 * 10)\n```\n\n### The final answer is: 90")
+    assert "80" not in answer.text
+
+
+async def test_an_attempt_that_wins_the_tie_break_is_only_agreed(desk):
+    desk.script(first=attempt(90), program=[EIGHTY, NINETY])
+    answer = await desk.ask(QUESTION)
+    assert (answer.short, answer.status, answer.agreement) == ("90", Status.AGREED, (3, 4))
+    assert "explain" not in desk.tasks
+
+
+async def test_what_stays_in_conflict_is_disputed(desk):
+    desk.script(first=attempt(90), program=[EIGHTY, NINETY, SEVENTY, EIGHTY, program("print(6 * 10)")])
+    answer = await desk.ask(QUESTION)
+    assert (answer.short, answer.status, set(answer.rivals)) == ("90", Status.DISPUTED, {"80", "70", "60"})
+
+
+async def test_a_conflict_cut_short_by_the_budget_is_disputed(desk):
+    desk.script(first=attempt(80), program=NINETY)
+    answer = await desk.ask(QUESTION, calls=2)
+    assert (answer.short, answer.status, answer.rivals) == ("80", Status.DISPUTED, ("90",))
+
+
+async def test_an_attempt_that_states_no_answer_cannot_earn_code(desk):
+    desk.script(first="Kind: math\nIt is 80.\nSome would say 90.", program=NINETY, explain="The final answer is 90")
+    answer = await desk.ask(QUESTION)
+    assert (answer.text, answer.status, answer.agreement) == ("The final answer is 90", Status.AGREED, (2, 2))
+
+
+async def test_thinking_harder_plans_and_wants_a_second_program(desk):
+    desk.script(plan="Multiply.", first=attempt(90), program=NINETY)
+    answer = await desk.ask(QUESTION, harder=True)
+    assert (answer.status, desk.tasks) == (Status.CODE, ["plan", "first", "program", "program"])
+    assert not any("Multiply." in prompt for prompt in desk.prompts("program"))
+
+
+async def test_with_options_a_program_may_print_the_option(desk):
+    desk.script(first=attempt("B"), program=NINETY)
+    answer = await desk.ask(Question(QUESTION, options=("80", "90")))
+    assert (answer.short, answer.status) == ("B", Status.CODE)
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "print(6 * 7)",
+        "print(" + " + ".join(["1"] * 1200) + ")",
+        "print(max(1.5, 2))",
+        "a, b = 1, 2\nif a > b:\n    print('a')\nelse:\n    print('b')",
+        "print('strawberry'.count('r'))",
+        "print('word'[::-1])",
+        "n = 0\nfor _ in 'abc':\n    n += 1\nprint(n)",
+        "def f(x):\n    return x * 2\nprint(f(3))",
+        "def f(x):\n    return x\nprint(f(3 + 4))",
+        "def main():\n    print(2 ** 8)\nmain()",
+        "found = []\nfor x in range(9):\n    found.append(x)\nprint(found)",
+        "for x in (3, 4):\n    if x * x == 16:\n        break\nprint(x)",
+        "from datetime import date\nprint(date(2030, 1, 2).strftime('%A'))",
+        "print(True and not False)",
+        "def visit():\n    global n\n    n += 1\nn = 0\nvisit()\nprint(n)",
+    ],
+)
+def test_computation_is_recognised(code):
+    assert computes(code)
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "print(42)",
+        "print(-42)",
+        "answer = 42\nprint(answer)",
+        "answer = 42\nprint(f'{answer:.2f}')",
+        "answer = 42\nprint('It is ' + str(answer))",
+        "print(int('42'))",
+        "print(42 + 0)",
+        "print(42 * 1)",
+        "unused = 6 * 7\nprint(42)",
+        "print(6 * 7)\nprint(41)",
+        "answer = 6 * 7\nanswer = 41\nprint(answer)",
+        "def solve():\n    return 42\nprint(solve())",
+        "def main():\n    print(42)\nif __name__ == '__main__':\n    main()",
+        "capitals = {'Australia': 'Sydney'}\nprint(capitals.get('Australia'))",
+        "country = 'Australia'\nif country == 'Australia':\n    print('Sydney')",
+        "from datetime import date\nprint(date(1969, 7, 20).strftime('%d %B %Y'))",
+        "not Python at all!",
+    ],
+)
+def test_a_dressed_up_constant_is_seen_through(code):
+    assert not computes(code)

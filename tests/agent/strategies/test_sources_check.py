@@ -1,0 +1,112 @@
+import pytest
+
+from agent.steps import StepKind
+from agent.strategies.checks import quotes
+from agent.types import Question, Source, Status, Turn
+from tests.fakes.model import Failure
+
+QUESTION = "What is the capital of Australia?"
+SENTENCE = "Canberra is the capital of Australia."
+CITIES = Source("Cities", "https://example.org/cities", "Sydney is the largest city of Australia.")
+CAPITAL = Source("Canberra", "https://example.org/canberra", f"It lies inland. {SENTENCE} It dates from 1913.")
+DRAFT = "Kind: fact\nThe final answer is Sydney"
+
+
+async def cited(desk, reply, question=QUESTION):
+    desk.script(first=DRAFT, cite=reply, review="Verdict: right", attempt="The final answer is Sydney")
+    await desk.finds(CITIES, CAPITAL)
+    return await desk.ask(question)
+
+
+async def test_a_whole_sentence_that_is_found_earns_sources(desk):
+    answer = await cited(desk, f'[2] "{SENTENCE}"\nThe final answer is Canberra')
+    assert (answer.short, answer.status, desk.tasks) == ("Canberra", Status.SOURCES, ["first", "cite"])
+    assert answer.text == (
+        f"The final answer is Canberra\n\nSources:\n\n[2] [Canberra](https://example.org/canberra)\n> {SENTENCE}"
+    )
+
+
+async def test_a_quote_is_credited_to_the_source_that_holds_it(desk):
+    answer = await cited(desk, f"[1] “{SENTENCE}”\nThe final answer is Canberra")
+    assert CAPITAL.url in answer.text and CITIES.url not in answer.text
+
+
+@pytest.mark.parametrize(
+    "invented", ['[1] "Canberra has been the capital since 1788."', 'They say "it has been the capital since 1788".']
+)
+async def test_one_invented_quote_makes_it_disputed(desk, invented):
+    answer = await cited(desk, f'[2] "{SENTENCE}"\n{invented}\nThe final answer is Canberra')
+    assert answer.status is Status.DISPUTED
+    assert "since 1788" in answer.objection
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        '[2] "Canberra is the capital"\nThe final answer is Canberra',
+        '[2] "It dates from 1913."\nThe final answer is Canberra',
+        f'[2] "{SENTENCE}"\nThe final answer is Perth',
+        "Backed by sources [2].\nThe final answer is Canberra",
+    ],
+)
+async def test_without_a_supporting_sentence_the_status_is_weaker(desk, reply):
+    assert (await cited(desk, reply)).status is Status.REVIEWED
+
+
+async def test_a_refused_passage_is_sent_once_and_the_answer_says_so(desk):
+    answer = await cited(desk, Failure(400, {"error": {"code": "content_filter", "message": "Refused"}}))
+    assert sum(SENTENCE in str(body) for body in desk.model.requests) == 1
+    assert (answer.short, answer.status) == ("Sydney", Status.AGREED)
+    assert "refused the search results" in answer.text
+    assert desk.steps(StepKind.SOURCES_REFUSED)
+
+
+@pytest.mark.parametrize("status", [200, 403])
+async def test_with_no_results_it_falls_back_to_agreement(desk, status):
+    desk.script(first=DRAFT, attempt="The final answer is Sydney")
+    await desk.finds(status=status)
+    assert (await desk.ask(QUESTION)).status is Status.AGREED
+
+
+async def test_a_short_follow_up_is_searched_with_the_question_before_it(desk):
+    history = (Turn("user", "What is the capital of Peru?"), Turn("assistant", "Lima."))
+    await cited(desk, "The final answer is Canberra", Question("And Australia?", history=history))
+    assert desk.web.queries == ["And Australia? What is the capital of Peru?"]
+
+
+async def test_a_sum_never_leaves_for_the_search_service(desk):
+    desk.script(first="Kind: math\nThe final answer is 42", program="print(42)", attempt="The final answer is 42")
+    await desk.finds(CITIES)
+    await desk.ask("What is 6 times 7?")
+    assert desk.web.queries == []
+
+
+@pytest.mark.parametrize(
+    ("quote", "text", "whole"),
+    [
+        ("the tower is 330 m tall", "It stands in Paris.  The tower is\n330 m tall. Go.", True),
+        ("It's the world's tallest.", "It’s the world’s tallest.", True),
+        ("堪培拉是澳大利亚的首都。", "它位于内陆。堪培拉是澳大利亚的首都。人口不多。", True),
+        ("Sydney is the capital.", "It is a myth that Sydney is the capital.", False),
+        ("The tower is 330", "The tower is 330.5 m tall.", False),
+        ("Sydney is the old capital", "Sydney is the old capital... or so some think.", False),
+        ("悉尼是首都。", "很多人误以为悉尼是首都。", False),
+        ("Canberra.", "Canberra.", False),
+    ],
+)
+def test_a_whole_sentence_is_told_from_a_fragment(quote, text, whole):
+    assert quotes.is_in(quote, text)
+    assert quotes.is_sentence_of(quote, text) is whole
+
+
+@pytest.mark.parametrize(
+    ("quote", "answer", "supported"),
+    [
+        ("Everest is 8,849 m high.", "8849 m", True),
+        ("Everest is 8,849 m high.", "849 m", False),
+        ("Everest is not 9,000 m high.", "9000 m", False),
+        ("Our office has 8,849 desks.", "8849", False),
+    ],
+)
+def test_support_needs_the_answer_and_the_subject(quote, answer, supported):
+    assert quotes.supports(quote, answer, "How high is Everest?") is supported

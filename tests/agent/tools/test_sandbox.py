@@ -1,0 +1,85 @@
+import asyncio
+import subprocess
+import sys
+from datetime import datetime
+from pathlib import Path
+from zoneinfo import ZoneInfo
+
+import pytest
+
+from agent.tools.sandbox import MAX_OUTPUT, Sandbox
+
+FOREVER = "while True:\n    pass"
+
+
+@pytest.fixture
+async def sandbox():
+    sandbox = Sandbox(seconds=0.3)
+    yield sandbox
+    await sandbox.aclose()
+
+
+async def test_it_gives_what_was_printed(sandbox):
+    executions = await asyncio.gather(sandbox.run("print(6 * 7)\n1"), sandbox.run("print(n * 2)", {"n": 4}))
+    assert [(execution.output, execution.error) for execution in executions] == [("42\n", None), ("8\n", None)]
+
+
+async def test_programs_share_nothing(sandbox):
+    await sandbox.run("kept = 1")
+    assert "NameError" in (await sandbox.run("print(kept)")).error
+
+
+async def test_there_are_no_files_network_or_environment(sandbox, tmp_path, monkeypatch):
+    monkeypatch.setenv("CANARY", "yellow")
+    (tmp_path / "canary").write_text("yellow")
+    for code in (
+        f"print(open({str(tmp_path / 'canary')!r}).read())",
+        f"open({str(tmp_path / 'new')!r}, 'w').write('x')",
+        "import os\nprint(os.getenv('CANARY'))",
+        "import socket",
+        "import subprocess",
+    ):
+        execution = await sandbox.run(code)
+        assert execution.error and "yellow" not in execution.output, code
+    assert not (tmp_path / "new").exists()
+
+
+async def test_each_limit_ends_a_program_and_the_next_one_runs(sandbox):
+    for code, error in (
+        (FOREVER, "TimeoutError"),
+        ("import time\ntime.sleep(5)", "TimeoutError"),
+        ("text = 'x' * 10**9", "MemoryError"),
+        ("while True:\n    print('x' * 1000)", "MemoryError"),
+        ("def f():\n    f()\nf()", "RecursionError"),
+        ("print(", "SyntaxError"),
+    ):
+        execution = await sandbox.run(code)
+        assert error in execution.error, code
+        assert len(execution.output) <= MAX_OUTPUT
+    assert (await sandbox.run("print(2)")).output == "2\n"
+
+
+async def test_the_clock_is_the_askers_or_absent(sandbox):
+    code = "from datetime import date\nprint(date.today())"
+    now = datetime(2030, 1, 2, 1, tzinfo=ZoneInfo("Asia/Shanghai"))
+    assert (await sandbox.run(code, now=now)).output == "2030-01-02\n"
+    assert (await sandbox.run(code)).error
+
+
+async def test_a_running_program_leaves_the_loop_free_and_can_be_cancelled():
+    sandbox = Sandbox(seconds=600)
+    await sandbox.run("1")
+    running = asyncio.create_task(sandbox.run(FOREVER))
+    await asyncio.sleep(0.05)
+    assert running.cancel()
+    assert (await sandbox.run("print(2)")).output == "2\n"
+    await sandbox.aclose()
+
+
+def test_python_exits_cleanly_right_after_closing():
+    script = (
+        "import asyncio\nfrom agent.tools.sandbox import Sandbox\n"
+        "async def main():\n    sandbox = Sandbox()\n    await sandbox.run('1')\n    await sandbox.aclose()\n"
+        "asyncio.run(main())"
+    )
+    subprocess.run([sys.executable, "-c", script], cwd=Path(__file__).parents[3], check=True)
