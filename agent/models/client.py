@@ -42,6 +42,8 @@ class Client:
             try:
                 reply = await self._send(body)
                 usage += reply.usage(self._spec)
+                if self._spec.prefills:
+                    reply.begin_with(request.prefill)
                 self._dialect.thinks |= reply.thought
                 if reply.cut_off and request.max_tokens:
                     request = replace(request, max_tokens=request.max_tokens * 2)

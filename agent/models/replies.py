@@ -56,6 +56,11 @@ class Reply:
     def cut_off(self) -> bool:
         return self.finish in _CUT_OFF
 
+    def begin_with(self, prefill: str) -> None:
+        """llama.cpp repeats the prefill in a whole response, but not in a stream. Alone, it is no reply."""
+        rest = self.content.removeprefix(prefill)
+        self.content = prefill + rest if rest.strip() else ""
+
     def usage(self, spec: ModelSpec) -> Usage:
         read, written = self.counts.get("prompt_tokens") or 0, self.counts.get("completion_tokens") or 0
         details = self.counts.get("prompt_tokens_details") or {}

@@ -1,14 +1,17 @@
 import asyncio
 import time
 import traceback
+from contextlib import aclosing
 
 import pytest
 
 from agent.errors import Fault, ModelError
+from agent.models.client import Client
 from agent.models.protocol import Completion, Message, Request
+from agent.models.spec import ModelSpec
 from agent.types import Usage
 from tests.fakes.loopback import eventually
-from tests.fakes.model import Drop, Failure, Hang, Reply
+from tests.fakes.model import Drop, Failure, FakeModel, Hang, Reply
 from tests.fakes.proxy import FakeProxy
 
 MESSAGES = (Message("user", "Six times two?"),)
@@ -184,6 +187,14 @@ async def test_fields_that_the_endpoint_rejects_are_not_sent_again(connect):
     for _ in range(2):
         await model.complete(Request(MESSAGES, 0, 50))
     assert fake.requests[3].keys() == {"model", "messages", "max_completion_tokens"}
+
+
+@pytest.mark.parametrize("sent", ["It is 12", " 12"])
+async def test_a_prefill_begins_the_text_once_and_is_no_reply_alone(stack, sent):
+    fake = await stack.enter_async_context(FakeModel([sent.removesuffix(" 12"), sent]))
+    async with aclosing(Client(ModelSpec(name="local", model="local", base_url=fake.url, prefills=True))) as model:
+        assert (await model.complete(Request(MESSAGES, prefill="It is"))).text == "It is 12"
+    assert fake.requests[1]["messages"][-1] == {"role": "assistant", "content": "It is"}
 
 
 async def test_images_go_as_parts(connect):
