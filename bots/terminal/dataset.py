@@ -2,6 +2,7 @@
 
 import json
 import re
+import sys
 from collections import Counter
 from string import ascii_uppercase
 
@@ -20,13 +21,13 @@ _CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]"
 
 
 def preview(dataset: Dataset, *, as_json: bool) -> None:
+    console = Console()
     if as_json:
         _print_notes(Console(stderr=True), dataset)
         items = [{field: getattr(item, field) for field in JSON_FIELDS} for item in dataset.items]
-        print(_visible(json.dumps(items, ensure_ascii=False, indent=2)))
+        print(_visible(json.dumps(items, ensure_ascii=console.encoding != "utf-8", indent=2)))
         return
 
-    console = Console()
     console.print(_text(f"{dataset.name}: {_counts(dataset)}", "bold"))
     _print_tally(console, "Categories", [item.category for item in dataset.items])
     _print_tally(console, "Difficulties", [item.difficulty for item in dataset.items])
@@ -76,7 +77,8 @@ def _short(text: str, length: int) -> str:
 
 
 def _text(text: str, style: str = "") -> Text:
-    return Text(_visible(text), style)
+    encoding = sys.stdout.encoding or "utf-8"
+    return Text(_visible(text).encode(encoding, "backslashreplace").decode(encoding), style)
 
 
 def _visible(text: str) -> str:

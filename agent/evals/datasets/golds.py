@@ -10,7 +10,7 @@ from string import ascii_uppercase
 from agent.evals.datasets import names
 from agent.evals.datasets.columns import Layout
 from agent.evals.datasets.options import Options, split_label, unpacked
-from agent.evals.datasets.table import Row, quoted, text_of
+from agent.evals.datasets.table import NESTED, Row, quoted, text_of
 
 _CLOSING_LINE = re.compile(r"(?:(?<!#)####|\nA:)([^\n#]+)\Z")  # GSM8K's two forms
 _GROUPED_DIGITS = re.compile(r"-?\d{1,3}(?:,\d{3})+(?:\.\d+)?")
@@ -20,12 +20,12 @@ _POSITION = re.compile(r"(\d\d?)(?:\.0)?")
 FROM_WORKING = "Took each answer from the end of its worked solution."
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Gold:
     """An answer as the file gives it, beside its options."""
 
     row: Row
-    parts: tuple[str, ...]  # several where it is a list
+    parts: list[str]  # several where it is a list
     options: Options
 
 
@@ -36,20 +36,24 @@ def read_gold(row: Row, layout: Layout, options: Options) -> Gold:
     if isinstance(value, dict) and "text" in value:
         value = value["text"]
     values = value if isinstance(value, list) else [value]
-    if any(isinstance(part, list | dict | bytes) for part in values):
-        raise row.error(f"the answer {quoted(value)} should be plain text or a number.")
-    if not (parts := tuple(dict.fromkeys(filter(None, map(text_of, values))))):
+    parts: list[str] = []
+    for part in values:
+        if isinstance(part, NESTED):
+            raise row.error(f"the answer {quoted(value)} should be plain text or a number.")
+        if text := text_of(part):
+            parts.append(text)
+    if not parts:
         raise row.error("the answer is blank. Fill it in, or remove the row.")
     return Gold(row, parts, options)
 
 
 def open_answer(gold: Gold, layout: Layout, notes: list[str]) -> str:
     """The answer to a question without options."""
-    if len(gold.parts) > 1:
+    if len(set(gold.parts)) > 1:
         if all(len(part) == 1 and part in ascii_uppercase for part in gold.parts):
-            return "".join(sorted(gold.parts))
-        raise gold.row.error(f"the answer is a list, {quoted(list(gold.parts))}. Write the one answer as text.")
-    [text] = gold.parts
+            return "".join(sorted(set(gold.parts)))
+        raise gold.row.error(f"the answer is a list, {quoted(gold.parts)}. Write the one answer as text.")
+    text = gold.parts[0]
     if layout.general365:
         return text
     if match := _CLOSING_LINE.search(text):
@@ -74,6 +78,8 @@ def _last_boxed(text: str) -> str:
 def _by_letter(part: str, options: Options) -> list[int]:
     if part.upper() in options.labels:
         return [options.labels.index(part.upper())]
+    if len(part) == 1 and (index := ascii_uppercase.find(part, 0, len(options.texts))) >= 0:
+        return [index]
     if len(part) > 1 and _by_text(part, options):  # "bad" is a word before it is B, A and D
         return []
     letter, rest = split_label(part)
@@ -147,12 +153,16 @@ def _mixed(golds: list[Gold], others: list[list[str]]) -> list[str]:
 
 def _read(golds: list[Gold], reading: Reading) -> list[str]:
     """The letters of each gold, or "" where it cannot be read this way."""
-    answers = []
-    for gold in golds:
-        named = [reading(part, gold.options) for part in gold.parts]
-        letters = {ascii_uppercase[index] for indexes in named for index in indexes}
-        answers.append("".join(sorted(letters)) if all(named) else "")
-    return answers
+    return [_letters(gold, reading) for gold in golds]
+
+
+def _letters(gold: Gold, reading: Reading) -> str:
+    indexes: set[int] = set()
+    for part in gold.parts:
+        if not (named := reading(part, gold.options)):
+            return ""
+        indexes.update(named)
+    return "".join([ascii_uppercase[index] for index in sorted(indexes)])
 
 
 def _shown(gold: Gold) -> str:

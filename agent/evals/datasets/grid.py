@@ -9,7 +9,7 @@ from typing import Any
 from agent.errors import DatasetError
 from agent.evals.datasets.columns import Columns
 from agent.evals.datasets.limits import check_size
-from agent.evals.datasets.names import ANSWER, QUESTION
+from agent.evals.datasets.names import ANSWER, QUESTION, Role
 from agent.evals.datasets.table import Row, Table, is_blank, key_of, quoted, text_of
 
 TOP = 30  # a header is looked for in this many rows
@@ -32,21 +32,25 @@ def rows_of(grid: Iterable[Sequence[Any]]) -> list[Row]:
 
 
 def find_header(rows: list[Row], columns: Columns) -> int | None:
-    flagged = {key_of(flag) for flag in (columns.question, columns.answer) if flag and not flag.isdecimal()}
-    sure = flagged | {*QUESTION.plain, *ANSWER.plain}
-    partial = None
+    """The first row that names both columns beyond doubt, or else the one that looks most like a header."""
+    likely = []
     for position, row in enumerate(rows[:TOP]):
         keys = [key_of(text) for text in map(text_of, row.cells.values()) if _NAME.fullmatch(text)]
-        questions = {key for key in keys if key in flagged or QUESTION.rank(key) is not None}
-        answers = {key for key in keys if key in flagged or ANSWER.rank(key) is not None}
-        if "q" not in questions:
-            answers.discard("a")  # more likely the gold of a row than the name of a column
-        if questions and answers and len(questions | answers) > 1:
+        ranks = (_best_rank(QUESTION, columns.question, keys), _best_rank(ANSWER, columns.answer, keys))
+        if all(rank in (0, 1) for rank in ranks):
             return position
-        is_widest_yet = all(len(above.cells) < len(row.cells) for above in rows[:position])
-        if partial is None and len(row.cells) > 1 and is_widest_yet and sure.intersection(keys):
-            partial = position
-    return partial
+        # A row of data can hold "Q" and "A" too, but beside a sentence, or below rows as wide as itself.
+        only_names = len(keys) == len(row.cells) > 1
+        widest_yet = all(len(above.cells) < len(row.cells) for above in rows[:position])
+        if only_names and widest_yet and (None not in ranks or 0 in ranks):
+            likely.append((ranks.count(None), position))
+    return min(likely)[1] if likely else None
+
+
+def _best_rank(role: Role, flag: str | None, keys: list[str]) -> int | None:
+    if flag and not flag.isdecimal() and key_of(flag) in keys:
+        return 0
+    return min((rank for rank in map(role.rank, keys) if rank is not None), default=None)
 
 
 def table_of(rows: list[Row], columns: Columns) -> Table:
@@ -56,10 +60,13 @@ def table_of(rows: list[Row], columns: Columns) -> Table:
         start = next((position for position, row in enumerate(rows[:TOP]) if not _is_title(row)), 0)
         has_header = _starts_with_names(rows[start : start + TOP])
     titles, rows = rows[:start], rows[start:]
+    total = rows.pop() if len(rows) > 1 and _is_total(rows[-1]) else None
     table = _under_header(rows[0], rows[1:]) if has_header else _without_header(rows, columns)
     if titles:
         first = next(iter(titles[0].cells.values()))
         table.notes.append(f"Skipped what stands above row {rows[0].number}, starting with {quoted(first)}.")
+    if total:
+        table.notes.append(f"Skipped the total in row {total.number}.")
     check_size(rows=len(table.rows))
     return table
 
@@ -67,6 +74,10 @@ def table_of(rows: list[Row], columns: Columns) -> Table:
 def _is_title(row: Row) -> bool:
     first, *others = row.cells.values()
     return not others and bool(_TITLE.fullmatch(text_of(first)))
+
+
+def _is_total(row: Row) -> bool:
+    return key_of(text_of(row.cells[min(row.cells)])) in ("total", "grandtotal", "合计", "总计")
 
 
 def _starts_with_names(rows: list[Row]) -> bool:

@@ -1,14 +1,16 @@
 """From a table to a dataset's items."""
 
 import re
+import unicodedata
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import replace
 
 from agent.errors import DatasetError
 from agent.evals.datasets.columns import Columns, Layout
 from agent.evals.datasets.golds import open_answer, option_letters, read_gold
 from agent.evals.datasets.options import read_options
-from agent.evals.datasets.table import Row, Table, is_blank, key_of, quoted, text_of
+from agent.evals.datasets.table import Row, Table, key_of, quoted, text_of
 from agent.evals.types import AnswerKind, Dataset, Item
 
 GENERAL365_KINDS = {
@@ -20,6 +22,7 @@ GENERAL365_KINDS = {
 }
 
 _UNSTORABLE = re.compile("[\0\ud800-\udfff]")  # JSON can spell these, and databases refuse them
+_DECIMAL_COMMA = re.compile(r"-?(?:\d+|\d{1,3}(?:[.\s]\d{3})+),\d\d?")
 _WHOLE_NUMBER = re.compile(r"(-?\d\d?)(?:\.0)?")
 
 
@@ -32,21 +35,23 @@ def dataset_of(name: str, table: Table, columns: Columns) -> Dataset:
     golds = [read_gold(row, layout, read_options(row, layout)) for row in table.rows]
     letters = iter(option_letters([gold for gold in golds if gold.options.texts], layout, notes))
     ids = _unique_ids([row.text(layout.id) for row in table.rows], notes)
+    categories, difficulties = _labels(table.rows, layout.category), _labels(table.rows, layout.difficulty)
 
     items = []
-    for item_id, question, gold in zip(ids, questions, golds, strict=True):
+    doubts: dict[str, str] = {}  # each with the first item that raised it
+    for position, gold in enumerate(golds):
         item = Item(
-            id=item_id,
-            question=question,
+            id=ids[position],
+            question=questions[position],
             answer=next(letters) if gold.options.texts else open_answer(gold, layout, notes),
             options=gold.options.texts,
-            category=_label(gold.row, layout.category),
-            difficulty=_label(gold.row, layout.difficulty),
+            category=categories[position],
+            difficulty=difficulties[position],
         )
-        texts = (item.id, item.question, item.answer, *item.options, item.category or "", item.difficulty or "")
-        if broken := _UNSTORABLE.search("".join(texts)):
-            raise gold.row.error(f"{quoted(broken[0])} is not a character of text. Save the file again as UTF-8.")
+        for doubt in _inspect(item, gold.row):
+            doubts.setdefault(doubt, item.id)
         items.append(_by_general365_rules(item, gold.row, layout) if layout.general365 else item)
+    notes += [f"Item {quoted(first)} {doubt}" for doubt, first in doubts.items()]
     return Dataset(name, tuple(items), tuple(notes), layout.general365)
 
 
@@ -57,11 +62,29 @@ def _question(row: Row, layout: Layout) -> str:
     return question if question.startswith(passage) else f"{passage}\n\n{question}"
 
 
-def _label(row: Row, column: int | None) -> str | None:
-    value = None if column is None else row.cells.get(column)
-    if isinstance(value, list):
-        return ", ".join(map(text_of, value)) or None
-    return None if is_blank(value) else text_of(value)
+def _labels(rows: list[Row], column: int | None) -> list[str | None]:
+    """Each row's category or difficulty. "Easy" and "easy." are one label, spelled the commoner way."""
+    if column is None:
+        return [None] * len(rows)
+    cells = (row.cells.get(column) for row in rows)
+    labels = [", ".join(map(text_of, cell)) if isinstance(cell, list) else text_of(cell) for cell in cells]
+    commonest: dict[str, str] = {}
+    spellings = {
+        label: commonest.setdefault(unicodedata.normalize("NFKC", label).casefold().rstrip(".。"), label)
+        for label, _ in Counter(labels).most_common()
+    }
+    return [spellings[label] or None for label in labels]
+
+
+def _inspect(item: Item, row: Row) -> Iterator[str]:
+    """Refuse text that cannot be stored, and yield whatever merely looks wrong."""
+    text = " ".join((item.id, item.question, item.answer, *item.options, item.category or "", item.difficulty or ""))
+    if _UNSTORABLE.search(text):
+        raise row.error("it holds something that is not a character of text. Save the file again as UTF-8.")
+    if "\frac" in text or "\boxed" in text or "\times" in text:  # each a control character and some letters
+        yield r"has LaTeX that lost a backslash. In JSON, write each one twice, as in \\frac."
+    if _DECIMAL_COMMA.fullmatch(item.answer):
+        yield "has a comma in its answer, which is kept. If that is a decimal comma, write a point."
 
 
 def _unique_ids(given: list[str], notes: list[str]) -> list[str]:

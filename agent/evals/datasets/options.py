@@ -11,7 +11,7 @@ from typing import Any
 
 from agent.evals.datasets.columns import Layout
 from agent.evals.datasets.sampling import lot
-from agent.evals.datasets.table import Row, is_blank, quoted, text_of
+from agent.evals.datasets.table import NESTED, Row, is_blank, quoted, text_of
 
 _LEADING_LABEL = re.compile(
     r"(?:[(（\[](?P<inside>[A-Za-zＡ-Ｚ])[)）\]][.．]?|(?P<bare>[A-Za-zＡ-Ｚ]) ?[.．、:：)）])\s*"
@@ -20,7 +20,7 @@ _INNER_LABEL = re.compile(r"(?<![A-Za-z(（])" + _LEADING_LABEL.pattern)
 _LONGEST_LITERAL = 100_000  # Python's parser needs hundreds of bytes for each character
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Options:
     texts: tuple[str, ...] = ()
     labels: tuple[str, ...] = ()  # the dataset's own, where it gives them: ARC has some rows of "1" to "4"
@@ -38,9 +38,9 @@ def read_options(row: Row, layout: Layout) -> Options:
     else:
         return Options()
 
-    if any(isinstance(value, list | dict | bytes) for value in values):
+    texts = [text_of(value) for value in values if not isinstance(value, NESTED)]
+    if len(texts) < len(values):
         raise row.error(f"the options {quoted(values)} should be a list of texts.")
-    texts = [text_of(value) for value in values]
     while texts and not texts[-1]:
         texts.pop()
     if len(texts) == 1:
@@ -49,7 +49,7 @@ def read_options(row: Row, layout: Layout) -> Options:
         raise row.error(f"it has {len(texts)} options, and there are letters for {len(ascii_uppercase)}.")
     if "" in texts:
         raise row.error(f"option {ascii_uppercase[texts.index('')]} is blank. Fill it in.")
-    return Options(_unlettered(texts), tuple(text_of(label).upper() for label in labels[: len(texts)]))
+    return Options(_unlettered(texts), tuple(map(str.upper, map(text_of, labels[: len(texts)]))))
 
 
 def split_label(text: str) -> tuple[str, str]:
@@ -80,7 +80,7 @@ def _from_cell(cell: Any) -> tuple[list[Any], list[Any]]:
             lettered = all(len(text_of(label)) == 1 for label in cell)
             labels = sorted(cell, key=text_of) if lettered else list(cell)
             return [cell[label] for label in labels], labels
-        case [_, *_] if all(isinstance(option, dict) and "text" in option for option in cell):
+        case [{"text": _}, *_] if all(isinstance(option, dict) and "text" in option for option in cell):
             return [option["text"] for option in cell], [option.get("label") for option in cell]
         case list():
             return cell, []

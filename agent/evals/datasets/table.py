@@ -13,17 +13,18 @@ from typing import Any
 from agent.errors import DatasetError
 from agent.evals.datasets.limits import check_size
 
+NESTED = (list, dict, bytes)  # what a cell can hold besides text and numbers
 Record = tuple[int, Mapping[str, Any]]  # a row's number, and its fields by name
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Row:
     number: int  # where a person finds it in the file
     cells: dict[int, Any]  # by the column's position
 
     def text(self, column: int | None) -> str:
         value = None if column is None else self.cells.get(column)
-        if isinstance(value, list | dict | bytes):
+        if isinstance(value, NESTED):
             raise self.error(f"{quoted(value)} stands where plain text or a number should.")
         return text_of(value)
 
@@ -42,19 +43,25 @@ class Table:
         """Fields whose names differ from row to row only in case or spacing make one column."""
         table = cls([], [])
         positions: dict[str, int] = {}
-        for number, record in records:
-            cells: dict[int, Any] = {}
-            for name, value in record.items():
+
+        @lru_cache
+        def columns_of(names: tuple[str, ...]) -> list[int]:
+            columns = {}
+            for name in names:
                 key = key_of(name)
-                while positions.get(key) in cells:  # in one row they are two columns
+                while key in columns:  # in one row they are two columns
                     key += "'"
                 if key not in positions:
                     positions[key] = len(table.names)
                     table.names.append(name.strip())
-                cells[positions[key]] = value
+                columns[key] = positions[key]
+            return list(columns.values())
+
+        for number, record in records:
+            cells = dict(zip(columns_of(tuple(record)), record.values(), strict=True))
             if not all(map(is_blank, cells.values())):
                 table.rows.append(Row(number, cells))
-                check_size(rows=len(table.rows))
+        check_size(rows=len(table.rows))
         return table
 
     def is_filled(self, column: int) -> bool:
@@ -69,9 +76,9 @@ def key_of(name: str) -> str:
 
 def text_of(value: object) -> str:
     """A value as a person would write it."""
+    if isinstance(value, str):  # ahead of the slower match, as it is most of a dataset
+        return value.strip().replace("\r\n", "\n")
     match value:
-        case str():
-            return value.strip().replace("\r\n", "\n")
         case None:
             return ""
         case bool():
@@ -87,7 +94,9 @@ def text_of(value: object) -> str:
 
 
 def is_blank(value: object) -> bool:
-    return not (value if isinstance(value, list | dict) else text_of(value))
+    if isinstance(value, str):
+        return not value or value.isspace()
+    return not (value if isinstance(value, NESTED) else text_of(value))
 
 
 def quoted(value: object) -> str:

@@ -36,11 +36,11 @@ class _BrokenQuotes(DatasetError):
 
 
 def _split(text: str, separator: str, *, quotes: bool = True) -> Iterator[list[str]]:
-    quoting = csv.QUOTE_MINIMAL if quotes else csv.QUOTE_NONE
+    quote = '"' if quotes else None
     lines = io.StringIO(text, newline=None)
     number = 1
     try:
-        for cells in csv.reader(lines, delimiter=separator, quoting=quoting, skipinitialspace=True, strict=True):
+        for cells in csv.reader(lines, delimiter=separator, quotechar=quote, skipinitialspace=True, strict=True):
             yield cells
             number += 1
     except csv.Error as error:

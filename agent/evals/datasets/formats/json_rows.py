@@ -46,7 +46,7 @@ def _values(text: str) -> Iterator[tuple[int, Any]]:
             value, end = decoder.raw_decode(text, start)
         except json.JSONDecodeError as error:
             place = f"line {error.lineno}, column {error.colno}"
-            row = f"Row {line}" if text[start] == "{" and text[start + 1 : start + 2] == '"' else "The file"
+            row = f"Row {line}" if count > 1 or text.startswith('{"', start) else "The file"
             raise DatasetError(f"{row} is not valid JSON. {error.msg.removesuffix(' at')} at {place}.") from error
         except (RecursionError, ValueError) as error:
             raise DatasetError(f"Row {line}: the JSON is nested too deeply, or has too long a number.") from error
