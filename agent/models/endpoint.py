@@ -32,6 +32,8 @@ class Endpoint:
             # Given no key, the SDK would send OPENAI_API_KEY to whichever endpoint this is.
             api_key=spec.api_key.get_secret_value() if spec.api_key else "none",
             max_retries=0,
+            # llama.cpp hangs up after a stream without saying so, which would fail the next call.
+            default_headers={"Connection": "close"} if spec.embedded else None,
             timeout=httpx2.Timeout(None, connect=_CONNECT_SECONDS),
             http_client=http_client(
                 proxy=self._proxy,
@@ -53,7 +55,7 @@ class Endpoint:
             raise refusal(error.status_code, error.body, error.response.headers) from None
         except _CONNECTION_ERRORS as error:
             route = " through the proxy" if self._proxy else ""
-            cause = type(error.__cause__ or error).__name__  # its text may hold the proxy's password
+            cause = type(_root_cause(error)).__name__  # its text may hold the proxy's password
             raise Setback(Fault.UNAVAILABLE, f"the connection{route} failed: {cause}") from None
         except openai.APIError as error:
             raise refusal(200, error.body, {}) from None
@@ -79,3 +81,7 @@ class Endpoint:
                 async for chunk in stream:
                     reply.add(chunk)
         return reply
+
+
+def _root_cause(error: BaseException) -> BaseException:
+    return _root_cause(error.__cause__) if error.__cause__ else error

@@ -59,6 +59,8 @@ class Reply:
     def begin_with(self, prefill: str) -> None:
         """llama.cpp repeats the prefill in a whole response, but not in a stream. Alone, it is no reply."""
         rest = self.content.removeprefix(prefill)
+        if prefill and "<think>" not in rest:
+            rest = rest.replace("</think>", "")  # SmolLM3 may close a block that was never open
         self.content = prefill + rest if rest.strip() else ""
 
     def usage(self, spec: ModelSpec) -> Usage:

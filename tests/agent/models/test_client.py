@@ -189,7 +189,7 @@ async def test_fields_that_the_endpoint_rejects_are_not_sent_again(connect):
     assert fake.requests[3].keys() == {"model", "messages", "max_completion_tokens"}
 
 
-@pytest.mark.parametrize("sent", ["It is 12", " 12"])
+@pytest.mark.parametrize("sent", ["It is 12", " 12", "</think> 12"])
 async def test_a_prefill_begins_the_text_once_and_is_no_reply_alone(stack, sent):
     fake = await stack.enter_async_context(FakeModel([sent.removesuffix(" 12"), sent]))
     async with aclosing(Client(ModelSpec(name="local", model="local", base_url=fake.url, prefills=True))) as model:

@@ -128,7 +128,8 @@ async def until_busy(spec, wanted):
 
 
 @pytest.mark.embedded
-async def test_the_real_server_answers_and_is_replaced_if_it_dies(capfd):
+async def test_the_real_server_answers_and_is_replaced_if_it_dies(capfd, caplog):
+    caplog.set_level("INFO", "agent.models.client")
     notes = []
     settings = {"provider": "embedded", "model": "HuggingFaceTB/SmolLM2-135M-Instruct"}
     question = Request((Message("user", "What is the capital of France?"),), 0, 100, prefill="France's capital is")
@@ -139,6 +140,8 @@ async def test_the_real_server_answers_and_is_replaced_if_it_dies(capfd):
         completion = await model.complete(question)
         assert completion.text.startswith("France's capital is Paris")
         assert completion.usage.output_tokens > 0
+        await model.complete(question)
+        assert "Retrying" not in caplog.text
 
         model._process.kill()
         await model._process.wait()
