@@ -3,7 +3,6 @@
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Iterator
 from dataclasses import replace
 
 from agent.errors import DatasetError
@@ -21,8 +20,7 @@ GENERAL365_KINDS = {
     "multiplechoice": AnswerKind.CHOICES,
 }
 
-_UNSTORABLE = re.compile("[\0\ud800-\udfff]")  # JSON can spell these, and databases refuse them
-_DECIMAL_COMMA = re.compile(r"-?(?:\d+|\d{1,3}(?:[.\s]\d{3})+),\d\d?")
+_SURROGATE = re.compile("[\ud800-\udfff]")
 _WHOLE_NUMBER = re.compile(r"(-?\d\d?)(?:\.0)?")
 
 
@@ -38,7 +36,6 @@ def dataset_of(name: str, table: Table, columns: Columns) -> Dataset:
     categories, difficulties = _labels(table.rows, layout.category), _labels(table.rows, layout.difficulty)
 
     items = []
-    doubts: dict[str, str] = {}  # each with the first item that raised it
     for position, gold in enumerate(golds):
         item = Item(
             id=ids[position],
@@ -48,10 +45,8 @@ def dataset_of(name: str, table: Table, columns: Columns) -> Dataset:
             category=categories[position],
             difficulty=difficulties[position],
         )
-        for doubt in _inspect(item, gold.row):
-            doubts.setdefault(doubt, item.id)
         items.append(_by_general365_rules(item, gold.row, layout) if layout.general365 else item)
-    notes += [f"Item {quoted(first)} {doubt}" for doubt, first in doubts.items()]
+    _check_text(table.rows, items, notes)
     return Dataset(name, tuple(items), tuple(notes), layout.general365)
 
 
@@ -76,15 +71,19 @@ def _labels(rows: list[Row], column: int | None) -> list[str | None]:
     return [spellings[label] or None for label in labels]
 
 
-def _inspect(item: Item, row: Row) -> Iterator[str]:
-    """Refuse text that cannot be stored, and yield whatever merely looks wrong."""
-    text = " ".join((item.id, item.question, item.answer, *item.options, item.category or "", item.difficulty or ""))
-    if _UNSTORABLE.search(text):
-        raise row.error("it holds something that is not a character of text. Save the file again as UTF-8.")
-    if "\frac" in text or "\boxed" in text or "\times" in text:  # each a control character and some letters
-        yield r"has LaTeX that lost a backslash. In JSON, write each one twice, as in \\frac."
-    if _DECIMAL_COMMA.fullmatch(item.answer):
-        yield "has a comma in its answer, which is kept. If that is a decimal comma, write a point."
+def _check_text(rows: list[Row], items: list[Item], notes: list[str]) -> None:
+    """JSON can spell characters that databases refuse, and it reads the start of some LaTeX as a control character."""
+    garbled = []
+    for row, item in zip(rows, items, strict=True):
+        text = " ".join(
+            filter(None, (item.id, item.question, item.answer, *item.options, item.category, item.difficulty))
+        )
+        if "\0" in text or (not text.isascii() and _SURROGATE.search(text)):
+            raise row.error("it holds something that is not a character of text. Save the file again as UTF-8.")
+        if "\frac" in text or "\boxed" in text or "\times" in text:
+            garbled.append(row.number)
+    if garbled:
+        notes.append(rf"Row {garbled[0]} has LaTeX that lost a backslash. In JSON, write each one twice: \\frac.")
 
 
 def _unique_ids(given: list[str], notes: list[str]) -> list[str]:

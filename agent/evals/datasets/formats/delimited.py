@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
@@ -11,10 +12,12 @@ from agent.errors import DatasetError
 from agent.evals.datasets.columns import Columns
 from agent.evals.datasets.grid import TOP, find_header, rows_of, table_of
 from agent.evals.datasets.limits import MAX_BYTES, check_size
-from agent.evals.datasets.table import Table
+from agent.evals.datasets.table import Table, quoted
 
 SEPARATORS = ",\t;|"
 SAMPLE = 200_000  # characters that the separator is chosen by
+
+_DECIMAL_COMMA = re.compile(r"-?(?:\d+|\d{1,3}(?:[.\s]\d{3})+),\d\d?")
 
 csv.field_size_limit(MAX_BYTES)
 
@@ -28,7 +31,11 @@ def read_delimited(text: str, expected: str, columns: Columns) -> Table:
         if separator != "\t":
             raise
         rows = rows_of(_split(text, separator, quotes=False))  # in plain TSV, a quotation mark is only text
-    return table_of(rows, columns)
+    table = table_of(rows, columns)
+    cells = (cell for row in table.rows for cell in row.cells.values())
+    if separator == ";" and (number := next(filter(_DECIMAL_COMMA.fullmatch, cells), None)):
+        table.notes.append(f"Kept {quoted(number)} as written. If that is a decimal comma, write a point instead.")
+    return table
 
 
 class _BrokenQuotes(DatasetError):

@@ -194,12 +194,10 @@ def test_labels_that_differ_in_spelling_are_one():
     assert [item.difficulty for item in dataset.items] == ["easy"] * 4 + ["C++", "C#", None]
 
 
-@pytest.mark.parametrize(("gold", "note"), [("2,5", "decimal comma"), ("1 + \frac{1}{2}", "lost a backslash")])
-def test_a_doubtful_answer_is_kept_with_a_note(gold, note):
-    dataset = read({"question": "Q?", "answer": gold})
+def test_latex_with_single_backslashes_in_json_gets_a_note():
+    dataset = read_bytes("set.json", rb'[{"question": "Half?", "answer": "1 - \frac{1}{2}"}]')
 
-    assert answers(dataset) == [gold]
-    assert note in dataset.notes[0]
+    assert "Row 1 has LaTeX that lost a backslash" in dataset.notes[0]
 
 
 def test_the_only_column_with_the_word_in_its_name_is_taken_with_a_note():

@@ -129,6 +129,13 @@ def test_unknown_columns_need_the_flags(grid, columns):
     assert read_bytes("set.csv", delimited(grid), columns).items == ITEMS
 
 
+def test_what_may_be_a_decimal_comma_is_kept_with_a_note():
+    dataset = read_bytes("set.csv", b"question;answer\nHalf of 5?;2,5")
+
+    assert dataset.items[0].answer == "2,5"
+    assert "decimal comma" in dataset.notes[0]
+
+
 def test_quotation_marks_in_plain_tsv_are_text():
     assert read_bytes("set.tsv", b'"Hi" has how many letters?\t2').items[0].question == '"Hi" has how many letters?'
 
@@ -181,6 +188,10 @@ REFUSALS = {
     "text.xlsx": (delimited(GRID), "not what its suffix says"),
     "other-zip.xlsx": (zipped({"a.txt": b""}), "not what its suffix says"),
     "cut.parquet": (SAME_CONTENT["plain.parquet"][:-9], "damaged"),
+    "aborts-pyarrow.parquet": (
+        SAME_CONTENT["plain.parquet"].replace(b"%\x02\x18\x06answer", b"%\0\x18\x06answer"),
+        "damaged",
+    ),
     "two.zip": (zipped({"a.csv": b"", "b.csv": b""}), "exactly one.*'a.csv', 'b.csv'"),
     "set.pdf": (b"%PDF", r"Save it as one of .*\.csv"),
 }
@@ -253,7 +264,11 @@ def test_any_json_is_read_or_refused_in_words(value):
         assert all(item.question and item.answer for item in read_bytes("set.json", dumped(value)).items)
 
 
-@given(st.sampled_from(list(SAME_CONTENT)), st.integers(0, 10_000), st.binary(max_size=4))
+@given(
+    st.sampled_from([name for name in SAME_CONTENT if "parquet" not in name]),
+    st.integers(0, 10_000),
+    st.binary(max_size=4),
+)
 def test_a_damaged_file_is_read_or_refused_in_words(name, place, noise):
     content = bytearray(SAME_CONTENT[name])
     place %= len(content)
