@@ -23,9 +23,9 @@ _TEST_SPLIT = re.compile(r"(?<![a-z])test(?![a-z])", re.IGNORECASE)
 
 def fetch(name: str) -> list[Path]:
     """The files of the dataset's test split. Once they are all here, the hub is not asked again."""
+    import httpx2
     from huggingface_hub import cached_assets_path, constants
     from huggingface_hub.errors import HfHubHTTPError
-    from huggingface_hub.utils import httpx
 
     repository, folder = REPOSITORIES[name]
     try:
@@ -41,7 +41,7 @@ def fetch(name: str) -> list[Path]:
         raise _failure(repository, f"the Hugging Face hub answered {error.response.status_code}") from error
     except OSError as error:
         raise _failure(repository, error.strerror or "the Hugging Face hub is out of reach") from error
-    except (httpx.HTTPError, ValueError) as error:
+    except (httpx2.HTTPError, ValueError) as error:
         raise _failure(repository, "the Hugging Face hub is out of reach") from error
 
 
