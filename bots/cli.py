@@ -1,17 +1,22 @@
 """The `mullover` command. Each subcommand imports its own parts, so that none pays for the others'."""
 
 import asyncio
+import resource
 import sys
+from contextlib import nullcontext
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from agent.errors import MulloverError
+from agent.evals.types import Dataset
 from agent.strategies import STRATEGIES
-from bots.settings import load_settings, reveal
+from bots.settings import Settings, load_settings, reveal
 from bots.terminal.screen import visible
 from bots.wiring import open_database, open_engine
+
+OPEN_FILES = 10_240
 
 app = typer.Typer(
     help="A bot that checks its answers. Settings come from the environment or .env.",
@@ -20,6 +25,10 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
+
+DatasetName = Annotated[str, typer.Argument(metavar="DATASET", help="A known name or a file.")]
+QuestionColumn = Annotated[str | None, typer.Option(metavar="NAME", help="Where the file has its questions.")]
+AnswerColumn = Annotated[str | None, typer.Option(metavar="NAME", help="Where the file has its answers.")]
 
 
 @app.command()
@@ -56,16 +65,60 @@ def chat() -> None:
     asyncio.run(run())
 
 
+# Its arguments are also those of /eval in chat, so one parser of our own reads them.
+@app.command("eval", add_help_option=False, context_settings={"allow_extra_args": True, "ignore_unknown_options": True})
+def evaluate(context: typer.Context) -> None:
+    """Measure the accuracy and cost of strategies and models."""
+    from bots.core.evals.arguments import parse
+    from bots.core.evals.lab import Lab
+    from bots.terminal.evals import VOICE, evaluate, show_help
+
+    arguments = parse(context.args, VOICE)
+    if arguments.verb == "help":
+        show_help()
+        return
+    settings = load_settings()
+
+    async def run() -> None:
+        async with open_engine(settings) as engine, open_database(settings) as store:
+            await evaluate(Lab(settings, engine, store, VOICE), arguments)
+
+    asyncio.run(run())
+
+
 @app.command()
 def dataset(
-    name: Annotated[str, typer.Argument(metavar="DATASET", help="A known name or a file.")],
+    name: DatasetName,
+    question_column: QuestionColumn = None,
+    answer_column: AnswerColumn = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print every item as JSON.")] = False,
 ) -> None:
     """Show what is read from a dataset."""
-    from agent.evals.datasets import load
     from bots.terminal.dataset import preview
 
-    preview(load(name, folder=load_settings().datasets_dir, anywhere=True), as_json=as_json)
+    preview(asyncio.run(_read_dataset(load_settings(), name, question_column, answer_column)), as_json=as_json)
+
+
+@app.command()
+def grade(
+    name: DatasetName,
+    responses: Annotated[Path, typer.Argument(help="JSON Lines of question_id and model_response.")],
+    question_column: QuestionColumn = None,
+    answer_column: AnswerColumn = None,
+    as_json: Annotated[bool, typer.Option("--json", help="Print every verdict as JSON.")] = False,
+) -> None:
+    """Score saved replies, without solving anything."""
+    from agent.evals.grading import read_responses
+    from bots.terminal.grade import grade_replies
+
+    settings, replies = load_settings(), read_responses(responses)
+
+    async def run() -> None:
+        dataset = await _read_dataset(settings, name, question_column, answer_column)
+        async with open_engine(settings) as engine:
+            await grade_replies(settings, engine, dataset, replies, as_json=as_json)
+
+    asyncio.run(run())
 
 
 @app.command()
@@ -128,6 +181,14 @@ def copy_to_postgres() -> None:
     print(f"Copied {asyncio.run(run()):,} rows. The SQLite files are left as they were.")
 
 
+async def _read_dataset(settings: Settings, name: str, question: str | None, answer: str | None) -> Dataset:
+    from agent.evals.datasets import Columns
+    from bots.core.evals.sources import find_dataset, is_team
+
+    async with open_database(settings) if is_team(name) else nullcontext() as store:
+        return await find_dataset(name, settings, store, Columns(question, answer), anywhere=True)
+
+
 def _require_sqlite_installation(data_dir: Path) -> None:
     from storage.database import SQLITE_FILE
 
@@ -138,6 +199,10 @@ def _require_sqlite_installation(data_dir: Path) -> None:
 
 
 def main() -> None:
+    # Each call in flight holds a socket, and the usual allowance is as low as 256.
+    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+    if 0 <= soft < OPEN_FILES:
+        resource.setrlimit(resource.RLIMIT_NOFILE, (hard if 0 <= hard < OPEN_FILES else OPEN_FILES, hard))
     try:
         app(prog_name="mullover")
     except MulloverError as error:

@@ -10,6 +10,7 @@ from contextlib import AsyncExitStack, aclosing, suppress
 from typing import Any
 
 from agent.errors import MulloverError
+from bots.core import evals
 from bots.core.bot import Bot
 from bots.core.dispatch import Dispatcher
 from bots.core.durable import DurableJobs
@@ -73,7 +74,7 @@ async def run(settings: Settings, *, listen: bool, work: bool) -> None:
 
         jobs = DurableJobs(store.database)
         bot = Bot(settings, store, engine, jobs, platforms)
-        await stack.enter_async_context(jobs.running(Dispatcher(bot).queues(), work=work))
+        await stack.enter_async_context(jobs.running([*Dispatcher(bot).queues(), evals.queue(bot)], work=work))
         await stack.enter_async_context(background(_keep_house(bot)))
 
         reception = Reception(bot)

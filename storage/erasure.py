@@ -8,6 +8,7 @@ from storage.database import Database
 from storage.messages import Kind, messages
 from storage.paces import paces
 from storage.preferences import preferences
+from storage.run_erasure import erase_runs_before, erase_team_items
 
 BATCH = 1000  # rows in one statement, so that nothing else waits long for the database
 USAGE_KEPT_SECONDS = 35 * 86400
@@ -21,7 +22,9 @@ async def candidates_quoting(database: Database, person: str) -> list[int]:
 
 async def erase_person(database: Database, person: str) -> list[tuple[int, Kind, str]]:
     """Returns each erased message's id, kind and conversation. Token counts stay, or this would reset a budget."""
-    await database.execute(candidates.delete().where(candidates.c.id.in_(await candidates_quoting(database, person))))
+    theirs = await candidates_quoting(database, person)
+    await erase_team_items(database, theirs)
+    await database.execute(candidates.delete().where(candidates.c.id.in_(theirs)))
     await database.execute(preferences.delete().where(preferences.c.owner == person))
     await database.execute(
         calls.update().where(calls.c.person == person, calls.c.result.is_not(None)).values(result=None)
@@ -38,7 +41,13 @@ async def erase_person(database: Database, person: str) -> list[tuple[int, Kind,
 async def erase_before(database: Database, moment: float) -> None:
     """Everything older, except questions that still wait and the accepted team benchmark."""
     await _delete(database, messages, messages.c.received_at < moment, messages.c.done)
-    await _delete(database, candidates, candidates.c.at < moment, candidates.c.stage != Stage.ACCEPTED)
+    await erase_runs_before(database, moment)
+    lapsed = (candidates.c.at < moment, candidates.c.stage != Stage.ACCEPTED)
+    # One that was dropped after a run is still in that run, where nothing would tell whose words it holds.
+    await erase_team_items(
+        database, [id_ for (id_,) in await database.execute(sa.select(candidates.c.id).where(*lapsed))]
+    )
+    await _delete(database, candidates, *lapsed)
     await database.execute(calls.update().where(calls.c.at < moment, calls.c.result.is_not(None)).values(result=None))
     await _leave_no_trace(database)
 

@@ -12,6 +12,8 @@ from storage.messages import Messages
 from storage.migrations import migrate
 from storage.paces import Paces
 from storage.preferences import Grants, Preferences
+from storage.results import Results
+from storage.runs import Runs
 
 
 class Store:
@@ -23,6 +25,8 @@ class Store:
         self.grants = Grants(database)
         self.paces = Paces(database)
         self.candidates = Candidates(database)
+        self.runs = Runs(database)
+        self.results = Results(database)
 
 
 @asynccontextmanager

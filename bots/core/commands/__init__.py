@@ -4,7 +4,7 @@ import re
 
 from agent.language import Phrase
 from agent.markdown import literal
-from bots.core import buttons
+from bots.core import buttons, evals
 from bots.core.command import Action, Command, Invocation
 from bots.core.commands import conversation, forget, people
 from bots.core.team import feedback, review
@@ -41,9 +41,23 @@ HELP = Command("help", "", Phrase("Show what I can do", "查看我能做什么")
 
 COMMANDS = {
     command.name: command
-    for command in (ASK, *conversation.COMMANDS, *people.COMMANDS, *forget.COMMANDS, *review.COMMANDS, HELP)
+    for command in (
+        ASK,
+        *conversation.COMMANDS,
+        *people.COMMANDS,
+        *forget.COMMANDS,
+        *review.COMMANDS,
+        *evals.COMMANDS,
+        HELP,
+    )
 }
-ACTIONS: dict[str, Action] = {**buttons.ACTIONS, **feedback.ACTIONS, **review.ACTIONS, "forget": forget.confirm}
+ACTIONS: dict[str, Action] = {
+    **buttons.ACTIONS,
+    **feedback.ACTIONS,
+    **review.ACTIONS,
+    **evals.ACTIONS,
+    "forget": forget.confirm,
+}
 
 _COMMAND = re.compile(r"/([a-z_]+)(?:\s+(.*))?", re.ASCII | re.DOTALL | re.IGNORECASE)
 

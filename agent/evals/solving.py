@@ -1,0 +1,57 @@
+"""Solving one item and grading the reply. Only the grader sees the gold answer."""
+
+from dataclasses import dataclass, replace
+
+from agent.errors import ModelError, MulloverError
+from agent.evals.grading import grade
+from agent.evals.types import Arm, Item, Result, Transcript
+from agent.models.catalog import Models
+from agent.models.protocol import Completion, Model, Request
+from agent.steps import Step, StepKind
+from agent.strategies import Toolkit, solve
+from agent.types import Usage
+
+
+@dataclass(frozen=True)
+class Judge:
+    """Opened only when open text needs it, since opening may mean loading the embedded model."""
+
+    models: Models
+    name: str
+
+    async def complete(self, request: Request) -> Completion:
+        model = await self.models.open(self.name, fallback=False)
+        return await model.complete(request)
+
+
+class _StepsSoFar(list[Step]):
+    """So that a failed attempt keeps its trace."""
+
+    def began(self, kind: StepKind) -> None:
+        pass
+
+    def finished(self, step: Step) -> None:
+        self.append(step)
+
+
+async def attempt(arm: Arm, item: Item, repeat: int, toolkit: Toolkit, judge: Model) -> tuple[Result, Transcript]:
+    """A failure is a result too, unless it is a fatal ModelError, which is raised."""
+    steps = _StepsSoFar()
+    try:
+        solution = await solve(arm.strategy, item.to_question(), toolkit, steps)
+    except MulloverError as error:
+        if isinstance(error, ModelError) and error.fatal:
+            raise
+        usage = error.usage if isinstance(error, ModelError) else Usage()
+        return Result(arm, item.id, repeat, None, str(error), usage=usage), Transcript("", tuple(steps))
+
+    answer = solution.answer
+    verdict = await grade(item, answer.text, toolkit.comparer, judge)
+    result = Result(arm, item.id, repeat, verdict, None, answer.status, solution.usage, solution.seconds)
+    return result, Transcript(answer.text, solution.steps)
+
+
+async def grade_again(
+    item: Item, result: Result, transcript: Transcript, toolkit: Toolkit, judge: Model
+) -> tuple[Result, Transcript]:
+    return replace(result, verdict=await grade(item, transcript.text, toolkit.comparer, judge)), transcript

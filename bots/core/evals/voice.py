@@ -1,0 +1,27 @@
+"""Speaking of the eval command, in chat or in the terminal."""
+
+from dataclasses import dataclass
+
+from agent.errors import MulloverError
+from agent.language import Language, Phrase
+
+SEE_HELP = Phrase("{problem} See {command} help.", "{problem}用法见 {command} help。")
+
+
+@dataclass(frozen=True, slots=True)
+class Voice:
+    language: Language = "en"
+    terminal: bool = False
+
+    @property
+    def command(self) -> str:
+        return "mullover eval" if self.terminal else "/eval"
+
+    def say(self, phrase: Phrase, **values: object) -> str:
+        return phrase(self.language, command=self.command, **values)
+
+    def refusal(self, phrase: Phrase, **values: object) -> MulloverError:
+        return MulloverError(self.say(phrase, **values))
+
+    def misuse(self, phrase: Phrase, **values: object) -> MulloverError:
+        return self.refusal(SEE_HELP, problem=self.say(phrase, **values))
