@@ -1,13 +1,13 @@
 """Every setting, read from the environment or `.env`. The reference in the docs is generated from here."""
 
-import os
 from datetime import UTC, datetime, tzinfo
 from pathlib import Path
 from typing import Annotated, Any
 from zoneinfo import ZoneInfo
 
-from dotenv import dotenv_values
+from dotenv import load_dotenv
 from pydantic import Field, PositiveFloat, PositiveInt, SecretStr, ValidationError, field_validator
+from pydantic_core import from_json
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
 from agent.errors import MulloverError
@@ -22,15 +22,13 @@ def setting(default: object, description: str) -> Any:
 
 
 class Settings(BaseSettings):
-    model_config = SettingsConfigDict(
-        env_file=".env", env_file_encoding="utf-8-sig", env_ignore_empty=True, extra="ignore", frozen=True
-    )
+    model_config = SettingsConfigDict(env_ignore_empty=True, frozen=True)
 
     llm_provider: str | None = setting(None, "`zhipu`, `deepseek`, `openai`, `openrouter`, `ollama` or `embedded`")
     llm_api_key: SecretStr | None = setting(None, "The provider's key")
     llm_base_url: str | None = setting(None, "Any OpenAI-compatible endpoint")
     llm_model: str | None = setting(None, "A model id, or a name from `models.toml`")
-    llm_extra_body: dict[str, Any] | None = setting(None, "JSON fields to add to every request")
+    llm_extra_body: Annotated[dict[str, Any] | None, NoDecode] = setting(None, "JSON fields to add to every request")
     llm_stream: bool | None = setting(None, "Stream replies, so that a long one survives a gateway's timeout")
     llm_timeout: PositiveFloat | None = setting(None, "Seconds that one call may take")
     llm_max_tokens: PositiveInt | None = setting(None, "Tokens that one call may write")
@@ -95,6 +93,14 @@ class Settings(BaseSettings):
     def _split_ids(cls, value: object) -> object:
         return {parse_id(word) for word in value.replace(",", " ").split()} if isinstance(value, str) else value
 
+    @field_validator("llm_extra_body", mode="before")
+    @classmethod
+    def _read_json(cls, value: object) -> object:
+        try:
+            return from_json(value) if isinstance(value, str) else value
+        except ValueError:
+            raise ValueError('write a JSON object, such as {"top_p": 0.9}') from None
+
     @field_validator("mullover_strategy")
     @classmethod
     def _known_strategy(cls, name: str) -> str:
@@ -141,14 +147,10 @@ def parse_id(word: str) -> str:
     return f"{platform.lower()}:{name.upper()}"
 
 
-def environment() -> dict[str, str]:
-    """The process's variables over those of `.env`."""
-    saved = dotenv_values(".env", encoding="utf-8-sig")
-    return {name: value for name, value in saved.items() if value} | dict(os.environ)
-
-
 def load_settings() -> Settings:
     try:
+        # Into the environment, where libraries look for proxies and models.toml's entries for their keys.
+        load_dotenv(".env", encoding="utf-8-sig")
         return Settings()
     except UnicodeDecodeError:
         raise MulloverError(".env is not UTF-8. Save it again as UTF-8.") from None
@@ -156,5 +158,3 @@ def load_settings() -> Settings:
         # Pydantic's own text repeats the value, which may be a secret.
         problems = (f"{str(e['loc'][0]).upper()}: {e['msg'].removeprefix('Value error, ')}." for e in error.errors())
         raise MulloverError("\n".join(problems)) from None
-    except ValueError:  # the one setting that is parsed before validation
-        raise MulloverError('LLM_EXTRA_BODY must be a JSON object, such as {"top_p": 0.9}.') from None

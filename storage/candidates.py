@@ -53,7 +53,7 @@ _SELECT = sa.select(*(column[name] for name in Candidate.__dataclass_fields__)).
 
 
 def _candidate(row: Row) -> Candidate:
-    return Candidate(*row[:4], Stage(row.stage), *row[5:])
+    return Candidate(**row._asdict() | {"stage": Stage(row.stage)})
 
 
 class Candidates:

@@ -1,13 +1,11 @@
 import os
-import secrets
-from urllib.parse import urlsplit
 
 import pytest
 from hypothesis import settings
 
 from storage.database import locate
 from storage.store import open_store
-from tests.harness import World
+from tests.harness import World, empty_postgres
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=100)
 settings.load_profile("seeded")
@@ -30,13 +28,8 @@ def postgres_url():
     """An empty database on the server that TEST_POSTGRES_URL names."""
     if not POSTGRES:
         pytest.skip("TEST_POSTGRES_URL is not set")
-    import psycopg
-
-    name = f"test_{secrets.token_hex(6)}"
-    with psycopg.connect(POSTGRES, autocommit=True) as server:
-        server.execute(f"CREATE DATABASE {name}")
-        yield urlsplit(POSTGRES)._replace(path=f"/{name}").geturl()
-        server.execute(f"DROP DATABASE {name} WITH (FORCE)")
+    with empty_postgres(POSTGRES) as url:
+        yield url
 
 
 @pytest.fixture(params=["sqlite", "postgres"] if POSTGRES else ["sqlite"])

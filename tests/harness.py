@@ -3,15 +3,17 @@
 import asyncio
 import json
 import os
+import secrets
 import sys
-from contextlib import AsyncExitStack, asynccontextmanager, suppress
+from contextlib import AsyncExitStack, asynccontextmanager, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
+from urllib.parse import urlsplit
 
 import aiohttp
 
 from tests.fakes.loopback import eventually, free_port
-from tests.fakes.model import FakeModel
+from tests.fakes.model import FakeModel, prompt_of
 from tests.fakes.slack import FakeSlack
 from tests.fakes.telegram import FakeTelegram
 
@@ -53,6 +55,20 @@ async def kill(process):
     with suppress(ProcessLookupError):
         process.kill()
     await process.wait()
+
+
+@contextmanager
+def empty_postgres(server_url):
+    """The URL of a new database on that server, which is dropped afterwards."""
+    import psycopg
+
+    name = f"test_{secrets.token_hex(6)}"
+    with psycopg.connect(server_url, autocommit=True) as server:
+        server.execute(f"CREATE DATABASE {name}")
+        try:
+            yield urlsplit(server_url)._replace(path=f"/{name}").geturl()
+        finally:
+            server.execute(f"DROP DATABASE {name} WITH (FORCE)")
 
 
 async def get(port, path):
@@ -126,6 +142,16 @@ class World:
         return process
 
     @property
+    def last_prompt(self):
+        return prompt_of(self.model.requests[-1])
+
+    async def toast(self, message, label, user=MEMBER):
+        """Press a Telegram button, and return the note that the presser is shown."""
+        press = self.telegram.press(message, label, user=user)
+        await eventually(lambda: press in self.telegram.toasts)
+        return self.telegram.toasts[press]
+
+    @property
     def log(self):
         return (self.folder / "bot.log").read_text()
 
@@ -151,3 +177,16 @@ def is_placeholder(message):
 async def settled(messages):
     """The first of `messages()` that is no longer a placeholder."""
     return await eventually(lambda: next((m for m in messages() if not is_placeholder(m)), None))
+
+
+class Gate:
+    """A script that holds every call until `open()`."""
+
+    def __init__(self, reply="The final answer is 42."):
+        self._reply = reply
+        self._open = asyncio.Event()
+        self.open = self._open.set
+
+    async def __call__(self, body):
+        await self._open.wait()
+        return self._reply

@@ -87,6 +87,7 @@ class DurableJobs:
             "executor_id": self._executor,
             "log_level": "WARNING",
             "use_listen_notify": False,
+            "notification_listener_polling_interval_sec": 0.5,  # unused, but stopping waits for it
             "max_executor_threads": 8,
         }
         if not self._database.is_sqlite:

@@ -1,6 +1,7 @@
 """The models and tools of one process, shared by chat, the terminal and evals."""
 
 import asyncio
+import os
 from collections.abc import Callable
 
 from agent.answers.compare import Comparer
@@ -8,7 +9,7 @@ from agent.models.catalog import Models
 from agent.strategies import Budget, Toolkit
 from agent.tools.sandbox import Sandbox
 from agent.tools.search import open_search
-from bots.settings import Settings, environment, reveal
+from bots.settings import Settings, reveal
 
 QUESTIONS_AT_ONCE = 16
 EMBEDDED_SECONDS = 3600
@@ -22,7 +23,7 @@ class Engine:
         self.models = Models(
             settings.default_model,
             settings.models_file,
-            environment(),
+            os.environ,
             fallback=settings.mullover_fallback,
             announce=announce,
         )

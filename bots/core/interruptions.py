@@ -36,6 +36,7 @@ class Interruptions:
         while watched := dict(self._watched):
             revisions = await self._messages.revisions([message.id for message in watched.values()])
             for scope, message in watched.items():
-                if revisions.get(message.id) != message.revision and self._watched.pop(scope, None):
+                if revisions.get(message.id) != message.revision and scope in self._watched:
+                    del self._watched[scope]
                     scope.reschedule(0)
             await asyncio.sleep(LOOK_SECONDS)

@@ -92,15 +92,16 @@ class Reception:
                 return
 
         name, text = command or (ASK.name, message.text)
+        language = language_of(text, usual) if name == ASK.name else usual
         standing = await standing_of(bot, message.sender, message.place)
         if standing == Standing.STRANGER and not (name in COMMANDS and COMMANDS[name].strangers_too):
-            await self._refuse_stranger(message, usual if command else language_of(text, usual), arrivals)
+            await self._refuse_stranger(message, language, arrivals)
         elif name != ASK.name:
-            await self._take_command(replace(message, text=f"/{name} {text}".strip()), name, standing, usual)
+            await self._take_command(replace(message, text=f"/{name} {text}".strip()), name, standing, language)
         elif text or message.quotes or message.uploads:
-            await self._take_question(replace(message, text=text), language_of(text, usual))
+            await self._take_question(replace(message, text=text), language)
         else:
-            await self._take_command(replace(message, text=HELP.synopsis), HELP.name, standing, usual)
+            await self._take_command(replace(message, text=HELP.synopsis), HELP.name, standing, language)
 
     async def _take_question(self, message: Incoming, language: Language) -> None:
         bot = self._bot

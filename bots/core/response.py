@@ -1,11 +1,14 @@
 """The bot's side of one exchange. Its messages' ids are stored, so that showing a reply again only edits them."""
 
+import asyncio
+
 from bots.core.bot import Bot
 from bots.core.platform import MessageGone
 from bots.core.reply import Reply
 from storage.messages import Message
 
 BLANK = Reply("…")
+QUICK_TO_RENDER = 5000  # characters; more would hold up the event loop
 
 
 class Response:
@@ -29,7 +32,9 @@ class Response:
     async def show(self, reply: Reply, *, once: bool = False) -> None:
         """A post whose reply is lost is made again. With `once`, what may be doubled that way is only a blank."""
         render = self.courier.platform.render
-        for index, page in enumerate(render(reply)):
+        size = len(reply.text) + sum(len(step.text) for step in (reply.trace.steps if reply.trace else ()))
+        pages = render(reply) if size < QUICK_TO_RENDER else await asyncio.to_thread(render, reply)
+        for index, page in enumerate(pages):
             if index == len(self._posted):
                 await self._post(index, render(BLANK)[0] if once else page)
                 if not once:

@@ -1,0 +1,154 @@
+"""Questions keep coming on both platforms while `serve` is killed and calls fail. Is each one answered exactly once?
+
+    python -m benchmarks.chaos [--questions 500] [--kills 20] [--seed 1] [--database-url URL]
+
+The seed fixes the questions, the pauses between kills and the sequence of faults. Which call meets which fault
+still depends on timing. Exits non-zero if an answer is lost, doubled or out of order.
+"""
+
+import argparse
+import asyncio
+import random
+import re
+import sys
+import tempfile
+import time
+from collections import Counter, defaultdict
+from dataclasses import dataclass
+
+from tests.fakes import model, slack, telegram
+from tests.harness import World, is_placeholder, kill
+
+FAILING = 0.10
+CALLS_A_QUESTION = 2  # `vote` stops when its first two samples agree
+QUESTIONS_A_CHAT = 5
+SECONDS_BETWEEN_KILLS = (0.2, 4)
+QUIET_SECONDS = 180  # with no new answer for this long, the rest count as lost
+
+MODEL_FAULTS = (
+    model.Failure(429, headers={"Retry-After": "1"}),
+    model.Failure(500, headers={}),
+    model.Hang(),
+    model.Drop(),
+)
+TELEGRAM_FAULTS = (
+    *(telegram.too_many_requests(1), telegram.SERVER_ERROR, telegram.HANG) * 2,
+    telegram.DROP_BEFORE,
+    telegram.DROP_AFTER,
+)
+SLACK_FAULTS = (
+    *(slack.Fault(retry_after=1), slack.Fault(status=500), slack.Fault(hang=60)) * 2,
+    slack.Fault(drop=True),
+    slack.Fault(drop=True, after=True),
+)
+
+
+@dataclass
+class Chaos:
+    world: World
+    random: random.Random
+    faults: int = 0
+    completions: int = 0
+
+    def fault(self, kinds):
+        if self.random.random() >= FAILING:
+            return None
+        self.faults += 1
+        return self.random.choice(kinds)
+
+    async def reply(self, body):
+        if fault := self.fault(MODEL_FAULTS):
+            return fault
+        await asyncio.sleep(self.random.uniform(0.02, 0.4))
+        self.completions += 1
+        return f"The final answer is {re.findall(r'Question ([0-9]+)', model.prompt_of(body))[-1]}."
+
+    def ask(self, number, chats):
+        """Odd chats are on Telegram, and even ones are Slack direct messages."""
+        chat = number % chats
+        if chat % 2:
+            self.world.telegram.say(f"Question {number}", user=1000 + chat)
+        else:
+            self.world.slack.say(f"Question {number}", user=f"U{1000 + chat}", dm=True)
+
+    def shown(self, chat):
+        if chat % 2:
+            return self.world.telegram.messages(1000 + chat)
+        return self.world.slack.messages(f"D{1000 + chat}")
+
+    def answers(self, chats):
+        """The numbers of the questions whose answers each chat shows, top to bottom."""
+        found = defaultdict(list)
+        for chat in range(chats):
+            for message in self.shown(chat):
+                if answer := re.match(r"The final answer is (\d+)\.", message.text):
+                    found[chat].append(int(answer[1]))
+        return found
+
+
+async def run(questions, kills, seed, database_url):
+    chats = max(2, questions // QUESTIONS_A_CHAT)
+    with tempfile.TemporaryDirectory() as folder:
+        async with World(folder, database_url) as world:
+            chaos = Chaos(world, random.Random(seed))
+            world.model.script = chaos.reply
+            world.telegram.fault = lambda method, params: chaos.fault(TELEGRAM_FAULTS)
+            world.slack.fault = lambda method, params: chaos.fault(SLACK_FAULTS)
+            allowed = ",".join(f"telegram:{1000 + chat}" for chat in range(chats))
+            world.env |= {"MULLOVER_STRATEGY": "vote", "MULLOVER_ALLOW": allowed, "LLM_TIMEOUT": "3"}
+            await ask_and_kill(chaos, questions, chats, kills, random.Random(seed))
+            await wait_for_answers(chaos, questions, chats)
+            return report(chaos, questions, chats, kills)
+
+
+async def ask_and_kill(chaos, questions, chats, kills, schedule):
+    """Each life of the process gets its share of the questions, and is killed while they are still arriving."""
+    for life in range(kills + 1):
+        process = await chaos.world.spawn(wait=False)
+        while "Serving" not in chaos.world.log:
+            assert process.returncode is None, chaos.world.log
+            await asyncio.sleep(0.05)
+        seconds = schedule.uniform(*SECONDS_BETWEEN_KILLS)
+        share = range(questions * life // (kills + 1), questions * (life + 1) // (kills + 1))
+        for number in share:
+            await asyncio.sleep(seconds / len(share))
+            chaos.ask(number, chats)
+        if life < kills:
+            await asyncio.sleep(schedule.uniform(0, 0.05))
+            await kill(process)
+            (chaos.world.folder / "bot.log").unlink()
+
+
+async def wait_for_answers(chaos, questions, chats):
+    answered, changed_at = 0, time.monotonic()
+    while answered < questions and time.monotonic() - changed_at < QUIET_SECONDS:
+        await asyncio.sleep(1)
+        now = len({number for numbers in chaos.answers(chats).values() for number in numbers})
+        if now > answered:
+            answered, changed_at = now, time.monotonic()
+    await asyncio.sleep(5)  # for any second answer to show
+
+
+def report(chaos, questions, chats, kills):
+    answers = chaos.answers(chats)
+    counts = Counter(number for chat, numbers in answers.items() for number in numbers if number % chats == chat)
+    wrong = {
+        "lost": questions - len(counts),
+        "doubled": sum(count > 1 for count in counts.values()),
+        "chats out of order": sum(numbers != sorted(numbers) for numbers in answers.values()),
+    }
+    spare = sum(is_placeholder(message) for chat in range(chats) for message in chaos.shown(chat))
+    print(f"{questions} questions, {kills} kills, {chaos.faults} failed calls")
+    print(", ".join(f"{count} {name}" for name, count in wrong.items()))
+    print(f"{spare} spare placeholders")
+    print(f"{chaos.completions} completed model calls for the {questions * CALLS_A_QUESTION} needed")
+    return not any(wrong.values())
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("--questions", type=int, default=500)
+    parser.add_argument("--kills", type=int, default=20)
+    parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument("--database-url", help="an empty PostgreSQL database; otherwise SQLite")
+    sys.exit(0 if asyncio.run(run(**vars(parser.parse_args()))) else 1)
