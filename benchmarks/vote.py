@@ -37,6 +37,20 @@ class Recording:
         return Completion(f"The final answer is {answer}" if answer else "…\n…", Usage(calls=1))
 
 
+class RememberingComparer(Comparer):
+    """The shuffles meet the same pairs again and again, and algebra is slow."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._known: dict[frozenset[str], bool] = {}
+
+    async def same(self, a: str, b: str, options: Sequence[str] = ()) -> bool:
+        pair = frozenset((a, b))
+        if pair not in self._known:
+            self._known[pair] = await super().same(a, b, options)
+        return self._known[pair]
+
+
 @dataclass(frozen=True)
 class Score:
     one: float
@@ -78,7 +92,7 @@ async def replay_file(path: Path, shuffles: int, comparer: Comparer) -> list[Sco
 
 async def main(paths: Sequence[Path], shuffles: int) -> None:
     print("| Samples of | One sample | Vote of 16 | `vote` | Its samples |\n|---|--:|--:|--:|--:|")
-    comparer = Comparer()
+    comparer = RememberingComparer()
     questions: list[Score] = []
     files: list[Score] = []
     try:

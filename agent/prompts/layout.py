@@ -23,14 +23,12 @@ def closing_line(question: Question) -> str:
     return own_closing_line(question) or _CLOSING_LINE(question.language)
 
 
-def language_rule(question: Question) -> str:
-    return texts.IN_CHINESE if question.language == "zh" else texts.IN_ENGLISH
-
-
 def answering(task: str, question: Question, notes: str = "") -> tuple[Message, ...]:
     """For a call whose reply the asker may read, and which has to end in a stated answer."""
     closing = texts.CLOSING_CHOICE if question.options else texts.CLOSING
-    task = f"{task}\n{closing.format(line=closing_line(question))} {language_rule(question)}"
+    task += "\n" + closing.format(line=closing_line(question))
+    if question.language == "zh":  # a small model heeds this only after the question
+        notes = f"{notes}\n\n{texts.LANGUAGE.zh}".strip()
     return replying(task, question, notes)
 
 

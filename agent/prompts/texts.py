@@ -3,10 +3,12 @@
 They are short, and a prompt's fixed part comes first, because a local model reads slowly and caches what it has read.
 """
 
+from agent.language import Phrase
+
 DIRECT = "Give only the answer, with no explanation."
 DIRECT_CHOICE = "Choose by the question's own logic. Give only the letter of the right option, or of each right one."
 
-REASON = "Work step by step, briefly, without headings."
+REASON = "Work step by step, briefly, without headings, in the user's language."
 
 CASUAL = "You are Mullover, an assistant in a chat. Do as asked, in the user's language unless another is asked for."
 
@@ -18,12 +20,11 @@ fact: knowledge to look up
 advice: explanation or opinion
 parts: several tasks, each needing the last
 chat: small talk, translation, writing
-Then work step by step, briefly, without headings."""
+Then reply in the user's language. Work a problem step by step, briefly, without headings."""
 
-CLOSING = 'End with the line "{line} X", where X is the short answer alone, if there is one.'
-CLOSING_CHOICE = 'End with the line "{line} X", where X is the letter of the right option, or of each right one.'
-IN_ENGLISH = "Use the user's language."
-IN_CHINESE = "用中文回答。"
+CLOSING = 'Unless it is chat or advice, always end with "{line} X", where X is the short answer alone.'
+CLOSING_CHOICE = 'Always end with "{line} X", where X is the letter of the right option, or of each right one.'
+LANGUAGE = Phrase("Use the user's language.", "用中文回答。")
 
 PLAN = "Do not answer yet. Say what is asked and what is easy to get wrong, then plan it, in at most four short lines."
 FOLLOW_PLAN = "A plan:\n{plan}"
@@ -35,34 +36,42 @@ Verdict: right or wrong
 Hint: if wrong, how to mend it"""
 PROPOSED = "Proposed answer:\n{attempt}"
 RETRY = "An earlier attempt:\n{attempt}\n\nA reviewer rejected it: {hint}\nAnswer afresh."
-POLISH = "Write the reply to the user from the accepted work: brief, complete, and with the same answer."
+POLISH = "Write the reply to the user from the accepted work: brief, complete, in their language, with the same answer."
 ACCEPTED = "Accepted work:\n{attempt}"
 
 PROGRAM = """\
 Translate the last question into Python. Put the given values in variables and let the code work out the answer; \
-never work it out yourself. Print only the answer. No comments. \
+never work it out yourself. Print only the answer. \
 Import only math, itertools, datetime, collections or re."""
-PROGRAM_EXAMPLES = (
-    (
-        "A pen costs $3 more than a clip. Two pens and a clip cost $21. What do four pens cost?",
-        "for clip in range(1000):\n    pen = clip + 3\n    if 2 * pen + clip == 21:\n        print(4 * pen)",
-    ),
-    ("banana 里有几个 a", 'word = "banana"\nprint(word.count("a"))'),
-    (
-        "Ann packs 6 boxes of 12 cups, and a quarter of the cups break. How many are whole?",
-        "cups = 6 * 12\nbroken = cups / 4\nwhole = cups - broken\nprint(whole)",
-    ),
-)
+PROGRAM_OPENING = "```python\n# Given values\n"
+PROGRAM_EXAMPLES = {
+    "A pen costs $3 more than a clip. Two pens and a clip cost $21. What do four pens cost?": """\
+extra = 3
+total = 21
+for clip in range(1000):
+    pen = clip + extra
+    if 2 * pen + clip == total:
+        print(4 * pen)""",
+    "banana 里有几个 a": """\
+word = "banana"
+print(word.count("a"))""",
+    "Ann packs 6 boxes of 12 cups, and a quarter of the cups break. How many are whole?": """\
+boxes = 6
+cups = boxes * 12
+broken = cups / 4
+whole = cups - broken
+print(whole)""",
+}
 PROGRAM_CHOICE = "Compute which option is right, and print its letter."
 PROGRAM_ATTACHMENTS = "The dict `attachments` holds each attachment's text by its name."
 REPAIR = "This program failed:\n```python\n{program}\n```\n{error}\nWrite it again so that it runs."
 COMPUTE_IT = "The code itself must compute the answer from the given values, and print it."
-EXPLAIN = "The answer has been computed. Explain it in a few plain sentences, without code or mention of the program."
+EXPLAIN = "The answer is known. Show why it is right, in a few plain sentences in the user's language, without code."
 COMPUTED = "```python\n{program}\n```\nThe right answer: {answer}"
 
 CITE = """\
 Answer briefly from the numbered sources. First copy each whole sentence that you rely on, word for word, \
-on a line of its own: [1] "The sentence." Then answer."""
+on a line of its own: [1] "The sentence." Then answer in the user's language."""
 
 SPLIT = """\
 Do not answer. List the tasks that the user asks for, in order, numbered, one short line each. \

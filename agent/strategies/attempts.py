@@ -32,7 +32,7 @@ async def make_plan(question: Question, work: Work) -> str:
     """Notes for an attempt to follow. There are none when planning would use up the last call."""
     if work.calls_left < 2:
         return ""
-    task = f"{texts.PLAN} {layout.language_rule(question)}"
+    task = f"{texts.PLAN} {texts.LANGUAGE(question.language)}"
     try:
         plan = await work.ask(StepKind.PLAN, Request(layout.working(task, question), temperature=0))
     except ModelError as error:

@@ -23,7 +23,7 @@ async def split(question: Question, work: Work) -> list[str]:
     """The parts in order, or none if the request is better answered whole."""
     if work.calls_left < 3:
         return []
-    messages = layout.working(f"{texts.SPLIT} {layout.language_rule(question)}", question)
+    messages = layout.working(f"{texts.SPLIT} {texts.LANGUAGE(question.language)}", question)
     reply = await work.try_ask(StepKind.PLAN, Request(messages, temperature=0, prefill="1."))
     parts = [part.replace("**", "").strip() for part in _NUMBERED.findall(reply or "")]
     if not 2 <= len(parts) <= MAX_PARTS:

@@ -47,18 +47,24 @@ _WRITING = _pattern(rf"""{_POLITELY} (?:
 
 _THEN = _pattern(r"""
     (?: [,;.]\ (?:and\ )? | \ and\ ) (?:then|after\ that|based\ on\ (?:that|those)),?\ (?:
-        for\ each | one\ \w+\ for\ each | find | give | list | suggest | propose | recommend | name | say | tell | explain | write
-        | draft | compute | calculate | work\ out | convert | count | rank | pick | choose | use | translate )\b
+        (?:one\ \w+\ )? for\ each | find | give | list | suggest | propose | recommend | name | say | tell | explain
+        | write | draft | compute | calculate | work\ out | convert | count | rank | pick | choose | use | translate )\b
     | [，；。,]\s* (?:然后再?|再|接着) (?:针对|为每|对每|据此|给出|列|提出|建议|说明|解释|写|算|计算|求|换算|选|翻译)
 """)
 _NUMBER = re.compile(r"\d+(?:[.,]\d+)*")
 _COUNTING = _pattern(r"\bhow\ many\ (?:letters|words|days|times|\w['’]?s)\b")
 _RELATIVE_DATE = _pattern(r"\b(?:from|before|after|until)\ (?:today|now|tomorrow)\b | 天[前后] | 几号 | 星期几")
-_SENTENCE_END = re.compile(r"[.?!](?:\s|$)|[。？！]|\n+")
+_SENTENCE_END = re.compile(r'[.?!]"?(?:\s+|$)|[。？！]\s*|\n+')
 _PROOF = _pattern(r"\bprove\b | 证明")
-_MANY_SENTENCES = 10
+_MANY_SENTENCES = 8
 
-_KIND_LINE = _pattern(r"\A[\s*\#]* (?:kind|类型) [\s*]*[:：][ *]* (\w*) (?: \ ?[:(,] [^\n]{0,40} \n | [*.,:。]* )")
+_KIND_NAMES = {kind.value: kind for kind in Kind} | dict.fromkeys(("small talk", "translation", "writing"), Kind.CHAT)
+_KNOWN_KIND = "|".join(map(re.escape, _KIND_NAMES))
+_KIND_LINE = _pattern(rf"""
+    \A [\s*\#]* (?:kind|类型) \**[:：][\ *]* (?:
+        (?P<name>{_KNOWN_KIND})\b (?: \ ?[:(,] .{{0,40}} \n | [*.,:。]* )  # perhaps with its description
+        | .{{0,30}} \n (?=\s*\S) )?  # or one of the model's own
+""")
 
 
 def is_casual(question: Question) -> bool:
@@ -102,5 +108,4 @@ def read_kind(reply: str) -> tuple[Kind, str]:
     line = _KIND_LINE.match(reply)
     if line is None:
         return Kind.UNKNOWN, reply
-    named = line[1].lower()
-    return Kind(named) if named in list(Kind) else Kind.UNKNOWN, reply[line.end() :].strip()
+    return _KIND_NAMES.get((line["name"] or "").lower(), Kind.UNKNOWN), reply[line.end() :].strip()

@@ -1,7 +1,6 @@
 """Attempt the question, then give the answer the cheapest strong check that fits it."""
 
-from agent.errors import Fault, ModelError
-from agent.language import Phrase
+from agent.errors import ModelError
 from agent.models.protocol import Request
 from agent.prompts import layout, texts
 from agent.steps import StepKind
@@ -16,8 +15,6 @@ from agent.strategies.work import OutOfBudget, Work
 from agent.types import Answer, Question, Status
 
 _LONGEST_COMPARABLE = 60  # bytes; two attempts will not word a longer answer alike
-
-_ONLY_A_KIND = Phrase("The model's reply held no answer. Ask again.", "模型的回复中没有答案，请再问一次。")
 
 
 async def verified(question: Question, work: Work) -> Answer:
@@ -47,8 +44,13 @@ async def _attempt(question: Question, work: Work) -> tuple[Kind, Attempt]:
     plan = await make_plan(question, work) if work.harder or triage.is_hard(question) else ""
     request = Request(layout.answering(texts.TRIAGE, question, plan), temperature=0, prefill="Kind:")
     kind, reply = triage.read_kind(await work.ask(StepKind.ATTEMPT, request))
-    if not reply:
-        raise ModelError(Fault.NO_REPLY, _ONLY_A_KIND(work.language))
+    if not reply:  # it named the kind and stopped
+        messages = (
+            layout.replying(texts.CASUAL, question)
+            if kind is Kind.CHAT
+            else layout.answering(texts.REASON, question, plan)
+        )
+        reply = await work.ask(StepKind.ATTEMPT, Request(messages, temperature=0))
     work.note(StepKind.ATTEMPT, reply)
     return kind, Attempt.read(reply, question)
 

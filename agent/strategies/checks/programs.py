@@ -16,11 +16,12 @@ from agent.types import Question
 
 _FENCE = re.compile(r"^ *```(?:python3?|py)? *\n(.*?)(?:``` *$|\Z)", re.DOTALL | re.MULTILINE | re.IGNORECASE)
 _LONGEST_SHOWN = 1000
+_OFTEN_FORGOTTEN = "import datetime\nimport itertools\nimport math\n"
 
 _EXAMPLES = [
     message
-    for question, program in texts.PROGRAM_EXAMPLES
-    for message in (Message("user", question), Message("assistant", f"```python\n{program}\n```"))
+    for question, program in texts.PROGRAM_EXAMPLES.items()
+    for message in (Message("user", question), Message("assistant", f"{texts.PROGRAM_OPENING}{program}\n```"))
 ]
 
 _PRINTED = Phrase("It printed:", "输出：")
@@ -57,7 +58,7 @@ async def _write(question: Question, work: Work, temperature: float, notes: str)
     if _attached_texts(question):
         remarks.append(texts.PROGRAM_ATTACHMENTS)
     task, *asked = layout.working(texts.PROGRAM, question, "\n".join(remarks))
-    request = Request((task, *_EXAMPLES, *asked), temperature, prefill="```python\n")
+    request = Request((task, *_EXAMPLES, *asked), temperature, prefill=texts.PROGRAM_OPENING)
     reply = await work.try_ask(StepKind.PROGRAM, request)
     if reply is None:
         return None
@@ -68,7 +69,8 @@ async def _write(question: Question, work: Work, temperature: float, notes: str)
 async def _execute(code: str, question: Question, work: Work) -> Execution | None:
     try:
         async with work.in_time():
-            return await work.tools.sandbox.run(code, {"attachments": _attached_texts(question)}, question.asked_at)
+            inputs = {"attachments": _attached_texts(question)}
+            return await work.tools.sandbox.run(_OFTEN_FORGOTTEN + code, inputs, question.asked_at)
     except OutOfBudget:
         return None
 

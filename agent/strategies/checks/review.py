@@ -40,7 +40,7 @@ class Review:
 
 
 async def by_review(question: Question, attempt: Attempt, work: Work) -> Answer:
-    task = f"{texts.REVIEW}\n{layout.language_rule(question)}"
+    task = f"{texts.REVIEW}\n{texts.LANGUAGE(question.language)}"
     messages = layout.working(task, question, texts.PROPOSED.format(attempt=attempt.text))
     reply = await work.try_ask(StepKind.REVIEW, Request(messages, temperature=0, prefill="Check:"))
     if reply is None:

@@ -34,8 +34,8 @@ def test_a_questions_own_closing_line_replaces_ours():
 
 
 def test_a_chinese_question_is_closed_in_chinese():
-    system = layout.answering("Task", Question("多少？", "zh"))[0].text
-    assert "最终答案是" in system and "final answer" not in system
+    asked = layout.answering("Task", Question("多少？", "zh"))[0].text
+    assert "最终答案是" in asked and "final answer" not in asked
 
 
 def test_the_version_follows_the_texts(monkeypatch):

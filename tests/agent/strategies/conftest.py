@@ -17,7 +17,7 @@ from tests.fakes.search import FakeSearch
 TASKS = {
     "first": texts.TRIAGE,
     "attempt": texts.REASON,
-    "direct": "Give only the",
+    "direct": (texts.DIRECT, texts.DIRECT_CHOICE),
     "casual": texts.CASUAL,
     "plan": texts.PLAN,
     "review": texts.REVIEW,
@@ -30,7 +30,7 @@ TASKS = {
 
 
 def task_of(body):
-    return next(task for task, text in TASKS.items() if text in body["messages"][0]["content"])
+    return next(task for task, text in TASKS.items() if body["messages"][0]["content"].startswith(text))
 
 
 class Desk:

@@ -54,6 +54,11 @@ async def test_a_program_reads_attachments_and_the_askers_date(desk):
     assert answer.status is Status.CODE
 
 
+async def test_a_forgotten_import_costs_no_repair(desk):
+    desk.script(first=attempt(90), program=program("print(math.prod([18, 5]))"))
+    assert ((await desk.ask(QUESTION)).status, desk.model.calls) == (Status.CODE, 2)
+
+
 async def test_a_crash_is_repaired_once(desk):
     desk.script(first=attempt(90), program=[program("print(jars * 5)"), NINETY])
     answer = await desk.ask(QUESTION)

@@ -70,6 +70,9 @@ def test_dependent_parts_are_told_from_a_story(text, parts):
         ("**Kind:** Fact\nParis.", "fact", "Paris."),
         ("Kind: chat. Hello!", "chat", "Hello!"),
         ("Kind: math: numbers, dates\nTwo.", "math", "Two."),
+        ("Kind: small talk\nHello!", "chat", "Hello!"),
+        ("Kind: general knowledge\nParis.", "unknown", "Paris."),
+        ("Kind: Paris is the capital.", "unknown", "Paris is the capital."),
         ("Kind: geography\nParis.", "unknown", "Paris."),
         ("Kind regards to you.", "unknown", "Kind regards to you."),
     ],
@@ -83,6 +86,11 @@ async def test_casual_requests_take_one_call_and_show_no_status(desk, text):
     desk.script(casual="Indeed.", first="Kind: chat\nIndeed.")
     answer = await desk.ask(text)
     assert (answer.text, answer.checkable, answer.status, desk.model.calls) == ("Indeed.", False, Status.UNCHECKED, 1)
+
+
+async def test_a_reply_that_only_names_its_kind_is_asked_for_again(desk):
+    desk.script(first="Kind: math", attempt="The final answer is 42", program="print(6 * 7)")
+    assert (await desk.ask("What is 6 times 7?")).status is Status.CODE
 
 
 async def test_a_model_cannot_talk_its_way_out_of_a_check(desk):
