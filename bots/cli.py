@@ -1,6 +1,7 @@
 """The `mullover` command. Each subcommand imports its own parts, so that none pays for the others'."""
 
 import asyncio
+import gc
 import resource
 import sys
 from contextlib import nullcontext
@@ -69,6 +70,7 @@ def chat() -> None:
 @app.command("eval", add_help_option=False, context_settings={"allow_extra_args": True, "ignore_unknown_options": True})
 def evaluate(context: typer.Context) -> None:
     """Measure the accuracy and cost of strategies and models."""
+    gc.set_threshold(50_000)  # at the default, looking for cycles takes a marked share of a run's CPU
     from bots.core.evals.arguments import parse
     from bots.core.evals.lab import Lab
     from bots.terminal.evals import VOICE, evaluate, show_help
@@ -84,6 +86,7 @@ def evaluate(context: typer.Context) -> None:
             await evaluate(Lab(settings, engine, store, VOICE), arguments)
 
     asyncio.run(run())
+    gc.freeze()  # spares the interpreter a last search on its way out
 
 
 @app.command()

@@ -20,7 +20,7 @@ from bots.core.evals.grammar import usage
 from bots.core.evals.inquiries import INQUIRIES, title, why_unfinished
 from bots.core.evals.lab import Lab
 from bots.core.evals.reporting import scores_and_change, summary_of, write_files
-from bots.core.evals.runner import Runner, batches
+from bots.core.evals.runner import Runner
 from bots.core.evals.slots import Slots
 from bots.core.evals.voice import Voice
 from bots.terminal.screen import print_json, styled, visible
@@ -66,7 +66,7 @@ async def _work(lab: Lab, run: StoredRun) -> StoredRun:
         note(line)
     async with lab.beginning(run, follower=None) as begun:
         with _progress_bar(await lab.store.results.count(begun)) as advance:
-            await Runner(lab, begun, Slots(), advance).work(batches(begun))
+            await Runner(lab, begun, Slots(), advance).work(begun.pages())
         return await lab.get(run.id)
 
 

@@ -5,7 +5,7 @@ from weakref import WeakValueDictionary
 
 from bots.core.bot import Bot
 from bots.core.evals.lab import Lab
-from bots.core.evals.runner import Runner, batches
+from bots.core.evals.runner import Runner
 from bots.core.evals.slots import Slots
 from bots.core.evals.voice import Voice
 from bots.core.jobs import Job, Queue
@@ -13,6 +13,7 @@ from bots.core.logs import working_on
 from storage.runs import State, StoredRun
 
 EVALS = "evals"
+SMALLEST_BATCH = 16  # trials
 BATCHES_AT_ONCE = 6  # in each process; they overlap, so that one slow item leaves no slot idle
 QUEUED_AHEAD = 48  # batches of one run; a long run neither floods the queue nor keeps other runs waiting
 
@@ -27,8 +28,12 @@ def queue(bot: Bot) -> Queue:
 
 async def enqueue_first(bot: Bot, run: StoredRun) -> None:
     """Each of these batches queues another when it ends."""
-    for number in range(min(QUEUED_AHEAD, len(batches(run)))):
+    for number in range(min(QUEUED_AHEAD, len(_batches(run)))):
         await bot.jobs.enqueue(_job(run, number))
+
+
+def _batches(run: StoredRun) -> list[range]:
+    return run.pages(max(run.concurrency, SMALLEST_BATCH))
 
 
 def _job(run: StoredRun, batch: int) -> Job:
@@ -49,7 +54,7 @@ class _Worker:
         if run is None or (run.state, run.round) != (State.RUNNING, round_):
             return
         runner = self._runners.setdefault((run_id, round_), Runner(lab_of(bot, Voice()), run, self._slots))
-        pages = batches(run)
+        pages = _batches(run)
         await runner.work([pages[number]])
         if number + QUEUED_AHEAD < len(pages) and await bot.store.runs.goes_on(run):
             await bot.jobs.enqueue(_job(run, number + QUEUED_AHEAD))
@@ -59,7 +64,7 @@ async def _unfinished(bot: Bot) -> list[Job]:
     jobs: list[Job] = []
     for run in await bot.store.runs.latest(state=State.RUNNING):
         if run.follower:  # a terminal's run is never the bot's
-            length = len(batches(run)[0])
+            length = len(_batches(run)[0])
             positions = await bot.store.results.open_positions(run, QUEUED_AHEAD * length)
             numbers = sorted({position // length for position in positions})[:QUEUED_AHEAD]
             jobs += (_job(run, number) for number in numbers or [0])  # with nothing left, any batch finishes the run

@@ -23,11 +23,6 @@ from storage.runs import State, StoredRun
 log = logging.getLogger(__name__)
 
 LOOK_SECONDS = 0.5
-SMALLEST_BATCH = 16  # trials
-
-
-def batches(run: StoredRun) -> list[range]:
-    return run.pages(max(run.concurrency, SMALLEST_BATCH))
 
 
 @dataclass(frozen=True, slots=True)
@@ -159,13 +154,13 @@ class Runner:
     async def _save(self, trial: Trial, solving: Awaitable[tuple[Result, Transcript]], calls: _UnawaitedCalls) -> None:
         try:
             result, transcript = await solving
+            await self._store.results.save(trial, self._run.round, result, transcript)
         finally:
             await calls.stored()
-        await self._store.results.save(trial, self._run.round, result, transcript)
-        if is_graded(result):
-            await calls.discard(trial.owner)
         self._unsaved.release()
         self._on_result(result)
+        if is_graded(result):
+            await calls.discard(trial.owner)
 
 
 def _first(failure: Exception) -> Exception:
