@@ -82,7 +82,7 @@ async def _search(settings: Settings, engine: Engine) -> str:
 
 async def _database(settings: Settings) -> str:
     async with open_database(settings) as store:
-        await store.paces.book("doctor", interval=0, burst=1)  # a write
+        await store.paces.book("doctor", interval=0, burst=1, within=0)  # a write
         where = f"SQLite at {store.database.file}" if store.database.is_sqlite else "PostgreSQL"
         return f"{where}, with {await store.messages.waiting()} questions waiting."
 

@@ -9,7 +9,9 @@ from typer.main import get_command
 
 from bots.cli import app
 from bots.core.commands import COMMANDS
+from bots.core.evals.grammar import usage
 from bots.settings import Settings
+from bots.terminal.evals import VOICE
 
 PAGE = Path(__file__).parent.parent / "docs" / "reference.md"
 
@@ -25,7 +27,11 @@ def terminal_commands() -> Iterator[str]:
         arguments = [param for param in command.params if param.param_type_name == "argument"]
         yield f"### `{' '.join(['mullover', name, *map(written, arguments)])}`"
         yield " ".join(command.help.split())
-        if command.params:
+        if name == "eval":
+            synopsis, forms = usage(VOICE)
+            yield synopsis
+            yield table(["Argument", "Meaning"], [[f"`{form}`", meaning] for form, meaning in forms])
+        elif command.params:
             yield table(
                 ["Argument", "Meaning"], [[f"`{written(param)}`", param.help or ""] for param in command.params]
             )

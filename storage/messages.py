@@ -35,6 +35,7 @@ class Outcome:
     model: str
     files: tuple[Attachment, ...] = ()  # the text that was read from the uploads
     notes: tuple[str, ...] = ()  # for the asker, such as why a file was not read
+    alone: bool = False  # nobody but the asker had spoken in the conversation
 
 
 @dataclass(frozen=True, slots=True)
@@ -151,6 +152,15 @@ class Messages:
         said = column.kind.in_((*IN_ORDER, Kind.OVERHEARD))
         query = _SELECT.where(column.conversation == conversation, said).order_by(column.id.desc()).limit(limit)
         return await self._select(query if before is None else query.where(column.id < before))
+
+    async def first_question(self, conversation: str) -> Message | None:
+        query = _SELECT.where(column.conversation == conversation, column.kind == Kind.QUESTION)
+        return next(iter(await self._select(query.order_by(column.id).limit(1))), None)
+
+    async def waiting_behind(self, message: Message) -> list[Message]:
+        """The later questions in its conversation, in order."""
+        later = (column.conversation == message.incoming.place.conversation, column.id > message.id, ~column.done)
+        return await self._select(_SELECT.where(*later, column.kind == Kind.QUESTION).order_by(column.id))
 
     async def arrivals(self, sender: str, limit: int, kind: Kind | None = None) -> list[Arrival]:
         """A person's latest messages anywhere, newest first."""

@@ -25,22 +25,18 @@ class Paces:
         insert = database.insert(paces).values(key=sa.bindparam("name"), due=_now + _interval)
         extended = {"due": sa.case((_due > _now, _due), else_=_now) + _interval}
         has_room = _due <= sa.bindparam("latest")
-        self._book = insert.on_conflict_do_update(index_elements=["key"], set_=extended).returning(_due)
-        self._book_if = insert.on_conflict_do_update(index_elements=["key"], set_=extended, where=has_room).returning(
-            _due
-        )
+        self._book = insert.on_conflict_do_update(index_elements=["key"], set_=extended, where=has_room).returning(_due)
 
-    async def book(self, key: str, interval: float, burst: int) -> float:
-        """Book the next turn, and return the seconds until it comes."""
+    async def book(self, key: str, interval: float, burst: int, *, within: float) -> float | None:
+        """Book the next turn, and return the seconds until it comes. None, and no booking, if that is too far off."""
         now = time.time()
-        rows = await self._database.execute(self._book, {"name": key, "now": now, "interval": interval})
-        return max(0.0, float(rows[0].due) - burst * interval - now)
+        values = {"name": key, "now": now, "interval": interval, "latest": now + (burst - 1) * interval + within}
+        rows = await self._database.execute(self._book, values)
+        return max(0.0, float(rows[0].due) - burst * interval - now) if rows else None
 
     async def book_spare(self, key: str, interval: float, burst: int) -> bool:
         """Book a turn only if it is free now, and half of the burst is left for calls that matter more."""
-        now = time.time()
-        values = {"name": key, "now": now, "interval": interval, "latest": now + (burst - 1) // 2 * interval}
-        return bool(await self._database.execute(self._book_if, values))
+        return await self.book(key, interval, (burst + 1) // 2, within=0) is not None
 
     async def pause(self, key: str, seconds: float) -> None:
         until = time.time() + seconds

@@ -3,6 +3,8 @@
 import asyncio
 import logging
 import time
+from collections.abc import Mapping
+from typing import Any
 
 from agent.errors import MulloverError
 from agent.strategies import solve
@@ -11,7 +13,6 @@ from bots.core.bot import Bot
 from bots.core.briefing import brief, mode_of
 from bots.core.interruptions import Interruptions
 from bots.core.limits import over_budget
-from bots.core.platform import Unreachable
 from bots.core.presentation import STOPPED, answered, explain, unanswered, working
 from bots.core.progress import FIRST_STEP, Progress
 from bots.core.replay import Replay, replayed
@@ -29,21 +30,26 @@ def owner_of(message_id: int) -> str:
 
 
 async def answer(bot: Bot, message: Message, response: Response, interruptions: Interruptions) -> None:
-    # A question that has a placeholder was within budget when it began, and has been paid for in part.
-    if not message.posted and (refusal := await over_budget(bot, message.incoming.sender.id, message.language)):
+    owner = owner_of(message.id)
+    # Calls begin only once the placeholder is stored, so a question that came without one has made none.
+    paid_for = (await bot.store.calls.results([owner]))[owner] if message.posted else {}
+    begun = paid_for or message.outcome or message.stopped
+    if not begun and (refusal := await over_budget(bot, message.incoming.sender.id, message.language)):
         _count(message, "refused")
         await response.show(unanswered(message, refusal))
         return
 
     await response.open(working(message, FIRST_STEP))
-    progress = Progress(response, message)
+    progress = Progress(bot, response, message)
     async with progress.showing():
-        reply = await _settle(bot, message, progress, interruptions)
+        reply = await _settle(bot, message, paid_for, progress, interruptions)
     await response.show(reply, once=True)
     metrics.ANSWER_SECONDS.observe(time.time() - message.received_at)
 
 
-async def _settle(bot: Bot, message: Message, progress: Progress, interruptions: Interruptions) -> Reply:
+async def _settle(
+    bot: Bot, message: Message, paid_for: Mapping[str, Any], progress: Progress, interruptions: Interruptions
+) -> Reply:
     """Solve the question as it stands, and begin again whenever another part joins it."""
     messages = bot.store.messages
     latest: Message | None = message
@@ -56,9 +62,7 @@ async def _settle(bot: Bot, message: Message, progress: Progress, interruptions:
             outcome = None
             try:
                 async with interruptions.watching(latest):
-                    outcome = await _solve(bot, latest, progress)
-            except Unreachable:
-                raise
+                    outcome = await _solve(bot, latest, paid_for, progress)
             except MulloverError as error:
                 log.warning("No answer: %s", error)
                 _count(latest, "failed")
@@ -71,21 +75,16 @@ async def _settle(bot: Bot, message: Message, progress: Progress, interruptions:
     return unanswered(message, STOPPED(message.language))
 
 
-async def _solve(bot: Bot, message: Message, progress: Progress) -> Outcome:
+async def _solve(bot: Bot, message: Message, paid_for: Mapping[str, Any], progress: Progress) -> Outcome:
     mode = await mode_of(bot, message.incoming.place)
     strategy = HARDER_STRATEGY if message.harder else mode.strategy
     model = bot.engine.models.spec(mode.model)
     briefing = await brief(bot, message, mode, model)
 
-    owner = owner_of(message.id)
-    # Calls begin only once the placeholder is stored, so a question that came without one has made none.
-    earlier = (await bot.store.calls.results([owner]))[owner] if message.posted else {}
-    toolkit = replayed(
-        await bot.engine.toolkit(mode.model), Replay(bot.store.calls, owner, earlier, message.incoming.sender.id)
-    )
-
+    replay = Replay(bot.store.calls, owner_of(message.id), paid_for, message.incoming.sender.id)
+    toolkit = replayed(await bot.engine.toolkit(mode.model), replay)
     solution = await solve(strategy, briefing.question, toolkit, progress, harder=message.harder)
-    return Outcome(solution, strategy, model.name, briefing.files, briefing.notes)
+    return Outcome(solution, strategy, model.name, briefing.files, briefing.notes, briefing.alone)
 
 
 def _count(message: Message, outcome: str) -> None:

@@ -1,8 +1,6 @@
 """Reading the files that come with a question."""
 
-import asyncio
 import base64
-import io
 from collections.abc import Sequence
 from typing import Any
 
@@ -10,13 +8,13 @@ from agent.language import Language, Phrase
 from agent.models.spec import ModelSpec
 from agent.types import Attachment
 from bots.core.courier import Courier
-from bots.core.platform import PlatformError, Unreachable
+from bots.core.pdf import TooManyPages, pdf_text
+from bots.core.platform import PlatformError
 from bots.core.window import tokens_in
 from storage.types import Upload
 
 MAX_FILES = 10
 MAX_MEGABYTES = 10
-MAX_PAGES = 200
 IMAGES = ("image/png", "image/jpeg", "image/gif", "image/webp")
 
 NOT_READ = Phrase("📎 {name} was not read: {reason}", "📎 未读取 {name}：{reason}")
@@ -52,8 +50,6 @@ async def read_uploads(
                 raise Unreadable(TOO_MANY)
             files.append(await _read(courier, upload, model, room))
             room -= tokens_in(files[-1].text)
-        except Unreachable:
-            raise
         except (Unreadable, PlatformError) as error:
             reason = error.reason(language) if isinstance(error, Unreadable) else error
             notes.append(NOT_READ(language, name=" ".join(upload.name.split()), reason=reason))
@@ -70,7 +66,7 @@ async def _read(courier: Courier[Any], upload: Upload, model: ModelSpec, room: i
     content = await courier.download(upload, MAX_MEGABYTES << 20)
     if upload.media_type in IMAGES:
         return Attachment(upload.name, image=f"data:{upload.media_type};base64,{base64.b64encode(content).decode()}")
-    text = await asyncio.to_thread(_pdf_text, content, room) if content.startswith(b"%PDF") else _plain_text(content)
+    text = await _pdf_text(content, room) if content.startswith(b"%PDF") else _plain_text(content)
     if not text.strip():
         raise Unreadable(NO_TEXT)
     if tokens_in(text) > room:
@@ -85,17 +81,11 @@ def _plain_text(content: bytes) -> str:
         raise Unreadable(UNSUPPORTED) from None
 
 
-def _pdf_text(content: bytes, room: int) -> str:
-    from pypdf import PdfReader
-
-    text = ""
+async def _pdf_text(content: bytes, room: int) -> str:
     try:
-        for number, page in enumerate(PdfReader(io.BytesIO(content)).pages, 1):
-            text += page.extract_text() + "\n\n"
-            if number > MAX_PAGES or tokens_in(text) > room:
-                break
-        else:
-            return text
-    except Exception as error:  # pypdf raises many kinds on a damaged file
-        raise Unreadable(BAD_PDF) from error
-    raise Unreadable(TOO_LONG)
+        text = await pdf_text(content, enough=3 * room)
+    except TooManyPages:
+        raise Unreadable(TOO_LONG) from None
+    if text is None:
+        raise Unreadable(BAD_PDF)
+    return text

@@ -21,6 +21,7 @@ LINK = re.compile(r"https?://\S")
 LINK_NOT_OPENED = Phrase(
     "🔗 I did not open the link. Paste the text that matters.", "🔗 我没有打开链接。如有需要，请粘贴相关文字。"
 )
+THREAD_NOT_READ = Phrase("🧵 I could not read the rest of this thread.", "🧵 我没能读取这个话题中的其他消息。")
 TOO_LONG = Phrase(
     "That is about {tokens:,} tokens, and this model can take {room:,} in a question. Send only the part that matters.",
     "这段内容约 {tokens:,} token，而这个模型每个问题最多接受 {room:,}。请只发送相关部分。",
@@ -41,8 +42,9 @@ class Mode:
 @dataclass(frozen=True, slots=True)
 class Briefing:
     question: Question
-    files: tuple[Attachment, ...]  # the text of this message's uploads, to be kept for follow-ups
+    files: tuple[Attachment, ...]  # the text of the uploads that were read, to be kept for follow-ups
     notes: tuple[str, ...]
+    alone: bool
 
 
 async def mode_of(bot: Bot, place: Place) -> Mode:
@@ -69,18 +71,28 @@ async def brief(bot: Bot, message: Message, mode: Mode, model: ModelSpec) -> Bri
 
     history = await history_before(bot, message, window.history)
     earlier = history.files(window.attachments - size)
-    if model.vision and not any(file.image for file in files):
-        earlier += (await read_uploads(courier, history.images(), model, 0, language))[0]
+    size += sum(tokens_in(file.text) for file in earlier)
+    fetched, skipped = await read_uploads(courier, history.uploads(), model, window.attachments - size, language)
 
     question = Question(
         incoming.text or NO_WORDS(language),
         language,
         history=history.turns,
-        # The model is told of unread files too, lest it make up what they say.
-        attachments=(*earlier, *incoming.quotes, *files, *(Attachment("note", note) for note in unread)),
+        attachments=(*earlier, *fetched, *incoming.quotes, *files, *_mention(skipped + unread)),
         instructions=mode.instructions,
         asked_at=datetime.fromtimestamp(message.received_at, bot.settings.timezone),
         author=author_of(incoming),
     )
-    notes = [*unread, LINK_NOT_OPENED(language)] if LINK.search(incoming.text) else unread
-    return Briefing(question, tuple(file for file in files if not file.image), tuple(notes))
+    notes = [
+        *unread,
+        *(skipped if not any(exchange.answer for exchange in history.exchanges[-1:]) else ()),  # else said already
+        *([THREAD_NOT_READ(language)] if history.incomplete else ()),
+        *([LINK_NOT_OPENED(language)] if LINK.search(incoming.text) else ()),
+    ]
+    kept = tuple(file for file in (*fetched, *files) if not file.image)
+    return Briefing(question, kept, tuple(notes), alone=history.people <= {incoming.sender.id})
+
+
+def _mention(unread: list[str]) -> list[Attachment]:
+    """The model is told of unread files too, lest it make up what they say."""
+    return [Attachment("files that were not read", "\n".join(unread))] if unread else []

@@ -1,5 +1,6 @@
 """The buttons under a placeholder or an answer: Stop, Think harder, Try again and Full trace."""
 
+import math
 from collections.abc import Awaitable, Callable
 
 from agent.language import Phrase
@@ -12,6 +13,9 @@ from storage.messages import Kind, Message
 GONE = Phrase("That answer is no longer stored.", "这条回答已不再保存。")
 NOT_THE_ASKER = Phrase("Only the person who asked, or an admin, can do that.", "只有提问者或管理员可以这样做。")
 TOO_LATE = Phrase("It has already finished.", "已经结束了。")
+PAUSED = Phrase(
+    "I may not send anything here for {seconds} s. Try again then.", "平台要求我暂停 {seconds} 秒，请稍后再试。"
+)
 ALREADY_RERUN = Phrase("I have already taken that up again; see below.", "已经重新作答过了，请看下方。")
 
 
@@ -40,6 +44,8 @@ async def stop(tap: Tap, message: Message) -> str | None:
 
 
 async def trace(tap: Tap, message: Message) -> str | Trace:
+    if pause := await tap.bot.store.paces.paused_for(tap.press.place.chat_key):
+        return PAUSED(tap.language, seconds=math.ceil(pause))
     return trace_of(message, message.outcome) if message.outcome else GONE(tap.language)
 
 

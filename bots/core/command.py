@@ -64,7 +64,7 @@ class Tap:
         """Reply for all to see: with a new message, or with new content for the one that held the button."""
         press = self.press
         key = f"{press.place.chat_key}:{press.message_id}:{press.sender.id}:{press.action}:{press.handle}"
-        pressed = Incoming(press.place, press.message_id, press.sender, "", time.time())
+        pressed = Incoming(press.place, press.message_id, Person(press.sender.id), "", time.time())
         await self.bot.tell(pressed, self.language, reply, key=key, posted=(press.message_id,) if in_place else ())
 
 

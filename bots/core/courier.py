@@ -10,7 +10,7 @@ from bots.core import metrics
 from bots.core.platform import Call, Outlet, Page, PlatformError, RateLimited, Unreachable
 from bots.core.reply import File
 from storage.paces import Paces
-from storage.types import Place, Upload
+from storage.types import Incoming, Place, Upload
 
 log = logging.getLogger(__name__)
 
@@ -18,6 +18,8 @@ T = TypeVar("T")
 
 # After this long a call raises Unreachable, so that its job gives up its slot and is queued again later.
 PATIENCE_SECONDS = 120
+READ_PAUSES = (0.5, 2)
+LONGEST_READ_PAUSE = 10
 
 
 class Courier(Generic[Page]):
@@ -37,7 +39,10 @@ class Courier(Generic[Page]):
         await self._insist("upload", lambda: self.platform.upload(self._place, files))
 
     async def download(self, upload: Upload, limit: int) -> bytes:
-        return await self._insist(None, lambda: self.platform.download(upload, limit))
+        return await self._read(lambda: self.platform.download(upload, limit))
+
+    async def thread(self, message: Incoming) -> Sequence[Incoming]:
+        return await self._read(lambda: self.platform.thread(message))
 
     async def edit_if_free(self, message_id: str, page: Page) -> bool:
         """One try, and only when it takes no turn from an answer."""
@@ -57,7 +62,17 @@ class Courier(Generic[Page]):
         if not await self._paces.paused_for(self._place.chat_key):
             await self.platform.set_activity(self._place, activity)
 
-    async def _insist(self, call: Call | None, send: Callable[[], Awaitable[T]]) -> T:
+    async def _read(self, fetch: Callable[[], Awaitable[T]]) -> T:
+        """An answer can go without what is read, so this gives up soon."""
+        for pause in READ_PAUSES:
+            try:
+                return await fetch()
+            except Unreachable as error:
+                log.warning("%s", error)
+                await asyncio.sleep(min(error.seconds, LONGEST_READ_PAUSE) if isinstance(error, RateLimited) else pause)
+        return await fetch()
+
+    async def _insist(self, call: Call, send: Callable[[], Awaitable[T]]) -> T:
         deadline = time.monotonic() + PATIENCE_SECONDS
         backoff = 0.25
         while True:
@@ -71,10 +86,13 @@ class Courier(Generic[Page]):
             await asyncio.sleep(backoff)
             backoff = min(backoff * 2, 15)
 
-    async def _take_turn(self, call: Call | None, deadline: float) -> None:
+    async def _take_turn(self, call: Call, deadline: float) -> None:
         while True:
-            for pace in self.platform.paces(self._place, call) if call and self._pacing else ():
-                await asyncio.sleep(await self._paces.book(pace.key, pace.interval, pace.burst))
+            for pace in self.platform.paces(self._place, call) if self._pacing else ():
+                wait = await self._paces.book(pace.key, pace.interval, pace.burst, within=PATIENCE_SECONDS)
+                if wait is None:
+                    raise RateLimited(PATIENCE_SECONDS)
+                await asyncio.sleep(wait)
             # Looked at last, because a 429 may have come while this call waited for its turn.
             pause = await self._paces.paused_for(self._place.chat_key)
             if not pause:

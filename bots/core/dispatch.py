@@ -16,7 +16,7 @@ from bots.core.commands import COMMANDS
 from bots.core.interruptions import Interruptions
 from bots.core.jobs import Job, Queue
 from bots.core.logs import working_on
-from bots.core.platform import PlatformError, Unreachable
+from bots.core.platform import BadSetting, PlatformError, Unreachable
 from bots.core.presentation import explain
 from bots.core.reply import Reply
 from bots.core.response import Response
@@ -24,7 +24,7 @@ from storage.messages import Kind, Message
 
 log = logging.getLogger(__name__)
 
-COMMAND_SLOTS = 32
+COMMAND_SLOTS = 256  # a reply that waits for its turn in a busy chat holds one
 GIVE_UP_SECONDS = 2 * 86400
 
 BROKE = Phrase(
@@ -75,9 +75,9 @@ class Dispatcher:
         response = Response(self._bot, message)
         try:
             await self._respond(message, response)
-        except Unreachable:
+        except (Unreachable, BadSetting) as error:
             if time.time() - message.received_at < GIVE_UP_SECONDS:
-                log.warning("The platform is out of reach, so the reply is put off.")
+                log.warning("The reply is put off: %s", error)
                 return False
             log.error("Gave up on a reply that could not be delivered for two days.")
         except PlatformError as error:

@@ -2,10 +2,11 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import takewhile
 
 from agent.types import Attachment, Turn
-from bots.core.attachments import IMAGES
 from bots.core.bot import Bot
+from bots.core.platform import PlatformError
 from bots.core.window import tokens_in
 from storage.messages import Kind, Message
 from storage.types import Incoming, Upload
@@ -13,6 +14,7 @@ from storage.types import Incoming, Upload
 MAX_MESSAGES = 40
 SILENCE_SECONDS = 6 * 3600
 IMAGES_STAY_FOR = 3  # messages
+WORTH_SHORTENING_TO = 200  # tokens
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,10 +37,11 @@ class Exchange:
 class History:
     exchanges: tuple[Exchange, ...]  # oldest first
     turns: tuple[Turn, ...]
+    incomplete: bool = False  # the platform would not give a thread of which we have stored only a part
 
     @property
-    def authors(self) -> set[str]:
-        return {exchange.said.sender.id for exchange in self.exchanges}
+    def people(self) -> set[str]:
+        return {exchange.said.sender.id for exchange in self.exchanges if not exchange.said.sender.bot}
 
     def files(self, room: int) -> list[Attachment]:
         """The newest of the earlier files that fit, so that a follow-up can still ask about them."""
@@ -49,9 +52,16 @@ class History:
                 room -= size
         return kept
 
-    def images(self) -> list[Upload]:
+    def uploads(self) -> list[Upload]:
+        """Files whose content is not stored: recent images, and whatever was posted since the last answer."""
+        unanswered = list(takewhile(lambda exchange: not exchange.answer, reversed(self.exchanges)))
         recent = self.exchanges[-IMAGES_STAY_FOR:]
-        return [upload for exchange in recent for upload in exchange.said.uploads if upload.media_type in IMAGES]
+        return [
+            upload
+            for exchange in self.exchanges
+            for upload in exchange.said.uploads
+            if exchange in unanswered or (exchange in recent and upload.media_type.startswith("image/"))
+        ]
 
 
 def author_of(incoming: Incoming) -> str:
@@ -60,26 +70,42 @@ def author_of(incoming: Incoming) -> str:
 
 async def history_before(bot: Bot, message: Message, room: int) -> History:
     incoming, place = message.incoming, message.incoming.place
-    earlier = await bot.store.messages.latest(place.conversation, MAX_MESSAGES, before=message.reruns or message.id)
-    exchanges = {exchange.said.id: exchange for exchange in _stored(earlier)}
-    if place.thread and place.thread != incoming.id:
-        for said in await bot.platforms[place.platform].thread(incoming):
-            if not said.text.startswith("/"):
-                exchanges.setdefault(said.id, Exchange(said))
+    stored = await bot.store.messages.latest(place.conversation, MAX_MESSAGES, before=message.reruns or message.id)
+    written: Sequence[Incoming] = ()
+    incomplete = False
+    if bot.platforms[place.platform].has_threads and place.thread not in ("", incoming.id):
+        stored += await _where_thread_began(bot, incoming)
+        try:
+            written = await bot.courier(incoming).thread(incoming)
+            stored = [old for old in stored if old.kind != Kind.OVERHEARD]  # since edited, perhaps, or deleted
+        except PlatformError:
+            incomplete = not place.private and all(old.incoming.id != place.thread for old in stored)
+
+    exchanges = {exchange.said.id: exchange for exchange in _exchanges(stored)}
+    for said in written:
+        if not said.text.startswith("/"):
+            exchanges.setdefault(said.id, Exchange(said))
     # The sort is stable, so messages of the same second keep their stored order.
     ordered = sorted(exchanges.values(), key=lambda exchange: exchange.said.sent_at)
-    if reset := next((old.incoming for old in earlier if _is_reset(old)), None):
+    if reset := next((old.incoming for old in stored if _is_reset(old)), None):
         ordered = [exchange for exchange in ordered if exchange.said.sent_at >= reset.sent_at]
     if place.private and not place.thread:
         ordered = _since_last_silence(ordered, incoming.sent_at)
-    return _capped(ordered, room)
+    return replace(_capped(ordered, room), incomplete=incomplete)
+
+
+async def _where_thread_began(bot: Bot, incoming: Incoming) -> list[Message]:
+    """The exchange outside the thread that it hangs from, if it hangs from a question or answer of ours."""
+    root = incoming.place.thread
+    outside = await bot.store.messages.latest(incoming.place.chat_key, MAX_MESSAGES)
+    return [old for old in outside if old.kind == Kind.QUESTION and root in (old.incoming.id, *old.posted)]
 
 
 def _is_reset(message: Message) -> bool:
     return message.kind == Kind.SETTING and message.incoming.text.split()[0] == "/new"
 
 
-def _stored(newest_first: Sequence[Message]) -> list[Exchange]:
+def _exchanges(newest_first: Sequence[Message]) -> list[Exchange]:
     """Oldest first, back to the last /new. A question that was asked again counts once, with its latest answer."""
     exchanges: dict[str, Exchange] = {}
     for message in newest_first:
@@ -104,18 +130,20 @@ def _since_last_silence(exchanges: list[Exchange], now: float) -> list[Exchange]
 
 
 def _capped(exchanges: list[Exchange], room: int) -> History:
-    """The newest exchanges that fit whole. If even the last does not, a shortened one is better than none."""
+    """The newest exchanges whole, and before them one that is shortened to the room that is left."""
     kept: list[Exchange] = []
-    left = room
+    turns: list[Turn] = []
     for exchange in reversed(exchanges):
-        left -= sum(tokens_in(turn.text) for turn in exchange.turns())
-        if left < 0:
-            break
+        own = exchange.turns()
+        size = sum(tokens_in(turn.text) for turn in own)
+        if size > room:
+            if room < WORTH_SHORTENING_TO:
+                break
+            own = [replace(turn, text=_shortened(turn.text, room // len(own))) for turn in own]
         kept.insert(0, exchange)
-    if kept or not exchanges:
-        return History(tuple(kept), tuple(turn for exchange in kept for turn in exchange.turns()))
-    last = exchanges[-1]
-    return History((last,), tuple(replace(turn, text=_shortened(turn.text, room // 2)) for turn in last.turns()))
+        turns[:0] = own
+        room -= size
+    return History(tuple(kept), tuple(turns))
 
 
 def _shortened(text: str, tokens: int) -> str:

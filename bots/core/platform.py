@@ -20,7 +20,11 @@ Call = Literal["post", "edit", "upload"]
 
 
 class PlatformError(MulloverError):
-    """The platform refused, and would refuse again: the bot is blocked, a token is wrong, a scope is missing."""
+    """The platform refused, and would refuse again: the bot is blocked, say, or a scope is missing."""
+
+
+class BadSetting(PlatformError):
+    """No call will succeed until someone mends the setting that the message names."""
 
 
 class MessageGone(PlatformError):
@@ -88,6 +92,7 @@ class Outlet(Protocol[Page]):
     """The side of a platform that jobs use. Calls raise PlatformError and nothing of the SDK's."""
 
     name: str
+    has_threads: bool  # people talk in threads, which the bot can read
     progress_interval: float  # the least seconds between two progress edits of one message
 
     def render(self, reply: Reply) -> Sequence[Page]:
@@ -111,7 +116,7 @@ class Outlet(Protocol[Page]):
         ...
 
     async def thread(self, message: Incoming) -> Sequence[Incoming]:
-        """What others wrote in the message's thread before it, oldest first; empty where the platform cannot tell."""
+        """What others wrote in the message's thread before it, oldest first."""
         ...
 
     async def set_activity(self, place: Place, activity: str) -> None:

@@ -24,6 +24,7 @@ USAGE = Phrase(
     "{usage.calls:,} 次调用 · 输入 {usage.input_tokens:,} token，输出 {usage.output_tokens:,} token",
 )
 SECONDS = Phrase("{seconds:.1f} s", "{seconds:.1f} 秒")
+IN_LINE = Phrase("Waiting for the question before this one", "正在等待前一个问题")
 STOPPED = Phrase("Stopped.", "已停止。")
 FAULTS = {
     Fault.KEY: Phrase(
@@ -97,8 +98,17 @@ def trace_of(message: Message, outcome: Outcome) -> Trace:
 
 
 def working(message: Message, step: StepKind) -> Reply:
-    stop = Button(STOP(message.language), f"stop:{message.id}")
-    return Reply(f"⏳ {activity(step, message.language)}…", buttons=(stop,), language=message.language)
+    return _placeholder(message, activity(step, message.language))
+
+
+def in_line(message: Message) -> Reply:
+    return _placeholder(message, IN_LINE(message.language))
+
+
+def _placeholder(message: Message, doing: str) -> Reply:
+    return Reply(
+        f"⏳ {doing}…", buttons=(Button(STOP(message.language), f"stop:{message.id}"),), language=message.language
+    )
 
 
 def answered(message: Message, outcome: Outcome) -> Reply:

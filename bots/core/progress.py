@@ -5,7 +5,9 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 
 from agent.steps import Step, StepKind, activity
-from bots.core.presentation import working
+from bots.core.bot import Bot
+from bots.core.platform import PlatformError
+from bots.core.presentation import in_line, working
 from bots.core.response import Response
 from storage.messages import Message
 
@@ -14,7 +16,8 @@ FIRST_LOOK_SECONDS = 0.3
 
 
 class Progress:
-    def __init__(self, response: Response, message: Message) -> None:
+    def __init__(self, bot: Bot, response: Response, message: Message) -> None:
+        self._bot = bot
         self._response = response
         self._message = message
         self._current = FIRST_STEP
@@ -39,17 +42,28 @@ class Progress:
 
     async def _keep_up(self) -> None:
         courier = self._response.courier
-        shown, announced = FIRST_STEP, None
+        shown = None if self._message.posted else FIRST_STEP
+        announced = None
         pause = FIRST_LOOK_SECONDS
         while not await self._ends_within(pause):
             step, pause = self._current, 1.0
             if step != shown and await self._response.show_progress(working(self._message, step)):
                 shown, pause = step, courier.platform.progress_interval
-            if announced != shown:
-                announced = shown
-                await courier.set_activity(activity(shown, self._message.language))
+            if announced != step:
+                announced = step
+                await courier.set_activity(activity(step, self._message.language))
+            if not self._message.incoming.place.private:
+                await self._greet_next_in_line()
         if announced:
             await courier.set_activity("")
+
+    async def _greet_next_in_line(self) -> None:
+        """Others in a group would otherwise hear nothing until this question ends. Their jobs cannot be running."""
+        for message in await self._bot.store.messages.waiting_behind(self._message):
+            if not message.posted:
+                with suppress(PlatformError):
+                    await Response(self._bot, message).open(in_line(message))
+                return
 
     async def _ends_within(self, seconds: float) -> bool:
         with suppress(TimeoutError):

@@ -82,10 +82,15 @@ class Reception:
         arrivals = await messages.arrivals(message.sender.id, REFUSALS_A_MINUTE)
         usual = _usual_language(message.sender, arrivals)
         command = split_command(message.text) if message.addressed else None
+        has_threads = bot.platforms[message.place.platform].has_threads
         if command is None:
             if await join_burst(bot, message, arrivals):
                 return
-            if _may_be_correction(message, arrivals) and await take_correction(bot, message, usual):
+            if (
+                (message.addressed or has_threads)
+                and _may_be_correction(message, arrivals)
+                and await take_correction(bot, message, usual)
+            ):
                 return
             if not (message.addressed or await follows_up(bot, message)):
                 await overhear(bot, message)
@@ -93,9 +98,11 @@ class Reception:
 
         name, text = command or (ASK.name, message.text)
         language = language_of(text, usual) if name == ASK.name else usual
+        if name not in COMMANDS and not (message.place.private or has_threads):
+            return  # a Telegram group hands a bare command to every bot in it
         standing = await standing_of(bot, message.sender, message.place)
-        if standing == Standing.STRANGER and not (name in COMMANDS and COMMANDS[name].strangers_too):
-            await self._refuse_stranger(message, language, arrivals)
+        if standing == Standing.STRANGER:
+            await self._meet_stranger(message, name, language, arrivals)
         elif name != ASK.name:
             await self._take_command(replace(message, text=f"/{name} {text}".strip()), name, standing, language)
         elif text or message.quotes or message.uploads:
@@ -120,9 +127,15 @@ class Reception:
         else:
             await self._bot.accept(message, Kind.SETTING if command.in_order else Kind.COMMAND, language)
 
-    async def _refuse_stranger(self, message: Incoming, language: Language, arrivals: Sequence[Arrival]) -> None:
-        metrics.QUESTIONS.labels(message.place.platform, "refused").inc()
-        if sum(arrival.received_at > time.time() - 60 for arrival in arrivals) < REFUSALS_A_MINUTE:
+    async def _meet_stranger(
+        self, message: Incoming, name: str, language: Language, arrivals: Sequence[Arrival]
+    ) -> None:
+        if sum(arrival.received_at > time.time() - 60 for arrival in arrivals) >= REFUSALS_A_MINUTE:
+            return
+        if name in COMMANDS and COMMANDS[name].strangers_too:
+            await self._bot.accept(replace(message.without_content(), text=f"/{name}"), Kind.COMMAND, language)
+        else:
+            metrics.QUESTIONS.labels(message.place.platform, "refused").inc()
             await self._bot.tell(message, language, Reply(how_to_join(message.sender, message.place, language)))
 
     async def _apologise(self, message: Incoming) -> None:

@@ -1,4 +1,4 @@
-"""Threads that the bot's answer began: who may follow up without a mention, and what is only talk between people."""
+"""Threads in which the bot was asked something: who may follow up without a mention, and what is only talk."""
 
 from agent.language import language_of
 from bots.core.bot import Bot
@@ -7,24 +7,27 @@ from storage.types import Incoming
 
 
 async def follows_up(bot: Bot, message: Incoming) -> bool:
-    """The asker goes on with the bot, until they turn to someone else or someone else speaks."""
+    """Someone who had the thread to themselves goes on with the bot, until they turn to someone or someone speaks."""
     if message.mentions_others:
         return False
-    root = await _root_question(bot, message)
-    if root is None or root.incoming.sender.id != message.sender.id:
+    first = await _first_question(bot, message)
+    if first is None or first.incoming.sender.id != message.sender.id:
+        return False
+    if first.incoming.id != message.place.thread and not (first.outcome and first.outcome.alone):
         return False
     latest = await bot.store.messages.latest(message.place.conversation, limit=10)
-    last = next((said for said in latest if not said.incoming.sender.bot), root)
+    last = next((said for said in latest if not said.incoming.sender.bot), first)
     return last.kind != Kind.OVERHEARD and last.incoming.sender.id == message.sender.id
 
 
 async def overhear(bot: Bot, message: Incoming) -> None:
-    """Keep what is said in the bot's own threads, as context. Other talk is never stored."""
-    if await _root_question(bot, message):
+    """Keep what is said in these threads, in case the platform will not give it later. Other talk is never stored."""
+    if await _first_question(bot, message):
         await bot.store.messages.add(message, Kind.OVERHEARD, language_of(message.text))
 
 
-async def _root_question(bot: Bot, message: Incoming) -> Message | None:
+async def _first_question(bot: Bot, message: Incoming) -> Message | None:
     place = message.place
-    root = await bot.store.messages.find(f"{place.chat_key}:{place.thread}") if place.thread else None
-    return root if root and root.kind == Kind.QUESTION else None
+    if place.thread and bot.platforms[place.platform].has_threads:
+        return await bot.store.messages.first_question(place.conversation)
+    return None

@@ -28,6 +28,7 @@ LONGEST_PAUSE = 15.0
 class Slack:
     name = "slack"
     single_listener = False
+    has_threads = True
     progress_interval = 3.0
 
     def __init__(

@@ -7,7 +7,7 @@ import aiohttp_socks
 from slack_sdk.errors import SlackApiError, SlackClientError
 from slack_sdk.web.async_slack_response import AsyncSlackResponse
 
-from bots.core.platform import MessageGone, PlatformError, RateLimited, Unreachable
+from bots.core.platform import BadSetting, MessageGone, PlatformError, RateLimited, Unreachable
 
 FAILURES = (
     SlackClientError,
@@ -44,8 +44,8 @@ class Refused(PlatformError):
         self.code = code
 
 
-class BadToken(Refused):
-    """No call will succeed until the setting is mended."""
+class BadToken(Refused, BadSetting):
+    """Wrong or revoked."""
 
 
 def translated(failure: Exception, token_setting: str) -> PlatformError:
@@ -64,7 +64,7 @@ def translated(failure: Exception, token_setting: str) -> PlatformError:
     if code in _GONE:
         return MessageGone(f"The Slack message can no longer be edited ({code}).")
     if not code:
-        return PlatformError(f"The reply (HTTP {response.status_code}) is not from Slack's API. Check SLACK_API_URL.")
+        return BadSetting(f"The reply (HTTP {response.status_code}) is not from Slack's API. Check SLACK_API_URL.")
     return _refusal(code, token_setting, body.get("needed", ""))
 
 

@@ -24,7 +24,6 @@ _INERT = {"parse": "none", "link_names": False, "mrkdwn": False}
 
 
 def paces(place: Place, call: Call) -> Sequence[Pace]:
-    """The channel's limit comes first, so that a 429 pauses the chat that drew it and no other."""
     return Pace(place.chat_key, interval=1.0, burst=5), _WORKSPACE_PACES[call]
 
 

@@ -1,15 +1,11 @@
 """What was said in a thread before a message."""
 
 import asyncio
-import logging
 from decimal import Decimal
 
-from bots.core.platform import PlatformError
 from bots.slack.api import Api, Json
 from bots.slack.translation import Translator
 from storage.types import Incoming
-
-logger = logging.getLogger(__name__)
 
 PAGE_SIZE = 1000
 MOST_PAGES = 10
@@ -20,11 +16,7 @@ async def read_thread(api: Api, translator: Translator, message: Incoming) -> li
     """The root and the newest replies, without the bot's own."""
     if message.place.thread in ("", message.id):
         return []
-    try:
-        earlier = [entry for entry in await _earlier(api, message) if await translator.is_speech(entry)]
-    except PlatformError as error:
-        logger.warning("Answering without the Slack thread %s: %s", message.place.conversation, error)
-        return []
+    earlier = [entry for entry in await _earlier(api, message) if await translator.is_speech(entry)]
     if len(earlier) > MOST_MESSAGES:
         earlier = [earlier[0], *earlier[1 - MOST_MESSAGES :]]
     return await asyncio.gather(*(translator.message(entry, message.place) for entry in earlier))

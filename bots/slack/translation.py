@@ -17,6 +17,7 @@ from storage.types import Incoming, Person, Place, Upload
 # The other subtypes are edits, deletions, joins and the like.
 _SPEECH = (None, "bot_message", "file_share", "me_message", "thread_broadcast")
 # Other commands take a mention as an argument, and need the id behind it.
+_WORDLESS_COMMANDS = ("help", "new", "usage")  # so "/mullover new york's population?" is a question
 _PROSE_COMMANDS = ("/ask", "/instructions")
 _MOST_NAMES = 20  # looked up for one message
 
@@ -122,7 +123,8 @@ def _command_line(command: str, arguments: str, known: Collection[str]) -> str:
         return f"{command} {arguments}".strip()
     name, *rest = arguments.split(maxsplit=1) or ["help"]
     name = name.removeprefix("/").lower()
-    return " ".join((f"/{name}", *rest)) if name in known else f"/ask {arguments}"
+    is_command = name in known and not (rest and name in _WORDLESS_COMMANDS)
+    return " ".join((f"/{name}", *rest)) if is_command else f"/ask {arguments}"
 
 
 def _for_core(text: str, names: dict[str, str]) -> str:

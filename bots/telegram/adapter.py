@@ -20,6 +20,7 @@ WHOLE_BOT = Pace("telegram:all", interval=1 / 25, burst=5)  # 30 in any second
 
 class Telegram:
     name = "telegram"
+    has_threads = False
     progress_interval = 5.0
 
     def __init__(

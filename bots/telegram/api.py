@@ -11,7 +11,7 @@ from typing import Any
 from telegram import Bot, User, error
 
 from agent.proxy import proxy_for
-from bots.core.platform import MessageGone, PlatformError, RateLimited, Unreachable
+from bots.core.platform import BadSetting, MessageGone, PlatformError, RateLimited, Unreachable
 from bots.telegram.transport import CALL_SECONDS, Transport
 
 API_URL = "https://api.telegram.org"
@@ -24,10 +24,6 @@ _GONE = re.compile("message to edit not found|message can't be edited|message_id
 # At DEBUG this logger prints the token, the webhook's secret and every message.
 logging.getLogger("telegram.Bot").setLevel(logging.INFO)
 os.environ.setdefault("PTB_TIMEDELTA", "1")  # or each 429 brings a deprecation warning
-
-
-class BadSetting(PlatformError):
-    """Trying again is no use until someone mends the setting that the message names."""
 
 
 class Rejected(PlatformError):

@@ -4,8 +4,8 @@ from urllib.parse import urlsplit
 
 from telegram import User, WebhookInfo
 
-from bots.core.platform import Finding, PlatformError
-from bots.telegram.api import Api, BadSetting, translated_errors
+from bots.core.platform import BadSetting, Finding, PlatformError
+from bots.telegram.api import Api, translated_errors
 from bots.telegram.webhook import PATH
 
 

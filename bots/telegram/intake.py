@@ -8,8 +8,8 @@ from collections.abc import Sequence
 from aiohttp import web
 
 from agent.language import Language
-from bots.core.platform import Desk, PlatformError, RateLimited, Unreachable
-from bots.telegram.api import Api, BadSetting, translated_errors
+from bots.core.platform import BadSetting, Desk, PlatformError, RateLimited, Unreachable
+from bots.telegram.api import Api, translated_errors
 from bots.telegram.inbox import Inbox
 
 log = logging.getLogger(__name__)

@@ -16,6 +16,7 @@ TYPED_BUTTONS = ("harder", "again", "trace", "forget")  # the rest need a team, 
 
 class Terminal:
     name = "terminal"
+    has_threads = False
     progress_interval = 0.2
 
     def __init__(self) -> None:

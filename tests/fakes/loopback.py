@@ -28,6 +28,6 @@ def free_port():
 async def eventually(condition, timeout=60):
     """Return the condition's first true value. The timeout only keeps a broken test from hanging."""
     async with asyncio.timeout(timeout):
-        while not (value := condition()):  # noqa: ASYNC110
+        while not (value := condition()):
             await asyncio.sleep(0.01)
     return value

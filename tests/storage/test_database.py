@@ -76,11 +76,11 @@ async def test_concurrent_calls_are_all_recorded_and_their_numbers_outlive_their
 async def test_turns_are_shared_by_processes_and_progress_leaves_room_for_answers(store):
     async with open_store(store.database.url) as other:
         spare = [await store.paces.book_spare("chat", interval=1000, burst=3) for _ in range(3)]
-        waits = [await paces.book("chat", interval=1000, burst=3) for paces in (other.paces, store.paces, other.paces)]
+        waits = [await paces.book("chat", 1000, 3, within=2500) for paces in (other.paces, store.paces) * 2]
         await store.paces.pause("chat", 1000)
         await store.paces.pause("chat", 1)
 
         assert spare == [True, True, False]
-        assert waits == pytest.approx([0, 1000, 2000], abs=100)
+        assert waits == pytest.approx([0, 1000, 2000, None], abs=100)
         assert await other.paces.paused_for("chat") > 900
         assert await other.paces.paused_for("another chat") == 0

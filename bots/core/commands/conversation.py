@@ -13,9 +13,9 @@ EVERYWHERE = ("--everywhere", "—everywhere")  # phones turn two hyphens into a
 
 STARTED_AFRESH = Phrase("Starting afresh. What would you like to ask?", "已开始新的对话。你想问什么？")
 MODE = Phrase(
-    "Here I use **{strategy}** on **{model}**.\n\nStrategies: {strategies}\nModels: {models}\n"
+    "In this conversation I use **{strategy}** on **{model}**.\n\nStrategies: {strategies}\nModels: {models}\n"
     "Change it with `/mode STRATEGY [MODEL]`, or go back with `/mode default`.",
-    "这里使用的策略是 **{strategy}**，模型是 **{model}**。\n\n可用策略：{strategies}\n可用模型：{models}\n"
+    "本对话使用的策略是 **{strategy}**，模型是 **{model}**。\n\n可用策略：{strategies}\n可用模型：{models}\n"
     "用 `/mode 策略 [模型]` 更改，用 `/mode default` 恢复默认。",
 )
 UNKNOWN_MODE = Phrase("I know no strategy or model called {word}.", "没有叫 {word} 的策略或模型。")

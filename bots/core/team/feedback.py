@@ -21,13 +21,14 @@ CORRECTION_SECONDS = 600
 THANKS = Phrase("Thanks!", "谢谢！")
 PROPOSED = Phrase("Thanks! An admin can add it to the team's benchmark.", "谢谢！管理员可以把它加入团队题库。")
 WHAT_IS_RIGHT = Phrase(
-    "Sorry about that, {name}. What is the right answer? Reply here with just the answer.",
-    "抱歉，{name}。正确答案是什么？请在这里直接回复答案。",
+    "Sorry about that, {name}. What is the right answer? Reply to this with just the answer.",
+    "抱歉，{name}。正确答案是什么？请直接回复这条消息，只写答案。",
 )
 NOTED = Phrase("Noted, the right answer is: {answer}", "已记下，正确答案是：{answer}")
 MAY_I_SHARE = Phrase(
-    "May this question, with the conversation that led to it, join the team's benchmark? Admins would see it.",
-    "可以把这个问题连同之前的对话加入团队题库吗？管理员将能看到这些内容。",
+    "May this question, with the conversation that led to it, join the team's benchmark? "
+    "Admins would see it, and it could appear in eval reports in the team's channels.",
+    "可以把这个问题连同之前的对话加入团队题库吗？管理员将能看到这些内容，它们也可能出现在团队频道的评测报告中。",
 )
 NOT_KEPT = Phrase("All right, it will not join the team's benchmark.", "好的，不会加入团队题库。")
 TAKEN_AS_QUESTION = Phrase("Taking that as a question.", "改为按提问处理。")
@@ -157,7 +158,7 @@ async def _nominate(tap: Tap, message: Message, stage: Stage, answer: str | None
         question="\n\n".join(parts),
         answer=answer,
         corrected=answer is None,
-        authors=tuple({incoming.sender.id, *history.authors}),
+        authors=tuple({incoming.sender.id, *history.people}),
     )
 
 

@@ -9,6 +9,7 @@ from bots.core.command import Command, Invocation, Tap
 from bots.core.reply import Button, File, Reply
 from bots.core.team.dataset import team_dataset
 from storage.candidates import Candidates, Stage
+from storage.types import Place
 
 LONGEST_SHOWN = 1500  # characters; a question comes after its context, so its end is what is shown
 
@@ -25,6 +26,10 @@ CONFIRMED = Phrase("My answer, with a 👍 from", "点赞的回答")
 USAGE = Phrase(
     "`/eval team` runs the accepted ones, `/team export` sends them as a file, and `/team drop ID` takes one out.",
     "`/eval team` 运行已收录的题目，`/team export` 导出为文件，`/team drop 编号` 移除一题。",
+)
+FROM_ELSEWHERE = Phrase(
+    "They come from other chats, so send /team in a private chat with me.",
+    "它们来自其他聊天，请在与我的私聊中发送 /team。",
 )
 NO_SUCH = Phrase(
     "There is no such candidate. `/team export` shows the ids.", "没有这个候选。`/team export` 可查看编号。"
@@ -46,7 +51,7 @@ async def team(call: Invocation) -> str | None:
                 return NO_SUCH(call.language)
         case _:
             return USAGE(call.language)
-    await call.response.show(await _next_to_review(candidates, call.language))
+    await call.response.show(await _next_to_review(candidates, call.place, call.language))
     return None
 
 
@@ -62,7 +67,7 @@ async def _pressed(tap: Tap, stage: Stage) -> str | None:
     if not tap.admin:
         return ADMINS_ONLY(tap.language, id=tap.press.sender.id)
     await _decide(tap.bot.store.candidates, tap.number, stage)
-    await tap.follow(await _next_to_review(tap.bot.store.candidates, tap.language), in_place=True)
+    await tap.follow(await _next_to_review(tap.bot.store.candidates, tap.press.place, tap.language), in_place=True)
     return None
 
 
@@ -78,12 +83,15 @@ async def _decide(candidates: Candidates, candidate_id: int, stage: Stage) -> bo
     return True
 
 
-async def _next_to_review(candidates: Candidates, language: Language) -> Reply:
+async def _next_to_review(candidates: Candidates, place: Place, language: Language) -> Reply:
     waiting = await candidates.in_stage(Stage.PROPOSED)
     counts = COUNTS(language, accepted=len(await candidates.in_stage(Stage.ACCEPTED)), waiting=len(waiting))
-    if not waiting:
-        return Reply(f"{counts}\n\n{USAGE(language)}")
-    first = waiting[0]
+    # What was said in one chat is not shown in another, except to an admin alone.
+    first = next(
+        (each for each in waiting if place.private or f"{each.conversation}:".startswith(f"{place.chat_key}:")), None
+    )
+    if first is None:
+        return Reply(f"{counts}\n\n{(FROM_ELSEWHERE if waiting else USAGE)(language)}")
     shown = CANDIDATE(
         language,
         id=first.id,

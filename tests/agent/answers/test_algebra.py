@@ -30,7 +30,7 @@ async def test_a_stuck_worker_is_killed_and_replaced_while_the_loop_runs():
 async def test_cancelling_a_comparison_ends_its_worker():
     algebra = Algebra()
     comparison = asyncio.create_task(algebra.compare(ENDLESS, "x + 1"))
-    while not (worker := algebra._worker):  # noqa: ASYNC110
+    while not (worker := algebra._worker):
         await asyncio.sleep(0)
     comparison.cancel()
     with pytest.raises(asyncio.CancelledError):

@@ -125,3 +125,22 @@ async def test_an_unknown_command_is_pointed_to_help_and_a_path_is_a_question(wo
         assert "no command /frobnicate" in (await world.on_telegram("/frobnicate now")).text
         assert "final answer" in (await world.on_slack("/etc/hosts is for what?")).text
         assert "/mode" in (await world.on_slack("")).text
+
+
+async def test_a_stranger_cannot_keep_the_bot_talking_and_other_bots_commands_are_ignored(world):
+    async with world.serving(MULLOVER_ALLOW="telegram:42"):
+        world.telegram.say("/roll", chat=-5)
+        for _ in range(15):
+            world.telegram.say("/forget", user=7, chat=-5)
+        await world.on_telegram("/ask What is 6 times 7?", chat=-5)
+        await eventually(lambda: len(world.telegram.messages(-5)) >= 11)
+
+    assert len(world.telegram.messages(-5)) == 11
+
+
+async def test_a_slash_question_that_begins_like_a_command_is_a_question(world):
+    async with world.serving():
+        world.slack.command("mullover", "new york's population?")
+        await settled(lambda: world.slack.messages("C1"))
+
+    assert "new york's population?" in world.last_prompt

@@ -179,3 +179,19 @@ async def test_a_button_cannot_reach_a_question_in_another_chat(world):
         assert "no longer stored" in await world.toast(other, "Full trace", user=43)
 
     assert not world.telegram.files(43)
+
+
+async def test_in_a_group_a_question_that_waits_its_turn_says_so_and_can_be_stopped(world):
+    world.model.script = gate = Gate()
+    async with world.serving(MULLOVER_ALLOW="telegram:-5"):
+        for user in (7, 8, 9):
+            world.telegram.say(f"/ask Question {user}", user=user, chat=-5)
+        await eventually(lambda: len(world.telegram.messages(-5)) == 3)
+        _, second, third = world.telegram.messages(-5)
+        assert second.text == "⏳ Waiting for the question before this one…"
+        await world.toast(second, "Stop", user=8)
+        gate.open()
+        await settled(lambda: [third])
+
+    assert [message.text[:9] for message in world.telegram.messages(-5)] == ["The final", "Stopped.", "The final"]
+    assert world.model.calls == 2

@@ -190,3 +190,54 @@ async def test_mode_sets_one_conversations_strategy_and_model(world, tmp_path):
         assert "no strategy or model called huge" in (await world.on_slack("/mode vote huge", thread=thread)).text
         assert "direct on big" in (await world.on_slack("/mode", thread=thread)).text
         assert "cot on fake" in (await world.on_slack("/mode default", thread=thread)).text
+
+
+async def test_a_long_paste_stays_in_the_history_shortened(world):
+    async with world.serving():
+        await world.on_slack("Clause 1 says yes. " + "word " * 6000 + "Clause 99 says no.", dm=True)
+        await world.on_slack("And clause 2?", dm=True)
+        await world.on_slack("And clause 3?", dm=True)
+
+    assert all(text in world.last_prompt for text in ("Clause 1 says yes.", "[…]", "Clause 99 says no.", "clause 2"))
+
+
+async def test_a_thread_under_the_bots_own_answer_knows_that_exchange(world):
+    async with world.serving():
+        answer = await world.on_slack("What is 6 times 7?", dm=True)
+        await world.on_slack("Why?", dm=True, thread=answer.ts)
+
+    assert [message["content"] for message in world.model.requests[-1]["messages"][1:]] == [
+        "What is 6 times 7?",
+        "The final answer is 42.",
+        "Why?",
+    ]
+
+
+async def test_a_file_posted_earlier_in_the_thread_is_read_once_and_kept(world):
+    async with world.serving():
+        root = world.slack.say("Last month", user="U2", files={"sales.csv": b"city,sales\nOslo,12"})
+        await world.on_slack("total this", thread=root)
+        await world.on_slack("and doubled?", thread=root)
+
+    assert [prompt_of(request).count("Oslo,12") for request in world.model.requests] == [1, 1]
+
+
+async def test_an_answer_says_so_when_its_thread_could_not_be_read(world):
+    world.slack.scopes.discard("channels:history")
+    async with world.serving():
+        reply = await world.on_slack("and five crates?", thread=world.slack.say("A crate holds 18 jars", user="U2"))
+
+    assert "could not read the rest of this thread" in reply.text
+
+
+async def test_follow_ups_need_no_mention_under_an_alert_but_do_among_people(world):
+    async with world.serving():
+        talk = world.slack.say("A crate holds 18 jars", user="U2")
+        await world.on_slack("and five crates?", thread=talk)
+        world.slack.say("there you are", thread=talk)
+
+        alert = world.slack.say("Disk 97% full on db-2", bot="Monitor")
+        await world.on_slack("explain", thread=alert)
+        await world.on_slack("and the cure?", thread=alert, mention=False)
+
+    assert world.model.calls == 3

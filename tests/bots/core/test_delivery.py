@@ -142,3 +142,21 @@ async def test_health_fails_while_a_platform_is_out_of_reach_and_metrics_are_off
         await until_health(world.port, 503)
         world.telegram.fault = lambda method, params: None
         await until_health(world.port, 200)
+
+
+async def test_a_refused_token_puts_an_answer_off_instead_of_dropping_it(world, monkeypatch):
+    monkeypatch.setattr(durable, "SWEEP_SECONDS", 0.5)
+    world.slack.fault = once("chat.update", Fault(error="token_revoked"))
+    async with world.serving():
+        reply = await world.on_slack("What is 6 times 7?")
+
+    assert reply.text.startswith("The final answer is 42.")
+    assert world.model.calls == 1
+
+
+async def test_a_file_that_cannot_be_fetched_does_not_hold_up_its_conversation(world):
+    world.telegram.fault = lambda method, params: faults.SERVER_ERROR if method == "file" else None
+    async with world.serving():
+        reply = await world.on_telegram("Total this", document=("sales.csv", b"12"))
+
+    assert "sales.csv was not read" in reply.text

@@ -22,7 +22,7 @@ async def test_forget_leaves_no_word_of_the_person_on_disk_and_keeps_everyone_el
         await world.toast(await world.on_telegram("/ask What is made of quince?", chat=-5), "👍", user=7)
         await world.on_telegram("/team accept 1", user=ADMIN)
         await world.on_telegram("/eval team", user=ADMIN)
-        await eventually(lambda: any(file.name == "results.csv" for file in world.telegram.files(ADMIN)))
+        await eventually(lambda: any(file.name.endswith("results.csv") for file in world.telegram.files(ADMIN)))
         await world.on_slack("Tell me of rhubarb")
         assert b"quince" in on_disk(world)
 

@@ -79,3 +79,16 @@ async def test_a_question_that_was_taken_for_a_correction_is_not_lost(world):
 
     assert "final answer" in answer.text
     assert "What is 8 times 9?" in world.last_prompt
+
+
+async def test_a_group_is_not_shown_another_chats_candidates_and_its_chatter_is_no_correction(world):
+    async with world.serving(MULLOVER_ALLOW="telegram:-5"):
+        await world.toast(await world.on_telegram("/ask A matter for this group", chat=-5), "👎")
+        prompt = await eventually(lambda: world.telegram.messages(-5)[1:])
+        world.telegram.say("lunch?", chat=-5)
+        noted = await world.on_telegram("90", chat=-5, reply_to=prompt[0].id)
+        review = await world.on_slack("/team", user="U9")
+
+    assert "the right answer is: 90" in noted.text
+    assert "1 to review" in review.text
+    assert "A matter" not in review.text

@@ -5,6 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from agent.types import Attachment
+from bots.core.platform import PlatformError
+from bots.core.platform import PlatformError
 from bots.core.reply import Reply
 from bots.slack import people, threads
 from bots.slack.text import readable
@@ -218,10 +220,12 @@ async def test_a_long_thread_keeps_its_root_and_its_newest(slack, bot, heard, mo
 
 
 @pytest.mark.parametrize("fault", [Fault(error="missing_scope"), Fault(status=500), Fault(retry_after=60)])
-async def test_a_thread_that_cannot_be_read_is_empty(slack, bot, heard, fault):
+async def test_a_thread_that_cannot_be_read_is_an_error(slack, bot, heard, fault):
     slack.say(f"{slack.mention} explain", thread=slack.say("root"))
     slack.fault = lambda method, params: fault if method == "conversations.replies" else None
-    assert await bot.thread((await heard())[0]) == []
+    message = (await heard())[0]
+    with pytest.raises(PlatformError):
+        await bot.thread(message)
     assert len(slack.calls_to("conversations.replies")) == 1
 
 

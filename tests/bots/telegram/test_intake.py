@@ -205,7 +205,7 @@ async def test_the_webhook_answers_200_only_after_storing(telegram, desk, hooked
     async with hooked() as adapter:
         telegram.say("one")
         telegram.say("two")
-        while (finding := (await adapter.diagnose())[-1]).ok:  # noqa: ASYNC110
+        while (finding := (await adapter.diagnose())[-1]).ok:
             await asyncio.sleep(0.01)
         assert "503" in finding.detail and len(telegram.unconfirmed) == 2
         broken.clear()

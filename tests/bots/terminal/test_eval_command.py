@@ -51,7 +51,7 @@ def run_eval(world, capsys):
 
 async def until_stored(world, table, count):
     async with open_database(settings_of(world)) as store, asyncio.timeout(60):
-        while len(await store.database.execute(table.select())) < count:  # noqa: ASYNC110
+        while len(await store.database.execute(table.select())) < count:
             await asyncio.sleep(0.02)
 
 
