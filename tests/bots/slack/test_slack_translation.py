@@ -6,7 +6,6 @@ from hypothesis import strategies as st
 
 from agent.types import Attachment
 from bots.core.platform import PlatformError
-from bots.core.platform import PlatformError
 from bots.core.reply import Reply
 from bots.slack import people, threads
 from bots.slack.text import readable
