@@ -2,7 +2,7 @@
 
     python -m benchmarks.eval_speed [--lm-eval PATH]
 
-Each harness runs as a whole process, from its start and an empty data folder to its reports, against one loopback model.
+Each harness runs as a whole process, from an empty data folder to its reports, against one loopback model.
 """
 
 import argparse

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from tests.fakes.loopback import eventually
-from tests.fakes.model import Failure
+from tests.fakes.model import Failure, Hang
 from tests.fakes.sums import Adder, number_in, sums
 from tests.fakes.telegram import HANG
 from tests.harness import ADMIN, MEMBER, kill, mullover, settled
@@ -91,21 +91,22 @@ async def test_the_dataset_folder_and_chinese(world):
 
 
 async def test_only_an_admin_cancels_and_the_run_resumes_from_there(world):
-    world.model.script = adder = Adder(hang_from=7)
+    first = Adder()
+    world.model.script = lambda body: first(body) if len(first.asked) < 7 else Hang()
     async with world.serving():
         progress = await begin(world, "/eval --concurrency 2", **attached(60))
-        await eventually(lambda: len(adder.asked) == 9)
+        await eventually(lambda: world.model.calls == 9)
         assert "admin" in await world.toast(progress, "Cancel", user=MEMBER)
         assert "running" in (await command(world, "/eval status")).text
         assert world.model.cancelled == 0
 
         await world.toast(progress, "Cancel", user=ADMIN)
         await eventually(lambda: world.model.cancelled == 2 and "Run 1 is cancelled" in progress.text)
-        assert len(adder.asked) == 9, "a waiting batch took the slots that were given up"
+        assert world.model.calls == 9, "a waiting batch took the slots that were given up"
 
         world.model.script = adder = Adder()
         assert "60/60" in (await command(world, "/eval resume")).text
-        assert sorted(adder.asked) == list(range(7, 60))
+        assert sorted(first.asked + adder.asked) == list(range(60))
         await files(world)
 
 
