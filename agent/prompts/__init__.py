@@ -2,8 +2,8 @@
 
 import hashlib
 
-from agent.prompts import texts
+from agent.prompts import judging, texts
 
-_TEXTS = {name: text for name, text in vars(texts).items() if name.isupper()}
+_TEXTS = {name: text for name, text in (vars(texts) | vars(judging)).items() if name.isupper()}
 
 VERSION = hashlib.sha256(repr(_TEXTS).encode()).hexdigest()[:8]

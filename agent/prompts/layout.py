@@ -2,6 +2,8 @@
 
 import json
 import re
+from collections.abc import Mapping, Sequence
+from itertools import chain
 from string import ascii_uppercase
 
 from agent.language import Phrase
@@ -21,6 +23,11 @@ def own_closing_line(question: Question) -> str | None:
 
 def closing_line(question: Question) -> str:
     return own_closing_line(question) or _CLOSING_LINE(question.language)
+
+
+def without_closing_line(reply: str, question: Question) -> str:
+    """For a reply that had no answer to state, and closed as it was told to all the same."""
+    return re.sub(rf"\**{re.escape(closing_line(question))}.*\Z", "", reply).strip() or reply
 
 
 def answering(task: str, question: Question, notes: str = "") -> tuple[Message, ...]:
@@ -56,6 +63,13 @@ def working(task: str, question: Question, notes: str = "") -> tuple[Message, ..
         *(Message(turn.role, _signed(turn.author, turn.text)) for turn in question.history),
         Message("user", "\n\n".join(filter(None, parts)), images),
     )
+
+
+def with_examples(messages: Sequence[Message], examples: Mapping[str, str]) -> tuple[Message, ...]:
+    """Examples go in as earlier turns, which a small model imitates far better than it follows a rule."""
+    task, *asked = messages
+    turns = [(Message("user", request), Message("assistant", reply)) for request, reply in examples.items()]
+    return (task, *chain.from_iterable(turns), *asked)
 
 
 def _signed(author: str, text: str) -> str:

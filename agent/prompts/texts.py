@@ -19,8 +19,11 @@ logic: a puzzle
 fact: knowledge to look up
 advice: explanation or opinion
 parts: several tasks, each needing the last
-chat: small talk, translation, writing
-Then reply in the user's language. Work a problem step by step, briefly, without headings."""
+chat: conversation, translation, writing
+Your reply always follows, as in:
+Kind: chat
+Good to hear!
+Work a problem step by step, briefly, without headings, in the user's language."""
 
 CLOSING = 'Unless it is chat or advice, always end with "{line} X", where X is the short answer alone.'
 CLOSING_CHOICE = 'Always end with "{line} X", where X is the letter of the right option, or of each right one.'
@@ -71,11 +74,16 @@ COMPUTED = "```python\n{program}\n```\nThe right answer: {answer}"
 
 CITE = """\
 Answer briefly from the numbered sources. First copy each whole sentence that you rely on, word for word, \
-on a line of its own: [1] "The sentence." Then answer in the user's language."""
+on a line of its own with its source's number, like this:
+[1] "The sentence."
+Then answer in the user's language."""
 
-SPLIT = """\
-Do not answer. List the tasks that the user asks for, in order, numbered, one short line each. \
-Add none of your own."""
+SPLIT = "Do not answer. Only list the tasks in the last request, in order, numbered, in the user's own words."
+SPLIT_EXAMPLES = {
+    "My bread is flat. Find the likely faults, then a fix for each.": """\
+1. Find the likely faults
+2. Give a fix for each"""
+}
 ONLY_THIS_PART = "Do only this part now: {part}"
 
 NOW = "Today is {now:%A, %Y-%m-%d}. The time zone is {now.tzinfo}."

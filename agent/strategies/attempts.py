@@ -1,5 +1,6 @@
 """Planning and attempting a question, as several strategies do."""
 
+import re
 from dataclasses import dataclass
 
 from agent.answers.extract import final_answer, stated_answer
@@ -12,6 +13,8 @@ from agent.types import Answer, Question, Status
 
 SAMPLING_TEMPERATURE = 0.7
 
+_MAY_BE_X = re.compile(r"(?<![a-z])x(?![a-z])|roman|letter|罗马|字母", re.IGNORECASE)
+
 
 @dataclass(frozen=True, slots=True)
 class Attempt:
@@ -20,6 +23,8 @@ class Attempt:
 
     @classmethod
     def read(cls, reply: str, question: Question) -> "Attempt":
+        if stated_answer(reply) == "X" and not _MAY_BE_X.search(question.text):  # the prompt's own placeholder
+            reply = layout.without_closing_line(reply, question)
         answer = final_answer(reply, question.options)
         stated = stated_answer(reply) is not None or answer == reply.strip(" \n*.。")
         return cls(reply, answer if stated else None)

@@ -24,7 +24,8 @@ async def split(question: Question, work: Work) -> list[str]:
     if work.calls_left < 3:
         return []
     messages = layout.working(f"{texts.SPLIT} {texts.LANGUAGE(question.language)}", question)
-    reply = await work.try_ask(StepKind.PLAN, Request(messages, temperature=0, prefill="1."))
+    request = Request(layout.with_examples(messages, texts.SPLIT_EXAMPLES), temperature=0, prefill="1.")
+    reply = await work.try_ask(StepKind.PLAN, request)
     parts = [part.replace("**", "").strip() for part in _NUMBERED.findall(reply or "")]
     if not 2 <= len(parts) <= MAX_PARTS:
         return []
@@ -33,7 +34,7 @@ async def split(question: Question, work: Work) -> list[str]:
 
 
 async def in_steps(
-    question: Question, parts: Sequence[str], answer_part: Callable[[Question, Work], Awaitable[Answer]], work: Work
+    question: Question, parts: Sequence[str], answer_part: Callable[[Question], Awaitable[Answer]], work: Work
 ) -> Answer:
     """Each part sees the request and the answers before it. The whole is as sure as its weakest part."""
     history = (*question.history, Turn("user", question.text, question.author))
@@ -42,7 +43,7 @@ async def in_steps(
         work.note(StepKind.PART, part)
         narrow = replace(question, text=texts.ONLY_THIS_PART.format(part=part), history=history)
         try:
-            answers.append(await answer_part(narrow, work))
+            answers.append(await answer_part(narrow))
         except (ModelError, OutOfBudget) as error:
             if not answers:
                 raise

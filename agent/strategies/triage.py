@@ -54,6 +54,9 @@ _THEN = _pattern(r"""
 _NUMBER = re.compile(r"\d+(?:[.,]\d+)*")
 _COUNTING = _pattern(r"\bhow\ many\ (?:letters|words|days|times|\w['’]?s)\b")
 _RELATIVE_DATE = _pattern(r"\b(?:from|before|after|until)\ (?:today|now|tomorrow)\b | 天[前后] | 几号 | 星期几")
+_ASKING = _pattern(
+    r"[?？\d] | \b(?:what|which|who|when|where|how|name|find|count|solve)\b | [谁哪几吗求算] | 什么 | 多少"
+)
 _SENTENCE_END = re.compile(r'[.?!]"?(?:\s+|$)|[。？！]\s*|\n+')
 _PROOF = _pattern(r"\bprove\b | 证明")
 _MANY_SENTENCES = 8
@@ -79,8 +82,10 @@ def is_casual(question: Question) -> bool:
 
 
 def passes_for_chat(question: Question, reply: str) -> bool:
-    """Whether to believe a reply that calls itself chat."""
-    return not (question.options or has_figures(question) or stated_answer(reply))
+    """Whether to believe a reply that calls itself chat. One that states the answer to a question is not."""
+    if question.options or own_closing_line(question) or has_figures(question):
+        return False
+    return stated_answer(reply) is None or not _ASKING.search(question.text)
 
 
 def has_parts(question: Question) -> bool:

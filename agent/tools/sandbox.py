@@ -16,6 +16,15 @@ MAX_OUTPUT = 64 << 10
 
 _STALLED_SECONDS = 60  # ends a worker that neither computes nor answers
 
+# Models often forget these imports. Monty's generator expressions are lists, which its own `next` refuses.
+_PRELUDE = """\
+import datetime
+import itertools
+import math
+_next = next
+next = lambda values, *default: _next(iter(values), *default)
+"""
+
 
 @dataclass(frozen=True, slots=True)
 class Execution:
@@ -48,8 +57,7 @@ class Sandbox:
         pool = await self._started()
         try:
             async with pool.checkout(limits=limits, os_policy=policy) as session:
-                # A last expression's value would be copied out whole, past the limit on output.
-                await session.feed_run(f"{code}\nNone", inputs=dict(inputs or {}), print_callback=printed)
+                await session.feed_run(_adapted(code), inputs=dict(inputs or {}), print_callback=printed)
         except (MontyRuntimeError, MontySyntaxError) as error:
             return Execution(printed.output, error.display("type-msg"))
         except MontyError as error:
@@ -72,3 +80,8 @@ class Sandbox:
                 pool = AsyncMonty(execution_clock="cpu", request_timeout=_STALLED_SECONDS)
                 self._pool = await self._resources.enter_async_context(pool)
             return self._pool
+
+
+def _adapted(code: str) -> str:
+    code = code.replace("datetime.today()", "datetime.now()")  # the same thing, but Monty has only the second
+    return f"{_PRELUDE}{code}\nNone"  # a last expression's value would be copied out, past the limit on output

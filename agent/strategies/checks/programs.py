@@ -5,7 +5,7 @@ import re
 from agent.answers.extract import stated_answer
 from agent.language import Phrase
 from agent.markdown import fenced
-from agent.models.protocol import Message, Request
+from agent.models.protocol import Request
 from agent.prompts import layout, texts
 from agent.steps import StepKind
 from agent.strategies.attempts import Attempt
@@ -16,13 +16,8 @@ from agent.types import Question
 
 _FENCE = re.compile(r"^ *```(?:python3?|py)? *\n(.*?)(?:``` *$|\Z)", re.DOTALL | re.MULTILINE | re.IGNORECASE)
 _LONGEST_SHOWN = 1000
-_OFTEN_FORGOTTEN = "import datetime\nimport itertools\nimport math\n"
 
-_EXAMPLES = [
-    message
-    for question, program in texts.PROGRAM_EXAMPLES.items()
-    for message in (Message("user", question), Message("assistant", f"{texts.PROGRAM_OPENING}{program}\n```"))
-]
+_EXAMPLES = {question: f"{texts.PROGRAM_OPENING}{code}\n```" for question, code in texts.PROGRAM_EXAMPLES.items()}
 
 _PRINTED = Phrase("It printed:", "输出：")
 _FAILED = Phrase("It failed:", "运行出错：")
@@ -57,8 +52,8 @@ async def _write(question: Question, work: Work, temperature: float, notes: str)
         remarks.append(texts.PROGRAM_CHOICE)
     if _attached_texts(question):
         remarks.append(texts.PROGRAM_ATTACHMENTS)
-    task, *asked = layout.working(texts.PROGRAM, question, "\n".join(remarks))
-    request = Request((task, *_EXAMPLES, *asked), temperature, prefill=texts.PROGRAM_OPENING)
+    messages = layout.with_examples(layout.working(texts.PROGRAM, question, "\n".join(remarks)), _EXAMPLES)
+    request = Request(messages, temperature, prefill=texts.PROGRAM_OPENING)
     reply = await work.try_ask(StepKind.PROGRAM, request)
     if reply is None:
         return None
@@ -70,7 +65,7 @@ async def _execute(code: str, question: Question, work: Work) -> Execution | Non
     try:
         async with work.in_time():
             inputs = {"attachments": _attached_texts(question)}
-            return await work.tools.sandbox.run(_OFTEN_FORGOTTEN + code, inputs, question.asked_at)
+            return await work.tools.sandbox.run(code, inputs, question.asked_at)
     except OutOfBudget:
         return None
 

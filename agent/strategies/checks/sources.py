@@ -36,7 +36,8 @@ class _Quote:
 async def by_sources(question: Question, sources: Sequence[Source], work: Work) -> Answer:
     """Answer afresh from the sources. Raises ModelError or OutOfBudget."""
     informed = research.with_sources(question, sources)
-    reply = await work.ask(StepKind.ATTEMPT, Request(layout.answering(texts.CITE, informed), temperature=0))
+    request = Request(layout.answering(texts.CITE, informed), temperature=0, prefill="[")
+    reply = await work.ask(StepKind.ATTEMPT, request)
     work.note(StepKind.ATTEMPT, reply)
 
     attempt = Attempt.read(_CITATION.sub("", reply).strip() or reply, question)

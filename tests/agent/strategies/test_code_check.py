@@ -6,6 +6,7 @@ import pytest
 from agent.steps import StepKind
 from agent.strategies.checks.computation import computes
 from agent.types import Attachment, Question, Status, Turn
+from tests.fakes.model import Reply
 
 QUESTION = "A crate holds 18 jars. How many are in 5 crates?"
 
@@ -52,11 +53,6 @@ async def test_a_program_reads_attachments_and_the_askers_date(desk):
     desk.script(first=attempt("January 5, 2030"), program=program(code))
     answer = await desk.ask(Question("When is it due?", attachments=(Attachment("days.txt", "3"),), asked_at=at))
     assert answer.status is Status.CODE
-
-
-async def test_a_forgotten_import_costs_no_repair(desk):
-    desk.script(first=attempt(90), program=program("print(math.prod([18, 5]))"))
-    assert ((await desk.ask(QUESTION)).status, desk.model.calls) == (Status.CODE, 2)
 
 
 async def test_a_crash_is_repaired_once(desk):
@@ -113,6 +109,12 @@ async def test_an_attempt_that_states_no_answer_cannot_earn_code(desk):
     desk.script(first="Kind: math\nIt is 80.\nSome would say 90.", program=NINETY, explain="The final answer is 90")
     answer = await desk.ask(QUESTION)
     assert (answer.text, answer.status, answer.agreement) == ("The final answer is 90", Status.AGREED, (2, 2))
+
+
+async def test_programs_answer_when_the_prose_is_cut_off(desk):
+    desk.script(first=Reply("Jar 1, jar 2, jar", finish="length"), program=NINETY, explain="The final answer is 90")
+    answer = await desk.ask(QUESTION)
+    assert (answer.short, answer.status, answer.agreement) == ("90", Status.AGREED, (2, 2))
 
 
 async def test_thinking_harder_plans_and_wants_a_second_program(desk):

@@ -88,6 +88,18 @@ async def test_casual_requests_take_one_call_and_show_no_status(desk, text):
     assert (answer.text, answer.checkable, answer.status, desk.model.calls) == ("Indeed.", False, Status.UNCHECKED, 1)
 
 
+async def test_chat_that_closes_like_a_problem_is_still_chat(desk):
+    desk.script(first="Kind: chat\nRest well. The final answer is rest.")
+    answer = await desk.ask("Ugh, long day.")
+    assert (answer.text, answer.checkable, desk.model.calls) == ("Rest well.", False, 1)
+
+
+async def test_the_prompts_placeholder_is_no_answer(desk):
+    desk.script(first="Kind: advice\nSleep early.\nEat well. The final answer is X.", review="Verdict: right")
+    answer = await desk.ask("Any tips for tomorrow?")
+    assert (answer.text, answer.short) == ("Sleep early.\nEat well.", None)
+
+
 async def test_a_reply_that_only_names_its_kind_is_asked_for_again(desk):
     desk.script(first="Kind: math", attempt="The final answer is 42", program="print(6 * 7)")
     assert (await desk.ask("What is 6 times 7?")).status is Status.CODE

@@ -7,7 +7,7 @@ from zoneinfo import ZoneInfo
 
 import pytest
 
-from agent.tools.sandbox import MAX_OUTPUT, Sandbox
+from agent.tools.sandbox import MAX_OUTPUT, Execution, Sandbox
 
 FOREVER = "while True:\n    pass"
 
@@ -22,6 +22,20 @@ async def sandbox():
 async def test_it_gives_what_was_printed(sandbox):
     executions = await asyncio.gather(sandbox.run("print(6 * 7)\n1"), sandbox.run("print(n * 2)", {"n": 4}))
     assert [(execution.output, execution.error) for execution in executions] == [("42\n", None), ("8\n", None)]
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "print(math.isqrt(4))",
+        "print(next(n for n in range(9) if n > 1))",
+        "print(next((n for n in range(9) if n > 9), 2))",
+        "counter = itertools.count(1)\nnext(counter)\nprint(next(counter))",
+        "from datetime import datetime\nprint(datetime.today().day)",
+    ],
+)
+async def test_what_models_often_write_runs(sandbox, code):
+    assert await sandbox.run(code, now=datetime(2030, 1, 2)) == Execution("2\n")
 
 
 async def test_programs_share_nothing(sandbox):
