@@ -2,11 +2,12 @@
 
 import asyncio
 import gc
+import io
 import resource
 import sys
 from contextlib import nullcontext
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, cast
 
 import typer
 
@@ -119,7 +120,7 @@ def grade(
     async def run() -> None:
         dataset = await _read_dataset(settings, name, question_column, answer_column)
         async with open_engine(settings) as engine:
-            await grade_replies(settings, engine, dataset, replies, as_json=as_json)
+            await grade_replies(engine, dataset, replies, as_json=as_json)
 
     asyncio.run(run())
 
@@ -202,6 +203,7 @@ def _require_sqlite_installation(data_dir: Path) -> None:
 
 
 def main() -> None:
+    cast(io.TextIOWrapper, sys.stdout).reconfigure(encoding="utf-8")
     # Each call in flight holds a socket, and the usual allowance is as low as 256.
     soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
     if 0 <= soft < OPEN_FILES:

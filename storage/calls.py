@@ -34,6 +34,10 @@ _INSERT = calls.insert()
 _DISCARD = calls.update().where(column.owner == sa.bindparam("finished")).values(result=None)
 
 
+async def discard_results(database: Database, whose: sa.ColumnElement[bool]) -> None:
+    await database.execute(calls.update().where(whose, column.result.is_not(None)).values(result=None))
+
+
 class Calls:
     def __init__(self, database: Database) -> None:
         self._database = database

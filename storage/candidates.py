@@ -1,13 +1,15 @@
 """The team's own benchmark: questions whose answers people confirmed or corrected."""
 
 import time
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum
 
 import sqlalchemy as sa
 
 from storage.database import Database, Row
 from storage.schema import Id, Json, metadata
+
+TEAM = "team"  # the dataset whose item ids are candidates' ids
 
 
 class Stage(StrEnum):
@@ -53,7 +55,7 @@ _SELECT = sa.select(*(column[name] for name in Candidate.__dataclass_fields__)).
 
 
 def _candidate(row: Row) -> Candidate:
-    return Candidate(**row._asdict() | {"stage": Stage(row.stage)})
+    return replace(Candidate(*row), stage=Stage(row.stage))
 
 
 class Candidates:

@@ -121,7 +121,8 @@ class Database:
                 for statement, rows in gathered.items():
                     await connection.execute(statement, rows)
 
-            await (self.transaction(work) if len(gathered) > 1 or len(*gathered.values()) > 1 else self._run(work))
+            alone = sum(map(len, gathered.values())) == 1
+            await (self._run(work) if alone else self.transaction(work))
 
     async def _run(self, work: Callable[[AsyncConnection], Awaitable[T]]) -> T:
         pause = 0.1

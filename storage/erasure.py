@@ -2,7 +2,7 @@
 
 import sqlalchemy as sa
 
-from storage.calls import calls
+from storage.calls import calls, discard_results
 from storage.candidates import Stage, candidates
 from storage.database import Database
 from storage.messages import Kind, messages
@@ -26,9 +26,7 @@ async def erase_person(database: Database, person: str) -> list[tuple[int, Kind,
     await erase_team_items(database, theirs)
     await database.execute(candidates.delete().where(candidates.c.id.in_(theirs)))
     await database.execute(preferences.delete().where(preferences.c.owner == person))
-    await database.execute(
-        calls.update().where(calls.c.person == person, calls.c.result.is_not(None)).values(result=None)
-    )
+    await discard_results(database, calls.c.person == person)
     erased = await database.execute(
         messages.delete()
         .where(messages.c.sender == person)
@@ -48,7 +46,7 @@ async def erase_before(database: Database, moment: float) -> None:
         database, [id_ for (id_,) in await database.execute(sa.select(candidates.c.id).where(*lapsed))]
     )
     await _delete(database, candidates, *lapsed)
-    await database.execute(calls.update().where(calls.c.at < moment, calls.c.result.is_not(None)).values(result=None))
+    await discard_results(database, calls.c.at < moment)
     await _leave_no_trace(database)
 
 

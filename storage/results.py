@@ -22,7 +22,12 @@ class Trial(NamedTuple):
     @property
     def owner(self) -> str:
         """Its name in the table of calls."""
-        return f"eval:{self.run}:{self.position}:{self.arm}:{self.repeat}"
+        return owner_prefix(self.run, self.position, self.arm) + str(self.repeat)
+
+
+def owner_prefix(*run_and_position: int) -> str:
+    """How the names of a run's trials begin, or those of one of its items."""
+    return "eval:" + "".join(f"{number}:" for number in run_and_position)
 
 
 @dataclass(frozen=True, slots=True)

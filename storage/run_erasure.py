@@ -5,12 +5,11 @@ from collections.abc import Collection
 import sqlalchemy as sa
 from sqlalchemy.ext.asyncio import AsyncConnection
 
-from storage.calls import calls
+from storage.calls import calls, discard_results
+from storage.candidates import TEAM
 from storage.database import Database
-from storage.results import results
+from storage.results import owner_prefix, results
 from storage.runs import Runs, State, StoredRun, in_page, run_items, runs
-
-TEAM = "team"  # the dataset whose item ids are candidates' ids
 
 
 async def erase_team_items(database: Database, candidate_ids: Collection[int]) -> None:
@@ -20,7 +19,7 @@ async def erase_team_items(database: Database, candidate_ids: Collection[int]) -
         for position, item in items.items():
             if item.id in ids:
                 await stored.end(run, State.CANCELLED)  # whoever is running it has the item in memory
-                await _discard_calls(database, f"eval:{run.id}:{position}:")
+                await discard_results(database, calls.c.owner.startswith(owner_prefix(run.id, position)))
                 await _erase(database, run, range(position, position + 1))
 
 
@@ -29,15 +28,10 @@ async def erase_runs_before(database: Database, moment: float) -> None:
     old = {row.id for row in await database.execute(sa.select(runs.c.id).where(runs.c.at < moment))}
     for run in await Runs(database).latest():
         if run.id in old and not (run.state == State.RUNNING and run.follower):
-            await _discard_calls(database, f"eval:{run.id}:")
+            await discard_results(database, calls.c.owner.startswith(owner_prefix(run.id)))
             for page in run.pages():
                 await _erase(database, run, page)
             await database.execute(runs.delete().where(runs.c.id == run.id))
-
-
-async def _discard_calls(database: Database, prefix: str) -> None:
-    kept = (calls.c.owner.startswith(prefix), calls.c.result.is_not(None))
-    await database.execute(calls.update().where(*kept).values(result=None))
 
 
 async def _erase(database: Database, run: StoredRun, page: range) -> None:

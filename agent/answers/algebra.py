@@ -1,22 +1,18 @@
 """Symbolic comparison, in a process of its own: math-verify is slow to import and can run for ever."""
 
 import asyncio
-import contextlib
 import json
-import os
 import re
-import sys
 from asyncio.subprocess import DEVNULL, PIPE, Process
 from dataclasses import dataclass
-from pathlib import Path
 
 from agent.errors import MulloverError
+from agent.processes import kill, python_module, without_secrets
 
 DEADLINE = 5.0  # seconds for one comparison
 _START_DEADLINE = 120.0
 _MAX_LENGTH = 400
 _MAX_NESTING = 12
-_WORKER = Path(__file__).with_name("algebra_worker.py")
 
 _COMMAND = re.compile(r"\\(?:begin|end)\{\w+\}|\\[A-Za-z]+")
 _FUNCTION = re.compile(r"(?<![\\A-Za-z])(sqrt|pi|(?:arc)?(?:sin|cos|tan)|cot|sec|csc|log|ln|exp|inf)(?![A-Za-z])")
@@ -89,11 +85,9 @@ class Algebra:
     async def _started(self) -> Process:
         if self._worker and self._worker.returncode is None:
             return self._worker
-        # The worker parses text that a model wrote, so it gets none of our keys.
-        environment = {name: value for name, value in os.environ.items() if name.startswith(("PYTHON", "LD_"))}
-        command = (sys.executable, "-P", str(_WORKER), str(2 * self._deadline))
+        command = python_module(f"{__name__}_worker", 2 * self._deadline)
         self._worker = await asyncio.create_subprocess_exec(
-            *command, stdin=PIPE, stdout=PIPE, stderr=DEVNULL, env=environment
+            *command, stdin=PIPE, stdout=PIPE, stderr=DEVNULL, env=without_secrets()
         )
         if not await _read_line(self._worker, _START_DEADLINE):
             raise MulloverError("The maths checker did not start. Check that math-verify is installed.")
@@ -102,9 +96,7 @@ class Algebra:
     async def _stop(self) -> None:
         worker, self._worker = self._worker, None
         if worker:
-            with contextlib.suppress(ProcessLookupError):
-                worker.kill()
-            await worker.communicate()
+            await kill(worker)
 
 
 async def _read_line(worker: Process, deadline: float) -> bytes:

@@ -12,7 +12,8 @@ _MAX_REPLY = 100_000  # characters searched, from the end
 _MAX_TRIES = 20  # statements that may turn out to hold no answer
 _MAX_BARE = 80
 
-_THINKING = re.compile(r"<(/?)(?:think|thinking|thought|reasoning)>", re.IGNORECASE)
+THINKING_TAG = "(?:think|thinking|thought|reasoning)"
+_THINKING = re.compile(f"<(/?){THINKING_TAG}>", re.IGNORECASE)
 _STATEMENT = re.compile(
     r"(?=[abc\\#<答故应所因正])(?:"  # only for speed
     r"(?P<box>\\(?:boxed|fbox)\b ?)"
@@ -197,7 +198,9 @@ def _lone_bold(text: str) -> str | None:
         label = bold[1].endswith((":", "：")) or re.match(r"step\b", bold[1], re.IGNORECASE)
         if not label and not (heading and len(bold[1]) > 1 and not read_quantity(plain(bold[1]))):
             values.add(bold[1])
-    return tidy(values.pop()) or None if len(values) == 1 else None
+    if len(values) != 1:
+        return None
+    return tidy(values.pop()) or None
 
 
 def _closing_sentence(text: str) -> str:

@@ -58,7 +58,7 @@ class Models:
         model = await self._open(spec)
         if not fallback or self._fallback is None or self._fallback.name == spec.name:
             return model
-        _require_key(self._fallback)  # better said now than during an outage
+        require_key(self._fallback)  # better said now than during an outage
         return self._guarded.setdefault(spec.name, WithFallback(model, partial(self._open, self._fallback)))
 
     async def aclose(self) -> None:
@@ -67,7 +67,7 @@ class Models:
             await self._opened.popitem()[1].aclose()
 
     async def _open(self, spec: ModelSpec) -> Model:
-        _require_key(spec)
+        require_key(spec)
         if not self._opened:
             await asyncio.to_thread(importlib.import_module, "openai")  # slow enough to stall the event loop
         if spec.name not in self._opened:
@@ -78,7 +78,7 @@ class Models:
         return model
 
 
-def _require_key(spec: ModelSpec) -> None:
+def require_key(spec: ModelSpec) -> None:
     hosted = "key_variable" in PROFILES.get(provider_at(spec.base_url) or "", {})
     if hosted and not spec.api_key:
         raise ModelError(Fault.KEY, f"The model {spec.name} needs a key. Set {spec.key_variable}.")

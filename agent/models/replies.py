@@ -1,8 +1,10 @@
 """Reading a chat completion, whole or in chunks."""
 
+import re
 from dataclasses import dataclass, field
 from typing import Any
 
+from agent.answers.extract import THINKING_TAG
 from agent.errors import Fault
 from agent.models.faults import Setback, refusal
 from agent.models.spec import ModelSpec
@@ -10,6 +12,8 @@ from agent.types import Usage
 
 _FILTERED = ("content_filter", "sensitive")
 _BROKEN = ("error", "network_error", "insufficient_system_resource", "abort")
+_THINKING_BEGINS = re.compile(f"<{THINKING_TAG}>")
+_THINKING_ENDS = re.compile(f"</{THINKING_TAG}>")
 _CUT_OFF = ("length", "model_context_window_exceeded")
 
 
@@ -38,19 +42,19 @@ class Reply:
     @property
     def text(self) -> str:
         """Without a reasoning parser, a server leaves the thinking in the content, perhaps with no opening tag."""
-        text = self.content.rpartition("</think>")[2].strip()
-        return "" if text.startswith("<think>") else text
+        text = _THINKING_ENDS.split(self.content)[-1].strip()
+        return "" if _THINKING_BEGINS.match(text) else text
 
     @property
     def thinking(self) -> str:
-        inline = self.content.rpartition("</think>")[0].replace("<think>", "").replace("</think>", "")
+        inline = _THINKING_BEGINS.sub("", "".join(_THINKING_ENDS.split(self.content)[:-1]))
         return f"{self.reasoning}\n{inline}".strip()
 
     @property
     def thought(self) -> bool:
         """Whether the model spent tokens on thinking, shown or not."""
         hidden = (self.counts.get("completion_tokens_details") or {}).get("reasoning_tokens")
-        return bool(hidden or self.thinking) or (not self.text and "<think>" in self.content)
+        return bool(hidden or self.thinking) or bool(not self.text and _THINKING_BEGINS.search(self.content))
 
     @property
     def cut_off(self) -> bool:

@@ -8,8 +8,8 @@ from agent.language import Language, Phrase
 from agent.models.spec import ModelSpec
 from agent.types import Attachment
 from bots.core.courier import Courier
-from bots.core.pdf import TooManyPages, pdf_text
-from bots.core.platform import PlatformError
+from bots.core.pdf import TooLong, pdf_text
+from bots.core.platform import PlatformError, TooLarge
 from bots.core.window import tokens_in
 from storage.types import Upload
 
@@ -61,9 +61,10 @@ async def _read(courier: Courier[Any], upload: Upload, model: ModelSpec, room: i
         raise Unreadable(UNSUPPORTED)
     if upload.media_type in IMAGES and not model.vision:
         raise Unreadable(NO_VISION)
-    if (upload.size or 0) > MAX_MEGABYTES << 20:
-        raise Unreadable(TOO_LARGE)
-    content = await courier.download(upload, MAX_MEGABYTES << 20)
+    try:
+        content = await courier.download(upload, MAX_MEGABYTES * 1_000_000)
+    except TooLarge:
+        raise Unreadable(TOO_LARGE) from None
     if upload.media_type in IMAGES:
         return Attachment(upload.name, image=f"data:{upload.media_type};base64,{base64.b64encode(content).decode()}")
     text = await _pdf_text(content, room) if content.startswith(b"%PDF") else _plain_text(content)
@@ -84,7 +85,7 @@ def _plain_text(content: bytes) -> str:
 async def _pdf_text(content: bytes, room: int) -> str:
     try:
         text = await pdf_text(content, enough=3 * room)
-    except TooManyPages:
+    except TooLong:
         raise Unreadable(TOO_LONG) from None
     if text is None:
         raise Unreadable(BAD_PDF)

@@ -83,9 +83,10 @@ async def brief(bot: Bot, message: Message, mode: Mode, model: ModelSpec) -> Bri
         asked_at=datetime.fromtimestamp(message.received_at, bot.settings.timezone),
         author=author_of(incoming),
     )
+    told_already = bool(history.exchanges and history.exchanges[-1].answer)
     notes = [
         *unread,
-        *(skipped if not any(exchange.answer for exchange in history.exchanges[-1:]) else ()),  # else said already
+        *(() if told_already else skipped),
         *([THREAD_NOT_READ(language)] if history.incomplete else ()),
         *([LINK_NOT_OPENED(language)] if LINK.search(incoming.text) else ()),
     ]

@@ -5,7 +5,7 @@ from collections.abc import Awaitable, Callable
 
 from agent.language import Phrase
 from bots.core.command import Action, Tap
-from bots.core.limits import too_busy, too_fast
+from bots.core.limits import not_now
 from bots.core.presentation import trace_of
 from bots.core.reply import Trace
 from storage.messages import Kind, Message
@@ -59,7 +59,7 @@ async def try_again(tap: Tap, message: Message) -> str | None:
 
 async def _rerun(tap: Tap, message: Message, *, harder: bool) -> str | None:
     bot, incoming = tap.bot, message.incoming
-    if refusal := await too_fast(bot, incoming.sender.id, tap.language) or await too_busy(bot, tap.language):
+    if refusal := await not_now(bot, incoming.sender.id, tap.language):
         return refusal
     fields = {"key": f"rerun:{message.id}", "reruns": message.reruns or message.id, "harder": harder}
     return (

@@ -103,7 +103,7 @@ class Dispatcher:
         call = Invocation(self._bot, message, arguments, is_admin(self._bot, message.incoming.sender), response)
         try:
             return await COMMANDS[name].run(call)
-        except Unreachable:
+        except (Unreachable, BadSetting):
             raise
         except MulloverError as error:
             return explain(error, message.language)

@@ -12,7 +12,7 @@ import sqlalchemy as sa
 from dbos import DBOS, DBOSConfig, SetEnqueueOptions, SetWorkflowID, WorkflowStatus
 
 from bots.core.jobs import Job, Queue
-from bots.core.upkeep import background, every
+from bots.core.upkeep import Tasks, background, every
 from storage.database import Database, libpq_url, patient, tune_sqlite
 from storage.locks import Locks, hear_rings, open_locks, ring
 
@@ -31,7 +31,8 @@ class DurableJobs:
         self._database = database
         self._executor = f"process-{secrets.token_hex(6)}"
         self._queues: dict[str, Queue] = {}
-        self._running: set[asyncio.Task[None]] = set()
+        self._worked: list[str] = []  # the queues whose jobs this process runs
+        self._running = Tasks()
         self._missing: set[str] = set()
 
         @DBOS.workflow(name="job")
@@ -43,7 +44,7 @@ class DurableJobs:
     async def enqueue(self, job: Job) -> None:
         with SetWorkflowID(job.id), SetEnqueueOptions(queue_partition_key=job.partition):
             await DBOS.enqueue_workflow_async(job.queue, self._workflow, job.queue, job.key)
-        DBOS.wake_queue(job.queue)
+        self._wake(job.queue)
         await ring(self._database, job.queue)
 
     async def erase(self, jobs: Collection[Job]) -> None:
@@ -61,15 +62,20 @@ class DurableJobs:
                 await self._sweep()
                 chores = [every(TAKEOVER_SECONDS, lambda: self._take_over(locks)), every(SWEEP_SECONDS, self._sweep)]
                 if work and not self._database.is_sqlite:
-                    chores.append(hear_rings(self._database, DBOS.wake_queue))
+                    chores.append(hear_rings(self._database, self._wake))
                 async with background(*chores):
                     yield
             finally:
                 await self._drain()
 
+    def _wake(self, queue: str) -> None:
+        if queue in self._worked:
+            DBOS.wake_queue(queue)
+
     async def _launch(self, work: bool) -> None:
         DBOS(config=self._config())
-        DBOS.listen_queues(list(self._queues) if work else [])
+        self._worked = list(self._queues) if work else []
+        DBOS.listen_queues(self._worked)
         DBOS.launch()  # on the event loop's own thread, so that jobs run on this loop
         for queue in self._queues.values():
             await DBOS.register_queue_async(
@@ -102,12 +108,9 @@ class DurableJobs:
     async def _run(self, queue: Queue, key: str) -> None:
         # A finished job frees a slot, and perhaps its partition, but DBOS would wait for its next poll.
         if workflow := asyncio.current_task():
-            workflow.add_done_callback(lambda task: task.cancelled() or DBOS.wake_queue(queue.name))
+            workflow.add_done_callback(lambda _: self._wake(queue.name))
         # The work runs outside DBOS's context, since it has its own checkpoints and needs none of DBOS's.
-        task = asyncio.create_task(_patiently(queue, key), context=contextvars.Context())
-        self._running.add(task)
-        task.add_done_callback(self._running.discard)
-        await task
+        await self._running.start(_patiently(queue, key), contextvars.Context())
 
     async def _take_over(self, locks: Locks, *, at_once: bool = False) -> None:
         """Requeue the jobs of every process whose lock is free."""
@@ -124,7 +127,7 @@ class DurableJobs:
         self._missing = missing
         if missing:
             for name in self._queues:
-                DBOS.wake_queue(name)
+                self._wake(name)
 
     async def _sweep(self) -> None:
         """Our tables are the truth: whatever they hold unfinished gets a job, and finished jobs leave no record."""
@@ -139,14 +142,13 @@ class DurableJobs:
         """Let running jobs finish for a while. The rest stay pending, for the next process to take over."""
         loop = asyncio.get_running_loop()
         seconds = DRAIN_SECONDS if self._running else 0
+        self._worked = []
         pool = ThreadPoolExecutor()
         await loop.run_in_executor(
             pool, lambda: DBOS.destroy(destroy_registry=True, workflow_completion_timeout_sec=seconds)
         )
         loop.set_default_executor(pool)  # DBOS put its own there, and has just shut it down
-        for task in self._running:
-            task.cancel()
-        await asyncio.gather(*self._running, return_exceptions=True)
+        await self._running.aclose()
 
 
 async def _patiently(queue: Queue, key: str) -> None:

@@ -5,6 +5,7 @@ import os
 from collections.abc import Callable
 
 from agent.answers.compare import Comparer
+from agent.evals.solving import Judge
 from agent.models.catalog import Models
 from agent.strategies import Budget, Toolkit
 from agent.tools.sandbox import Sandbox
@@ -47,6 +48,10 @@ class Engine:
             search=self.search if search else None,
             budget=self.budget(model),
         )
+
+    @property
+    def judge(self) -> Judge:
+        return Judge(self.models, self.models.spec(self._settings.mullover_judge).name)
 
     def budget(self, model: str | None = None) -> Budget:
         settings = self._settings

@@ -26,7 +26,12 @@ LIFTS = Phrase(
 )
 
 
-async def too_fast(bot: Bot, person: str, language: Language) -> str | None:
+async def not_now(bot: Bot, person: str, language: Language) -> str | None:
+    """The checks that a new question must pass in order to be queued."""
+    return await _too_fast(bot, person, language) or await _too_busy(bot, language)
+
+
+async def _too_fast(bot: Bot, person: str, language: Language) -> str | None:
     if not (limit := bot.settings.mullover_user_rate):
         return None
     latest = await bot.store.messages.arrivals(person, limit, Kind.QUESTION)
@@ -34,7 +39,7 @@ async def too_fast(bot: Bot, person: str, language: Language) -> str | None:
     return TOO_FAST(language, limit=limit, seconds=math.ceil(wait)) if wait > 0 else None
 
 
-async def too_busy(bot: Bot, language: Language) -> str | None:
+async def _too_busy(bot: Bot, language: Language) -> str | None:
     limit = bot.settings.mullover_queue_limit
     return BUSY(language, limit=limit) if await bot.store.messages.waiting() >= limit else None
 

@@ -4,31 +4,31 @@ import asyncio
 import io
 import sys
 from asyncio.subprocess import DEVNULL, PIPE
-from contextlib import suppress
+
+from agent.processes import kill, python_module, without_secrets
 
 MAX_PAGES = 200
 SECONDS = 60
 TOO_MANY_PAGES = 3  # an exit status
 
 
-class TooManyPages(Exception):
-    pass
+class TooLong(Exception):
+    """In pages, or in the time that it takes to read."""
 
 
 async def pdf_text(content: bytes, enough: int) -> str | None:
     """Stops reading past `enough` characters. None if the file cannot be read."""
-    command = (sys.executable, "-P", "-m", __name__, str(enough))
-    process = await asyncio.create_subprocess_exec(*command, stdin=PIPE, stdout=PIPE, stderr=DEVNULL)
+    process = await asyncio.create_subprocess_exec(
+        *python_module(__name__, enough), stdin=PIPE, stdout=PIPE, stderr=DEVNULL, env=without_secrets()
+    )
     try:
         text, _ = await asyncio.wait_for(process.communicate(content), SECONDS)
     except TimeoutError:
-        return None
+        raise TooLong from None
     finally:
-        with suppress(ProcessLookupError):
-            process.kill()
-        await process.wait()
+        await kill(process)
     if process.returncode == TOO_MANY_PAGES:
-        raise TooManyPages
+        raise TooLong
     return text.decode() if process.returncode == 0 else None
 
 

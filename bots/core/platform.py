@@ -31,6 +31,11 @@ class MessageGone(PlatformError):
     """The message to edit was deleted, or can no longer be edited."""
 
 
+class TooLarge(PlatformError):
+    def __init__(self, limit: int) -> None:
+        super().__init__(f"The file is larger than {limit / 1e6:.3g} MB. Send a smaller part of it.")
+
+
 class Unreachable(PlatformError):
     """A timeout, a dropped connection or a server error. The call may or may not have taken effect."""
 
@@ -112,7 +117,7 @@ class Outlet(Protocol[Page]):
     async def upload(self, place: Place, files: Sequence[File]) -> None: ...
 
     async def download(self, upload: Upload, limit: int) -> bytes:
-        """Raises PlatformError, with the reason, for a file of more than `limit` bytes."""
+        """Raises TooLarge for a file of more than `limit` bytes."""
         ...
 
     async def thread(self, message: Incoming) -> Sequence[Incoming]:

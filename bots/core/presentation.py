@@ -3,8 +3,10 @@
 from agent.errors import Fault, ModelError, MulloverError
 from agent.language import Language, Phrase
 from agent.markdown import literal
+from agent.money import money
 from agent.steps import StepKind, activity
 from agent.types import Answer, Solution, Status, Usage
+from bots.core.markup.spans import clipped
 from bots.core.reply import Button, Reply, Trace, TraceStep
 from storage.messages import Message, Outcome
 
@@ -73,13 +75,12 @@ def status_line(answer: Answer, language: Language) -> str:
 
 def _aside(text: str) -> str:
     """On one line, so that a model's words cannot pass for a status."""
-    line = " ".join(text.split())
-    return line if len(line) <= LONGEST_ASIDE else line[:LONGEST_ASIDE] + "…"
+    return clipped(" ".join(text.split()), LONGEST_ASIDE)
 
 
 def usage_line(usage: Usage, language: Language) -> str:
     line = USAGE(language, usage=usage, calls="1 call" if usage.calls == 1 else f"{usage.calls:,} calls")
-    return line if usage.cost is None else f"{line} · ${usage.cost:.4f}"
+    return line if usage.cost is None else f"{line} · {money(usage.cost)}"
 
 
 def foot(solution: Solution, language: Language) -> str:

@@ -16,7 +16,7 @@ from bots.core.bot import Bot, job_for
 from bots.core.bursts import hold_until, join_burst
 from bots.core.command import Tap
 from bots.core.commands import ACTIONS, ASK, COMMANDS, HELP, split_command
-from bots.core.limits import too_busy, too_fast
+from bots.core.limits import not_now
 from bots.core.platform import PlatformError, Press
 from bots.core.reply import Reply, Trace
 from bots.core.team.feedback import take_correction
@@ -25,6 +25,7 @@ from storage.database import StorageError
 from storage.messages import Arrival, Kind, key_of
 from storage.types import Incoming, Person
 
+RECENT = 20  # of a person's messages are looked at, for their language, bursts and refusals
 REFUSALS_A_MINUTE = 10  # after that a stranger gets silence, or they could keep the bot talking
 
 UNKNOWN_COMMAND = Phrase(
@@ -63,7 +64,7 @@ class Reception:
         action = _ACTION.fullmatch(press.action)
         if action is None or action[1] not in ACTIONS:
             return None
-        language = _usual_language(sender, await bot.store.messages.arrivals(sender.id, REFUSALS_A_MINUTE))
+        language = _usual_language(sender, await bot.store.messages.arrivals(sender.id, RECENT))
         standing = await standing_of(bot, sender, press.place)
         if standing == Standing.STRANGER and action[1] != "forget":
             return NOT_ALLOWED(language, id=sender.id)
@@ -79,26 +80,15 @@ class Reception:
             await overhear(bot, message)
             return
 
-        arrivals = await messages.arrivals(message.sender.id, REFUSALS_A_MINUTE)
+        arrivals = await messages.arrivals(message.sender.id, RECENT)
         usual = _usual_language(message.sender, arrivals)
         command = split_command(message.text) if message.addressed else None
-        has_threads = bot.platforms[message.place.platform].has_threads
-        if command is None:
-            if await join_burst(bot, message, arrivals):
-                return
-            if (
-                (message.addressed or has_threads)
-                and _may_be_correction(message, arrivals)
-                and await take_correction(bot, message, usual)
-            ):
-                return
-            if not (message.addressed or await follows_up(bot, message)):
-                await overhear(bot, message)
-                return
+        if command is None and not await self._is_new_question(message, arrivals, usual):
+            return
 
         name, text = command or (ASK.name, message.text)
         language = language_of(text, usual) if name == ASK.name else usual
-        if name not in COMMANDS and not (message.place.private or has_threads):
+        if name not in COMMANDS and not (message.place.private or self._has_threads(message)):
             return  # a Telegram group hands a bare command to every bot in it
         standing = await standing_of(bot, message.sender, message.place)
         if standing == Standing.STRANGER:
@@ -110,9 +100,25 @@ class Reception:
         else:
             await self._take_command(replace(message, text=HELP.synopsis), HELP.name, standing, language)
 
+    async def _is_new_question(self, message: Incoming, arrivals: Sequence[Arrival], language: Language) -> bool:
+        """If not, it has been dealt with: as part of an earlier question, as a correction, or as people's talk."""
+        bot = self._bot
+        if await join_burst(bot, message, arrivals):
+            return False
+        may_correct = (message.addressed or self._has_threads(message)) and _may_be_correction(message, arrivals)
+        if may_correct and await take_correction(bot, message, language):
+            return False
+        if message.addressed or await follows_up(bot, message):
+            return True
+        await overhear(bot, message)
+        return False
+
+    def _has_threads(self, message: Incoming) -> bool:
+        return self._bot.platforms[message.place.platform].has_threads
+
     async def _take_question(self, message: Incoming, language: Language) -> None:
         bot = self._bot
-        if refusal := await too_fast(bot, message.sender.id, language) or await too_busy(bot, language):
+        if refusal := await not_now(bot, message.sender.id, language):
             metrics.QUESTIONS.labels(message.place.platform, "refused").inc()
             await bot.tell(message, language, Reply(refusal))
         else:

@@ -2,12 +2,14 @@
 
 import asyncio
 import logging
-from collections.abc import Coroutine, Sequence
+from collections.abc import Sequence
 
 from aiohttp import web
 
-from bots.core.platform import Call, Desk, Finding, Pace, PlatformError, RateLimited, Unreachable
+from bots.core.network import FIRST_PAUSE, Backoff
+from bots.core.platform import Call, Desk, Finding, Pace, PlatformError, Unreachable
 from bots.core.reply import File, Reply
+from bots.core.upkeep import Tasks
 from bots.slack import diagnosis, sending, socket_mode, transfers
 from bots.slack.api import Api
 from bots.slack.assistant import Assistant
@@ -20,9 +22,6 @@ from bots.slack.translation import Translator
 from storage.types import Incoming, Place, Upload
 
 logger = logging.getLogger(__name__)
-
-FIRST_PAUSE = 0.25
-LONGEST_PAUSE = 15.0
 
 
 class Slack:
@@ -44,7 +43,7 @@ class Slack:
         self._api = Api(bot_token, api_url)
         self._people = People(self._api)
         self._assistant = Assistant(self._api)
-        self._tasks: set[asyncio.Task[None]] = set()
+        self._tasks = Tasks()
         self._hearing = False
 
     def routes(self, desk: Desk) -> Sequence[web.RouteDef]:
@@ -54,18 +53,18 @@ class Slack:
         if not self._app_token and not self._signing_secret:
             raise PlatformError(diagnosis.NO_WAY_IN)
         intake = self._intake(desk)
-        pause, has_worked = FIRST_PAUSE, False
+        backoff, has_worked = Backoff(), False
         while True:
             try:
                 await self._hear(intake)
-                pause, has_worked = FIRST_PAUSE, True
+                backoff, has_worked = Backoff(), True
+                await asyncio.sleep(FIRST_PAUSE)
             except PlatformError as error:
                 # Once the settings have worked, any odd refusal is an outage, short of a revoked token.
                 if isinstance(error, BadToken) or not (has_worked or isinstance(error, Unreachable)):
                     raise
                 logger.warning("Waiting for Slack: %s", error)
-                pause = error.seconds if isinstance(error, RateLimited) else min(pause * 2, LONGEST_PAUSE)
-            await asyncio.sleep(pause)
+                await backoff.pause(error)
 
     def healthy(self) -> bool:
         return self._hearing
@@ -99,9 +98,7 @@ class Slack:
         return await diagnosis.diagnose(self._api, self._app_token, self._signing_secret)
 
     async def aclose(self) -> None:
-        for task in self._tasks:
-            task.cancel()
-        await asyncio.gather(*self._tasks, return_exceptions=True)
+        await self._tasks.aclose()
         await self._api.aclose()
 
     async def _hear(self, intake: Intake) -> None:
@@ -113,17 +110,11 @@ class Slack:
             if socket is None:
                 await asyncio.Event().wait()  # the route does the work
             else:
-                await socket_mode.serve(socket, intake.from_socket, self._spawn)
+                await socket_mode.serve(socket, intake.from_socket, self._tasks.start)
         finally:
             self._hearing = False
             if socket is not None:
                 await socket.close()
 
     def _intake(self, desk: Desk) -> Intake:
-        return Intake(desk, self._api, self._people, self._assistant, self._spawn, self._signing_secret)
-
-    def _spawn(self, work: Coroutine[None, None, None]) -> asyncio.Task[None]:
-        task = asyncio.create_task(work)
-        self._tasks.add(task)
-        task.add_done_callback(self._tasks.discard)
-        return task
+        return Intake(desk, self._api, self._people, self._assistant, self._tasks.start, self._signing_secret)

@@ -7,10 +7,10 @@ from dataclasses import dataclass
 from typing import Any
 
 import aiohttp
-from aiohttp_socks import ProxyConnector
 from slack_sdk.web.async_client import AsyncWebClient
 
 from agent.proxy import proxy_for
+from bots.core.network import open_session
 from bots.slack.errors import FAILURES, translated
 
 Json = dict[str, Any]
@@ -40,7 +40,7 @@ class Api:
     def session(self) -> aiohttp.ClientSession:
         """Opened at first use, because it needs a running loop."""
         if self.client.session is None or self.client.session.closed:
-            self.client.session = _open_session(self._proxy)
+            self.client.session = open_session(self._proxy)
         return self.client.session
 
     @asynccontextmanager
@@ -71,10 +71,3 @@ class Api:
     async def aclose(self) -> None:
         if self.client.session:
             await self.client.session.close()
-
-
-def _open_session(proxy: str | None) -> aiohttp.ClientSession:
-    if proxy and proxy.startswith("socks"):
-        # The connector leaves names to the proxy anyway, and does not know the "h" that asks for it.
-        return aiohttp.ClientSession(connector=ProxyConnector.from_url(proxy.replace("socks5h:", "socks5:", 1)))
-    return aiohttp.ClientSession(proxy=proxy)

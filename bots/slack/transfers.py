@@ -6,7 +6,7 @@ from http import HTTPStatus
 import aiohttp
 from yarl import URL
 
-from bots.core.platform import PlatformError, Unreachable
+from bots.core.platform import PlatformError, TooLarge, Unreachable
 from bots.core.reply import File
 from bots.slack.api import FILE_DEADLINE, Api
 from storage.types import Place, Upload
@@ -22,9 +22,8 @@ async def upload(api: Api, place: Place, files: Sequence[File]) -> None:
 
 
 async def download(api: Api, file: Upload, limit: int) -> bytes:
-    too_large = PlatformError(f"{file.name} is larger than the limit of {limit:,} bytes. Send a smaller part of it.")
     if (file.size or 0) > limit:
-        raise too_large
+        raise TooLarge(limit)
     if not may_see_token(file.handle, api.client.base_url):
         raise PlatformError(f"{file.name} is not stored in Slack, or is hidden from apps. Upload the file itself.")
 
@@ -35,7 +34,7 @@ async def download(api: Api, file: Upload, limit: int) -> bytes:
         async for chunk in response.content.iter_any():
             content += chunk
             if len(content) > limit:
-                raise too_large
+                raise TooLarge(limit)
     return bytes(content)
 
 

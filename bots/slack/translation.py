@@ -16,9 +16,8 @@ from storage.types import Incoming, Person, Place, Upload
 
 # The other subtypes are edits, deletions, joins and the like.
 _SPEECH = (None, "bot_message", "file_share", "me_message", "thread_broadcast")
-# Other commands take a mention as an argument, and need the id behind it.
 _WORDLESS_COMMANDS = ("help", "new", "usage")  # so "/mullover new york's population?" is a question
-_PROSE_COMMANDS = ("/ask", "/instructions")
+_PROSE_COMMANDS = ("/ask", "/instructions")  # the others take a mention as an argument, and need the id behind it
 _MOST_NAMES = 20  # looked up for one message
 
 

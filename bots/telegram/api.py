@@ -86,7 +86,9 @@ def _translate(failure: error.TelegramError) -> PlatformError:
             return MessageGone("The message was deleted, or can no longer be edited.")
         case error.BadRequest():
             return Rejected(f"Telegram refused: {failure}")
-        case error.Forbidden() | error.ChatMigrated():
-            return PlatformError(f"Telegram refused: {failure}")
+        case error.Forbidden():
+            return PlatformError(f"Telegram refused: {failure}. Unblock the bot, or add it to the group again.")
+        case error.ChatMigrated():
+            return PlatformError(f"The group has a new id. Allow telegram:{failure.new_chat_id}, and ask again.")
         case _:
             return Unreachable(f"Telegram could not be reached: {failure}")

@@ -11,8 +11,10 @@ from telegram import Update, User
 from telegram.constants import CallbackQueryLimit
 
 from agent.language import Phrase
+from bots.core.markup.spans import clipped
 from bots.core.platform import Desk, PlatformError, Press
 from bots.core.reply import Trace
+from bots.core.upkeep import Tasks
 from bots.telegram import sending
 from bots.telegram.api import Api, translated_errors
 from bots.telegram.trace_file import trace_file
@@ -30,7 +32,7 @@ Events = dict[int, Incoming | Press]  # one chat's, in order, by update id
 class Inbox:
     def __init__(self, api: Api) -> None:
         self._api = api
-        self._responses: set[asyncio.Task[None]] = set()
+        self._responses = Tasks()
 
     async def deliver(self, desk: Desk, updates: Sequence[dict[str, Any]]) -> set[int]:
         """Returns the ids of the updates that were not stored, and so must come again."""
@@ -40,9 +42,7 @@ class Inbox:
         return {update_id for ids in left for update_id in ids}
 
     async def aclose(self) -> None:
-        for response in self._responses:
-            response.cancel()
-        await asyncio.gather(*self._responses, return_exceptions=True)
+        await self._responses.aclose()
 
     async def _deliver_in_order(self, desk: Desk, events: Events) -> list[int]:
         for update_id, event in events.items():
@@ -51,23 +51,20 @@ class Inbox:
                     if isinstance(event, Incoming):
                         await desk.receive(event)
                     else:
-                        self._respond_soon(event, await desk.press(event))
+                        # In the background, so that a slow upload holds up nobody's messages.
+                        self._responses.start(self._respond(event, await desk.press(event)))
             except Exception:
                 log.exception("Update %d was not stored, and Telegram will deliver it again", update_id)
                 return [later for later in events if later >= update_id]
         return []
 
-    def _respond_soon(self, press: Press, response: str | Trace | None) -> None:
-        """In the background, so that a slow upload holds up nobody's messages."""
-        task = asyncio.create_task(self._respond(press, response))
-        self._responses.add(task)
-        task.add_done_callback(self._responses.discard)
-
     async def _respond(self, press: Press, response: str | Trace | None) -> None:
         note = await self._send_trace(press, response) if isinstance(response, Trace) else response
         # Unanswered, the button only spins a little longer.
         with suppress(PlatformError), translated_errors():
-            await self._api.answer_callback_query(press.handle, _toast(note) if note else None)
+            await self._api.answer_callback_query(
+                press.handle, clipped(note, CallbackQueryLimit.ANSWER_CALLBACK_QUERY_TEXT_LENGTH) if note else None
+            )
 
     async def _send_trace(self, press: Press, trace: Trace) -> str | None:
         try:
@@ -76,11 +73,6 @@ class Inbox:
             log.warning("A trace was not sent: %s", error)
             return TRACE_NOT_SENT(press.sender.language or "en")
         return None
-
-
-def _toast(note: str) -> str:
-    room = CallbackQueryLimit.ANSWER_CALLBACK_QUERY_TEXT_LENGTH
-    return note if len(note) <= room else note[: room - 1] + "…"
 
 
 def _by_chat(updates: Sequence[dict[str, Any]], me: User) -> list[Events]:

@@ -8,25 +8,14 @@ from collections.abc import Sequence
 from aiohttp import web
 
 from agent.language import Language
-from bots.core.platform import BadSetting, Desk, PlatformError, RateLimited, Unreachable
+from bots.core.network import Backoff
+from bots.core.platform import BadSetting, Desk, PlatformError, Unreachable
 from bots.telegram.api import Api, translated_errors
 from bots.telegram.inbox import Inbox
 
 log = logging.getLogger(__name__)
 
-FIRST_PAUSE = 0.25
-LONGEST_PAUSE = 10.0
-
 _MENU_LANGUAGES: dict[Language, str | None] = {"en": None, "zh": "zh"}  # English is for everyone else
-
-
-class Backoff:
-    def __init__(self) -> None:
-        self._seconds = FIRST_PAUSE
-
-    async def pause(self, error: PlatformError) -> None:
-        await asyncio.sleep(error.seconds if isinstance(error, RateLimited) else self._seconds)
-        self._seconds = min(2 * self._seconds, LONGEST_PAUSE)
 
 
 class Intake(ABC):

@@ -9,7 +9,7 @@ from rich.cells import cell_len
 from telegram import InputFile
 from telegram.constants import FileSizeLimit
 
-from bots.core.platform import PlatformError
+from bots.core.platform import PlatformError, TooLarge
 from bots.core.reply import Button, File
 from bots.telegram.api import Api, NotModified, Rejected, translated_errors
 from bots.telegram.render import Page
@@ -55,7 +55,7 @@ async def download(api: Api, upload: Upload, limit: int) -> bytes:
 
 def _check_size(size: int | None, limit: int) -> None:
     if size and size > limit:
-        raise PlatformError(f"The file is larger than {limit / 1e6:.3g} MB. Send a smaller one.")
+        raise TooLarge(limit)
 
 
 async def _show(api: Api, method: str, page: Page, **fields: Any) -> Any:

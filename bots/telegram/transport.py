@@ -1,6 +1,5 @@
 """python-telegram-bot's HTTP layer, on aiohttp. Its own, httpx, slows under many calls at once and logs the token."""
 
-import re
 from http import HTTPStatus
 from typing import Any
 
@@ -8,7 +7,8 @@ import aiohttp
 from telegram.error import BadRequest, NetworkError
 from telegram.request import BaseRequest, RequestData
 
-CONNECTIONS = 128  # far more than Telegram's 30 calls a second need, and few enough to leave sockets for the model
+from bots.core.network import open_session
+
 CALL_SECONDS = 15.0
 FILE_SECONDS = 120.0
 
@@ -46,14 +46,13 @@ class Transport(BaseRequest):
         seconds = read_timeout or (FILE_SECONDS if moves_file else CALL_SECONDS)
         deadline = aiohttp.ClientTimeout(total=seconds)
         try:
-            self._session = self._session or _open_session(self._proxy)
+            self._session = self._session or open_session(self._proxy)
             async with self._session.request(method, url, data=_form(request_data), timeout=deadline) as response:
                 status, body = response.status, await response.read()
         except TimeoutError:
             reason = f"no reply in {seconds:g} s"
-        except (
-            aiohttp.ClientResponseError
-        ) as error:  # its text holds the URL, which may be the proxy's, with a password
+        except aiohttp.ClientResponseError as error:
+            # Its text holds the URL, which may be the proxy's, with a password.
             reason = f"HTTP {error.status}"
         except Exception as error:  # the proxy libraries' errors share no base class
             reason = str(error) or type(error).__name__
@@ -85,13 +84,3 @@ def _form(data: RequestData | None) -> aiohttp.FormData | None:
     for field, (name, content, media_type) in data.multipart_data.items():
         form.add_field(field, content, filename=name, content_type=media_type)
     return form
-
-
-def _open_session(proxy: str | None) -> aiohttp.ClientSession:
-    if proxy and proxy.startswith("socks"):
-        from aiohttp_socks import ProxyConnector
-
-        # Names are always resolved by the proxy: where Telegram is blocked, its DNS records are too.
-        url = re.sub("^socks5h:", "socks5:", proxy)
-        return aiohttp.ClientSession(connector=ProxyConnector.from_url(url, rdns=True, limit=CONNECTIONS))
-    return aiohttp.ClientSession(connector=aiohttp.TCPConnector(limit=CONNECTIONS), proxy=proxy)

@@ -1,8 +1,5 @@
 """The `dataset` command: what was read, before any model is paid to answer it."""
 
-import json
-import re
-import sys
 from collections import Counter
 from string import ascii_uppercase
 
@@ -11,13 +8,11 @@ from rich.padding import Padding
 from rich.text import Text
 
 from agent.evals.types import Dataset, Item
+from bots.terminal.screen import print_json, styled
 
 JSON_FIELDS = ("id", "question", "options", "answer", "category", "difficulty")
 ITEMS_SHOWN = 5
 LABELS_SHOWN = 20
-
-# Terminal escapes, and the marks that reorder text on screen.
-_CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
 
 def preview(dataset: Dataset, *, as_json: bool) -> None:
@@ -25,17 +20,17 @@ def preview(dataset: Dataset, *, as_json: bool) -> None:
     if as_json:
         _print_notes(Console(stderr=True), dataset)
         items = [{field: getattr(item, field) for field in JSON_FIELDS} for item in dataset.items]
-        print(_visible(json.dumps(items, ensure_ascii=console.encoding != "utf-8", indent=2)))
+        print_json(items)
         return
 
-    console.print(_text(f"{dataset.name}: {_counts(dataset)}", "bold"))
+    console.print(styled(f"{dataset.name}: {_counts(dataset)}", "bold"))
     _print_tally(console, "Categories", [item.category for item in dataset.items])
     _print_tally(console, "Difficulties", [item.difficulty for item in dataset.items])
     _print_notes(console, dataset)
     for item in dataset.items[:ITEMS_SHOWN]:
         _print_item(console, item)
     if (more := len(dataset.items) - ITEMS_SHOWN) > 0:
-        console.print(_text(f"\n… and {more:,} more. --json lists every item.", "dim"))
+        console.print(styled(f"\n… and {more:,} more. --json lists every item.", "dim"))
 
 
 def _counts(dataset: Dataset) -> str:
@@ -54,33 +49,23 @@ def _print_tally(console: Console, title: str, labels: list[str | None]) -> None
     shown = [f"{label} ({count:,})" for label, count in tally.most_common(LABELS_SHOWN)]
     if len(tally) > LABELS_SHOWN:
         shown.append(f"and {len(tally) - LABELS_SHOWN:,} more")
-    console.print(_text(f"{title}:", "cyan"), _text(", ".join(shown)))
+    console.print(styled(f"{title}:", "cyan"), styled(", ".join(shown)))
 
 
 def _print_notes(console: Console, dataset: Dataset) -> None:
     for note in dataset.notes:
-        console.print(_text("Note:", "yellow"), _text(note), soft_wrap=True)
+        console.print(styled("Note:", "yellow"), styled(note), soft_wrap=True)
 
 
 def _print_item(console: Console, item: Item) -> None:
     heading = " · ".join(filter(None, (item.id, item.category, item.difficulty)))
-    lines = [_text(_short(item.question, 600))]
-    lines += [_text(f"{ascii_uppercase[index]}. {_short(option, 200)}") for index, option in enumerate(item.options)]
-    lines.append(_text(f"Answer: {_short(item.answer, 200)}", "green"))
-    console.print(_text(f"\n{_short(heading, 200)}", "bold"))
+    lines = [styled(_short(item.question, 600))]
+    lines += [styled(f"{ascii_uppercase[index]}. {_short(option, 200)}") for index, option in enumerate(item.options)]
+    lines.append(styled(f"Answer: {_short(item.answer, 200)}", "green"))
+    console.print(styled(f"\n{_short(heading, 200)}", "bold"))
     console.print(Padding.indent(Text("\n").join(lines), 2))
 
 
 def _short(text: str, length: int) -> str:
     """Cut from the middle, since a question ends with what it asks."""
     return text if len(text) <= length else f"{text[: length // 2]} … {text[-length // 2 :]}"
-
-
-def _text(text: str, style: str = "") -> Text:
-    encoding = sys.stdout.encoding or "utf-8"
-    return Text(_visible(text).encode(encoding, "backslashreplace").decode(encoding), style)
-
-
-def _visible(text: str) -> str:
-    """Control characters spelled out, in a form that is also their JSON."""
-    return _CONTROLS.sub(lambda control: f"\\u{ord(control[0]):04x}", text)

@@ -9,11 +9,9 @@ from rich.console import Console
 from agent.errors import MulloverError
 from agent.evals.grading import grade
 from agent.evals.report import figures
-from agent.evals.solving import Judge
 from agent.evals.types import Dataset, Item, Verdict
 from bots.core.engine import Engine
 from bots.core.upkeep import background
-from bots.settings import Settings
 from bots.terminal.evals import note
 from bots.terminal.screen import print_json, styled
 
@@ -21,11 +19,9 @@ SHOWN = 10
 NO_REPLY = Verdict(False, None, "The file has no reply to it.")
 
 
-async def grade_replies(
-    settings: Settings, engine: Engine, dataset: Dataset, replies: Mapping[str, str], *, as_json: bool
-) -> None:
+async def grade_replies(engine: Engine, dataset: Dataset, replies: Mapping[str, str], *, as_json: bool) -> None:
     _account_for_ids(dataset, replies)
-    verdicts = await _verdicts(settings, engine, dataset.items, replies)
+    verdicts = await _verdicts(engine, dataset.items, replies)
     marks = {item_id: verdict.correct for item_id, verdict in verdicts.items()}
     counts = Counter(marks.values())
     accuracy = counts[True] / len(marks)
@@ -57,10 +53,8 @@ def _account_for_ids(dataset: Dataset, replies: Mapping[str, str]) -> None:
         note(f"Replies whose id is not in the dataset are left out: {len(unknown):,} ({_some(unknown)}).")
 
 
-async def _verdicts(
-    settings: Settings, engine: Engine, items: Sequence[Item], replies: Mapping[str, str]
-) -> dict[str, Verdict]:
-    judge = Judge(engine.models, engine.models.spec(settings.mullover_judge).name)
+async def _verdicts(engine: Engine, items: Sequence[Item], replies: Mapping[str, str]) -> dict[str, Verdict]:
+    judge = engine.judge
     verdicts = {item.id: NO_REPLY for item in items}
     waiting = (item for item in items if item.id in replies)
 

@@ -92,6 +92,7 @@ async def test_workers_share_the_work_obey_stop_and_take_over_from_a_dead_one(wo
     gate.open()
     reply = await settled(world.telegram.messages)
     assert world.telegram.messages() == [reply]
+    assert "Traceback" not in world.log
 
 
 async def test_two_that_start_together_migrate_safely_and_only_one_polls(world_on_each_database):

@@ -1,6 +1,7 @@
 """What every fake server needs: a free port on loopback, and a way to wait for something to happen."""
 
 import asyncio
+import inspect
 import socket
 from contextlib import asynccontextmanager
 
@@ -26,8 +27,10 @@ def free_port():
 
 
 async def eventually(condition, timeout=60):
-    """Return the condition's first true value. The timeout only keeps a broken test from hanging."""
+    """The first true value of a plain or async condition. The timeout only keeps a broken test from hanging."""
     async with asyncio.timeout(timeout):
-        while not (value := condition()):
+        while True:
+            value = condition()
+            if value := await value if inspect.isawaitable(value) else value:
+                return value
             await asyncio.sleep(0.01)
-    return value

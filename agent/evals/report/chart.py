@@ -14,6 +14,7 @@ from PIL import Image, ImageDraw, ImageFont
 
 from agent.evals.report import figures
 from agent.evals.summary import ArmSummary, Summary
+from agent.money import money
 
 # Also in report.css.
 _COLOURS = ("#2563eb", "#d9620a", "#0b8f68", "#b83a9b", "#7048e8", "#8a6d00", "#0c8599", "#c92a2a")
@@ -66,7 +67,7 @@ def draw_chart(summary: Summary) -> bytes:
     priced = bool(arms) and all(arm.usage.cost is not None for arm in arms)
     costs = [1000 * (arm.usage.cost or 0) / arm.total if priced else arm.usage.tokens / arm.total for arm in arms]
     across, up = _cost_axis(costs), _accuracy_axis(arms)
-    spell = figures.money if priced else figures.count
+    spell = money if priced else figures.count
     _draw_axes(canvas, across, up, spell, "Cost per 1,000 questions" if priced else "Tokens per question")
 
     badges: list[tuple[int, int]] = []

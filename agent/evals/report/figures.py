@@ -1,6 +1,5 @@
 """Numbers and names, written the same way in the message, the chart and the page."""
 
-import math
 from string import ascii_uppercase
 
 from agent.evals.statistics import Interval
@@ -54,13 +53,6 @@ def count(value: float) -> str:
         if value >= unit * 0.9995:
             return f"{value / unit:.3g}{suffix}"
     return f"{value:.3g}"
-
-
-def money(cost: float) -> str:
-    """In cents, or to two significant digits where that is finer."""
-    decimals = max(2, 1 - math.floor(math.log10(cost))) if cost else 2
-    amount = f"${cost:,.{decimals}f}"
-    return amount.removesuffix("0") if decimals > 2 else amount
 
 
 def duration(seconds: float) -> str:

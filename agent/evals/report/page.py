@@ -15,6 +15,7 @@ from agent.evals.report import figures, findings
 from agent.evals.summary import Outcome, Summary
 from agent.evals.types import Item, Result, Transcript
 from agent.language import Language, Phrase
+from agent.money import money
 
 _TEMPLATES = Path(__file__).with_name("templates")
 _BLOCK_SIZE = 500_000  # characters; all that is held here at once, or unpacked in the browser to open an item
@@ -47,6 +48,7 @@ def _render(summary: Summary, chart: bytes, language: Language) -> str:
         language=language,
         say=lambda en, zh: Phrase(en, zh)(language),
         figures=figures,
+        money=money,
         findings=findings,
         chart=b64encode(chart).decode(),
         style=style,
@@ -80,7 +82,7 @@ class _Blocks:
                 "trace": len(self._traces),
             }
         )
-        cost = [] if usage.cost is None else [figures.money(usage.cost)]
+        cost = [] if usage.cost is None else [money(usage.cost)]
         self._traces.append(
             {
                 "reply": transcript.text,

@@ -8,6 +8,7 @@ from agent.evals.summary import ArmSummary, Pair, Summary, Tally, compare_runs
 from agent.evals.types import Run
 from agent.language import Language, Phrase
 from agent.markdown import fenced, literal
+from agent.money import money
 
 _MOST_ROWS = 15
 _MOST_PAIRS = 6
@@ -114,7 +115,7 @@ def _measured(arm: ArmSummary) -> dict[Phrase, str]:
         _ERRORS: str(arm.errors),
     }
     if arm.usage.cost is not None:
-        values[_COST] = figures.money(arm.usage.cost)
+        values[_COST] = money(arm.usage.cost)
     if arm.ungraded:
         values[_UNGRADED] = str(arm.ungraded)
     if arm.latency:

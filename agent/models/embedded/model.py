@@ -2,10 +2,8 @@
 
 import asyncio
 import json
-import sys
 from asyncio.subprocess import PIPE, Process
 from collections.abc import Callable
-from contextlib import suppress
 
 from pydantic import SecretStr
 
@@ -13,6 +11,7 @@ from agent.errors import Fault, ModelError
 from agent.models.client import Client
 from agent.models.protocol import Completion, Request
 from agent.models.spec import ModelSpec
+from agent.processes import kill, python_module
 
 
 class EmbeddedModel:
@@ -45,19 +44,15 @@ class EmbeddedModel:
         process, client = self._process, self._client
         self._process = self._client = None
         if process:
-            with suppress(ProcessLookupError):
-                process.kill()  # it holds nothing worth saving
-            await process.wait()
+            await kill(process)  # it holds nothing worth saving
         if client:
             await client.aclose()
 
     async def _launch(self) -> Client:
         spec = self._spec
-        command = ["-P", "-m", "agent.models.embedded.server", spec.model, str(spec.window), str(spec.concurrency)]
+        command = python_module("agent.models.embedded.server", spec.model, spec.window, spec.concurrency)
         # In a session of its own, Ctrl-C reaches only us. It exits when its input closes, however we end.
-        process = await asyncio.create_subprocess_exec(
-            sys.executable, *command, stdin=PIPE, stdout=PIPE, start_new_session=True
-        )
+        process = await asyncio.create_subprocess_exec(*command, stdin=PIPE, stdout=PIPE, start_new_session=True)
         self._process = process
         assert process.stdout
         async for line in process.stdout:

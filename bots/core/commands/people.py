@@ -2,6 +2,7 @@
 
 from agent.language import Language, Phrase
 from agent.markdown import literal
+from agent.money import money
 from agent.types import Usage
 from bots.core.command import Command, Invocation
 from bots.core.limits import on_questions, start_of_today
@@ -18,7 +19,7 @@ EVALS = Phrase("**Evals**", "**评测**")
 BY_PERSON = Phrase(f"**By person, over {DAYS} days**", f"**近 {DAYS} 天各人用量**")
 SPENT = Phrase(f"Today: {{today}}\n{DAYS} days: {{month}}", f"今天：{{today}}\n近 {DAYS} 天：{{month}}")
 TOKEN_BUDGET = Phrase("Daily budget: {used:,} of {limit:,} tokens", "每日额度：已用 {used:,} / {limit:,} token")
-COST_BUDGET = Phrase("Daily budget: ${used:.2f} of ${limit:.2f}", "每日额度：已用 ${used:.2f} / ${limit:.2f}")
+COST_BUDGET = Phrase("Daily budget: {used} of {limit}", "每日额度：已用 {used} / {limit}")
 AND_OTHERS = Phrase("{count} others", "其他 {count} 人")
 
 BAD_ID = Phrase(
@@ -65,7 +66,7 @@ def _section(
     if tokens:
         lines.append(TOKEN_BUDGET(language, used=today.tokens, limit=tokens))
     if cost:
-        lines.append(COST_BUDGET(language, used=today.cost or 0, limit=cost))
+        lines.append(COST_BUDGET(language, used=money(today.cost or 0), limit=money(cost)))
     return "\n".join([title(language), *map(literal, lines)])
 
 

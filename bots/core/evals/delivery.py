@@ -17,7 +17,7 @@ from agent.markdown import literal
 from bots.core.evals.inquiries import how_far, title, why_unfinished
 from bots.core.evals.lab import Lab
 from bots.core.evals.reporting import scores_and_change, summary_of, write_files
-from bots.core.platform import PlatformError, Unreachable
+from bots.core.platform import BadSetting, PlatformError, Unreachable
 from bots.core.reply import Button, File, Reply
 from bots.core.response import Response
 from storage.runs import State, StoredRun
@@ -100,7 +100,7 @@ async def _send_files(lab: Lab, run: StoredRun, summary: Summary, response: Resp
                 if file is None:
                     raise PlatformError(lab.voice.say(TOO_LARGE))
                 await response.courier.upload([file])
-            except Unreachable:
+            except (Unreachable, BadSetting):
                 raise
             except PlatformError as error:
                 notes.append(lab.voice.say(NOT_SENT, name=literal(name), reason=literal(str(error)), run=run.id))

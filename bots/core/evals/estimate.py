@@ -6,6 +6,7 @@ from statistics import fmean
 from agent.evals.report import figures
 from agent.evals.types import Arm
 from agent.language import Language, Phrase
+from agent.money import money
 from agent.types import Usage
 from bots.core.evals.lab import RECENT, Lab
 from bots.core.window import tokens_in
@@ -42,7 +43,7 @@ class Estimate:
             language,
             calls=usage.calls,
             tokens=figures.count(usage.tokens),
-            cost=NO_PRICE(language) if usage.cost is None else figures.money(usage.cost),
+            cost=NO_PRICE(language) if usage.cost is None else money(usage.cost),
             basis=(FROM_RUNS if self.measured else GUESSED)(language),
         )
 

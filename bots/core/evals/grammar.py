@@ -6,7 +6,7 @@ from agent.evals.datasets import KNOWN, MAX_ROWS
 from agent.language import Phrase
 from agent.strategies import STRATEGIES
 from bots.core.evals.voice import Voice
-from bots.core.team.dataset import TEAM
+from storage.candidates import TEAM
 
 
 @dataclass(frozen=True, slots=True)

@@ -9,6 +9,7 @@ from datetime import UTC, datetime
 from agent import prompts
 from agent.evals.types import Arm, Dataset, Run
 from agent.language import Phrase
+from agent.models.catalog import require_key
 from agent.strategies import Toolkit
 from bots.core.engine import Engine
 from bots.core.evals.arguments import Arguments
@@ -90,6 +91,7 @@ class Lab:
     async def toolkits(self, run: Run) -> list[Toolkit]:
         """One for each arm. A fallback would put one model's answers under another's name, so there is none."""
         require_unchanged(run, self.settings, self.engine, self.voice)
+        require_key(self.engine.models.spec(self.settings.mullover_judge))
         return [await self.engine.toolkit(arm.model, search=searches(run), fallback=False) for arm in run.arms]
 
     def slots(self, run: StoredRun) -> int:

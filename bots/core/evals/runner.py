@@ -8,7 +8,7 @@ from itertools import product
 from typing import Any
 
 from agent.errors import ModelError, MulloverError
-from agent.evals.solving import Judge, attempt, grade_again
+from agent.evals.solving import attempt, grade_again
 from agent.evals.types import Item, Result, Transcript
 from agent.strategies import Toolkit
 from agent.types import Usage
@@ -65,7 +65,7 @@ class Runner:
         self._on_result = on_result
         self._limit = lab.slots(run)
         self._unsaved = asyncio.Semaphore(2 * self._limit)  # so that solving never runs far ahead of storing
-        self._judge = Judge(lab.engine.models, lab.engine.models.spec(lab.settings.mullover_judge).name)
+        self._judge = lab.engine.judge
         self._toolkits: list[Toolkit] = []
         self._ended = False
         self._fatal: MulloverError | None = None

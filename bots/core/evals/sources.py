@@ -4,8 +4,9 @@ import asyncio
 
 from agent.evals.datasets import Columns, load, sample
 from agent.evals.types import Dataset
-from bots.core.team.dataset import TEAM, team_dataset
+from bots.core.team.dataset import team_dataset
 from bots.settings import Settings
+from storage.candidates import TEAM
 from storage.store import Store
 
 

@@ -1,8 +1,9 @@
 """Tables: a grid where one fits a phone, and otherwise a record for each row."""
 
-import unicodedata
 from collections.abc import Sequence
 from itertools import zip_longest
+
+from rich.cells import cell_len
 
 from bots.core.markup.spans import Span, joined, text_of
 
@@ -18,7 +19,7 @@ def table(rows: Sequence[Row], flush_right: Sequence[bool]) -> list[Span]:
     has_links = any(span.url for row in rows for cell in row for span in cell)
     is_regular = all(len(row) <= len(head) for row in body)
     if is_regular and not has_links and len(head) * len(_GUTTER) < _WIDEST_GRID:
-        widths = [max(map(_width, column)) for column in zip_longest(*texts, fillvalue="")]
+        widths = [max(map(cell_len, column)) for column in zip_longest(*texts, fillvalue="")]
         if sum(widths) + len(_GUTTER) * (len(widths) - 1) <= _WIDEST_GRID:
             return [Span(_grid(texts, widths, flush_right), kind="listing")]
     # Records repeat the headings, which must not swamp the cells.
@@ -28,18 +29,12 @@ def table(rows: Sequence[Row], flush_right: Sequence[bool]) -> list[Span]:
     return joined((joined(([*cell] or [Span(" ")] for cell in row), " | ") for row in rows), "\n")
 
 
-def _width(text: str) -> int:
-    """Columns taken in a fixed-width font."""
-    spacing = (char for char in text if unicodedata.category(char) not in ("Mn", "Me", "Cf"))
-    return sum(2 if unicodedata.east_asian_width(char) in "WF" else 1 for char in spacing)
-
-
 def _grid(rows: list[list[str]], widths: list[int], flush_right: Sequence[bool]) -> str:
     lines = []
     for row in (rows[0], ["-" * width for width in widths], *rows[1:]):
         cells = []
         for text, width, right in zip(row, widths, flush_right, strict=False):
-            padding = " " * (width - _width(text))
+            padding = " " * (width - cell_len(text))
             cells.append(padding + text if right else text + padding)
         lines.append(_GUTTER.join(cells).rstrip())
     return "\n".join(lines)

@@ -2,10 +2,8 @@
 
 from agent.errors import DatasetError
 from agent.evals.types import Dataset, Item
-from storage.candidates import Stage
+from storage.candidates import TEAM, Stage
 from storage.store import Store
-
-TEAM = "team"
 
 
 async def team_dataset(store: Store) -> Dataset:

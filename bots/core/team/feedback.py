@@ -9,7 +9,7 @@ from bots.core.bot import Bot
 from bots.core.buttons import GONE, on_question
 from bots.core.command import Tap
 from bots.core.history import Exchange, history_before
-from bots.core.limits import too_busy, too_fast
+from bots.core.limits import not_now
 from bots.core.reply import Button, Reply
 from bots.core.window import Window
 from storage.candidates import Candidate, Stage
@@ -108,7 +108,7 @@ async def ask_instead(tap: Tap) -> str | None:
     bot, press, candidate = tap.bot, tap.press, await _own(tap)
     if candidate is None or candidate.answer is None:
         return NOT_YOURS(tap.language)
-    if refusal := await too_fast(bot, press.sender.id, tap.language) or await too_busy(bot, tap.language):
+    if refusal := await not_now(bot, press.sender.id, tap.language):
         return refusal
     question = Incoming(press.place, press.message_id, press.sender, candidate.answer, time.time())
     await bot.accept(question, Kind.QUESTION, tap.language)

@@ -31,6 +31,10 @@ FROM_ELSEWHERE = Phrase(
     "They come from other chats, so send /team in a private chat with me.",
     "它们来自其他聊天，请在与我的私聊中发送 /team。",
 )
+EXPORT_IN_PRIVATE = Phrase(
+    "The export holds questions from every chat, so ask for it in a private chat with me.",
+    "导出文件包含所有聊天中的问题，请在与我的私聊中导出。",
+)
 NO_SUCH = Phrase(
     "There is no such candidate. `/team export` shows the ids.", "没有这个候选。`/team export` 可查看编号。"
 )
@@ -109,6 +113,8 @@ def _end_of(text: str) -> str:
 
 
 async def _export(call: Invocation) -> str:
+    if not call.place.private:
+        return EXPORT_IN_PRIVATE(call.language)
     items = (await team_dataset(call.bot.store)).items
     rows = (
         {"id": item.id, "category": item.category, "question": item.question, "answer": item.answer} for item in items

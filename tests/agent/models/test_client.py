@@ -39,6 +39,7 @@ async def failure_of(model, request=ASK):
         Reply("十二, or 12", thinking="perhaps 13", thinking_field="reasoning"),
         Reply("<think>perhaps 13</think>\n\n十二, or 12"),
         Reply("perhaps 13</think>十二, or 12"),
+        Reply("<thinking>perhaps 13</thinking>十二, or 12"),
     ],
 )
 async def test_thinking_is_kept_apart(connect, stream, reply):

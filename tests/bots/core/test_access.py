@@ -100,9 +100,9 @@ async def test_usage_shows_ones_own_and_everyones_to_an_admin_at_cached_prices(w
         own, everyones = await world.on_telegram("/usage"), await world.on_telegram("/usage", user=ADMIN)
 
     assert "used up" in refusal.text
-    assert "Today: 1 call · 1,000 tokens in, 5 out · $0.0200" in own.text
+    assert "Today: 1 call · 1,000 tokens in, 5 out · $0.02" in own.text
     assert "slack:U1" not in own.text
-    assert "Today: 2 calls · 2,000 tokens in, 10 out · $0.0400" in everyones.text
+    assert "Today: 2 calls · 2,000 tokens in, 10 out · $0.04" in everyones.text
     assert "slack:U1" in everyones.text
 
 

@@ -75,12 +75,14 @@ async def test_calls_to_one_chat_are_paced(world_on_each_database):
 
 
 async def test_a_chat_that_blocked_the_bot_is_given_up_at_no_cost(world):
+    async def nothing_waits():
+        return "mullover_questions_waiting 0.0" in (await get(world.port, "/metrics"))[1]
+
     world.telegram.fault = lambda method, params: faults.BLOCKED if str(params.get("chat_id")) == "42" else None
     async with world.serving(MULLOVER_METRICS_PORT=world.port):
         world.telegram.say("What is 6 times 7?")
         await eventually(lambda: world.telegram.calls_to("sendMessage"))
-        while "mullover_questions_waiting 0.0" not in (await get(world.port, "/metrics"))[1]:
-            await asyncio.sleep(0.05)
+        await eventually(nothing_waits)
 
     assert len(world.telegram.calls_to("sendMessage")) == 1
     assert world.model.calls == 0

@@ -22,6 +22,7 @@ over_http = pytest.mark.parametrize("transport", ["http"])
 @pytest.fixture(autouse=True)
 def quick_reconnection(monkeypatch):
     monkeypatch.setattr(adapter, "FIRST_PAUSE", 0.01)
+    monkeypatch.setattr("bots.core.network.FIRST_PAUSE", 0.01)
 
 
 @both_transports

@@ -3,7 +3,7 @@ import asyncio
 import pytest
 
 from agent.language import Phrase
-from bots.telegram import intake
+from bots.core import network
 from bots.telegram.adapter import Telegram
 from tests.fakes.loopback import eventually
 from tests.fakes.telegram import FakeTelegram
@@ -66,8 +66,8 @@ def adapter(connect):
 @pytest.fixture
 async def listen(connect, desk, monkeypatch):
     """Starts an adapter listening, until the test ends."""
-    monkeypatch.setattr(intake, "FIRST_PAUSE", 0.01)
-    monkeypatch.setattr(intake, "LONGEST_PAUSE", 0.05)
+    monkeypatch.setattr(network, "FIRST_PAUSE", 0.01)
+    monkeypatch.setattr(network, "LONGEST_PAUSE", 0.05)
     tasks = []
 
     def start(adapter):

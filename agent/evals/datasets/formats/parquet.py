@@ -5,20 +5,24 @@ It is read in a process of its own: on some damaged files pyarrow aborts, which 
 
 import pickle
 import subprocess
-import sys
 
 from agent.errors import DatasetError
 from agent.evals.datasets.formats.archive import UNREADABLE
 from agent.evals.datasets.formats.json_rows import record_of
 from agent.evals.datasets.table import Table
+from agent.processes import python_module, without_secrets
 
 TIMEOUT = 120
 
 
 def read_parquet(content: bytes) -> Table:
-    command = [sys.executable, "-P", "-m", f"{__package__}.parquet_worker"]
+    command = python_module(f"{__package__}.parquet_worker")
     try:
-        worker = subprocess.run(command, input=content, capture_output=True, check=True, timeout=TIMEOUT)
+        worker = subprocess.run(
+            command, input=content, capture_output=True, check=True, timeout=TIMEOUT, env=without_secrets()
+        )
+    except subprocess.TimeoutExpired:
+        raise DatasetError(f"It was not read within {TIMEOUT} s. Save a smaller part of it.") from None
     except subprocess.SubprocessError as error:
         raise DatasetError(UNREADABLE) from error
     outcome = pickle.loads(worker.stdout)

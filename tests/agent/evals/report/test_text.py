@@ -7,6 +7,7 @@ from markdown_it import MarkdownIt
 
 from agent.evals.report import changes, figures, scores
 from agent.evals.types import Arm
+from agent.money import money
 from agent.types import Usage
 from tests.fakes.results import COT, DIRECT, VOTE, Scripted, hostile_run, make_items
 
@@ -152,10 +153,10 @@ def test_a_change_that_errors_may_explain_comes_with_a_warning():
         (figures.points, -0.0002, "0.02"),
         (figures.count, 999, "999"),
         (figures.count, 999_700, "1M"),
-        (figures.money, 0, "$0.00"),
-        (figures.money, 0.000043, "$0.000043"),
-        (figures.money, 0.05, "$0.05"),
-        (figures.money, 1234.5, "$1,234.50"),
+        (money, 0, "$0.00"),
+        (money, 0.000043, "$0.000043"),
+        (money, 0.05, "$0.05"),
+        (money, 1234.5, "$1,234.50"),
     ],
 )
 def test_rounding_never_misleads(spell, value, expected):
