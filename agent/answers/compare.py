@@ -1,13 +1,15 @@
 """Whether two answers are one answer. Cheap readings come first, and algebra last."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from agent.answers.algebra import DEADLINE, Algebra, as_latex
 from agent.answers.choices import read_letters
 from agent.answers.lists import Listing, brackets_agree, read_listing, spaced_listing
 from agent.answers.moments import read_moment, same_moment
-from agent.answers.phrases import assigned_value, read_gist, read_truth
+from agent.answers.phrases import Gist, assigned_value, read_gist, read_truth
 from agent.answers.quantities import LOOSE, Precision, Quantity, read_quantity, same_quantity
+from agent.answers.questions import asks_for_percentage, echoed_truth, senses_in
 from agent.answers.text import MAX_ANSWER, plain, wording
 
 _MAX_NESTING = 8
@@ -23,7 +25,7 @@ class Comparer:
     async def aclose(self) -> None:
         await self._algebra.aclose()
 
-    async def same(self, a: str, b: str, options: Sequence[str] = ()) -> bool:
+    async def same(self, a: str, b: str, options: Sequence[str] = (), question: str = "") -> bool:
         """Symmetric, and false where in doubt. One number may be a fair rounding of the other."""
         if max(len(a), len(b)) > MAX_ANSWER:
             return a.strip() == b.strip()
@@ -32,19 +34,19 @@ class Comparer:
             if first or second:
                 return first == second
         a, b = sorted((_one_line(a), _one_line(b)))
-        if not a:
+        if not a or _at_cross_purposes(a, b, question):
             return False
-        gist_a, gist_b = read_gist(a), read_gist(b)
+        gist_a, gist_b = _gist(a, question), _gist(b, question)
         pairs = [(a, b)]
         if gist_a:
             pairs.append((gist_a.text, b))
         if gist_b:
             pairs.append((a, gist_b.text))
-        if gist_a and gist_b and gist_a.frame == gist_b.frame:
+        if gist_a and gist_b and (gist_a.frame == gist_b.frame or not gist_a.frame or not gist_b.frame):
             pairs.append((gist_a.text, gist_b.text))
-        return await self._any(pairs, LOOSE) is True
+        return await self._any(pairs, replace(LOOSE, shares=not asks_for_percentage(question))) is True
 
-    async def matches(self, answer: str, gold: str, precision: Precision) -> bool | None:
+    async def matches(self, answer: str, gold: str, precision: Precision, question: str = "") -> bool | None:
         """Whether the answer says all that the gold says. None where plain comparison cannot tell."""
         if max(len(answer), len(gold)) > MAX_ANSWER:
             return answer.strip() == gold.strip() or None
@@ -53,7 +55,7 @@ class Comparer:
         if said and expected and expected.year and not said.year:
             return None
         pairs = [(answer, gold)]
-        if gist := read_gist(answer):
+        if (gist := read_gist(answer)) and not _at_cross_purposes(answer, gold, question):
             pairs.append((gist.text, gold))
         if value := assigned_value(gold):
             pairs.append((answer, value))
@@ -100,7 +102,7 @@ class Comparer:
             return False if all(map(as_latex, a.parts + b.parts)) else None
         if not brackets_agree(a, b):
             return False
-        any_order = {a.brackets, b.brackets} in ({"{}"}, {"{}", ""})
+        any_order = a.is_roots or b.is_roots or {a.brackets, b.brackets} in ({"{}"}, {"{}", ""})
         parts, unmatched = (sorted(listing.parts) if any_order else list(listing.parts) for listing in (a, b))
         for part in parts:
             for other in unmatched[: _MAX_SHUFFLE if any_order else 1]:
@@ -135,6 +137,25 @@ class Comparer:
 def _one_line(answer: str) -> str:
     """Plain text, in which the lines that a program printed have become a list."""
     return plain(", ".join(line.strip().rstrip(",") for line in answer.splitlines() if line.strip()))
+
+
+def _at_cross_purposes(a: str, b: str, question: str) -> bool:
+    """Whether one answer compares the other way from the second, or from the question where the second is bare."""
+    first, second = senses_in(a), senses_in(b)
+    if not first and not second:
+        return False
+    asked = senses_in(question) or first or second
+    return (first or asked) != (second or asked)
+
+
+def _gist(text: str, question: str) -> Gist | None:
+    if (truth := echoed_truth(text, question)) is not None:
+        return Gist(str(truth), text)
+    gist = read_gist(text, question)
+    # "0.5 (50%)" must not pass for a program's 0.5 per cent.
+    if gist and text.endswith(("%", "%)")) and "%" not in gist.text and asks_for_percentage(question):
+        return None
+    return gist
 
 
 def _is_equation(text: str) -> bool:

@@ -3,17 +3,18 @@
 import re
 from collections.abc import Sequence
 
+from agent.answers.algebra import as_latex
 from agent.answers.choices import mentioned_letter, read_letters
+from agent.answers.moments import read_moment
 from agent.answers.phrases import read_gist, read_truth
 from agent.answers.quantities import read_quantity
-from agent.answers.text import DOUBT, MAX_ANSWER, plain, tidy
+from agent.answers.text import DOUBT, MAX_ANSWER, closing_brace, plain, tidy
+from agent.answers.thinking import split_thinking
 
 _MAX_REPLY = 100_000  # characters searched, from the end
 _MAX_TRIES = 20  # statements that may turn out to hold no answer
 _MAX_BARE = 80
 
-THINKING_TAG = "(?:think|thinking|thought|reasoning)"
-_THINKING = re.compile(f"<(/?){THINKING_TAG}>", re.IGNORECASE)
 _STATEMENT = re.compile(
     r"(?=[abc\\#<答故应所因正])(?:"  # only for speed
     r"(?P<box>\\(?:boxed|fbox)\b ?)"
@@ -30,7 +31,7 @@ _STATEMENT = re.compile(
 )
 _SUPPOSING = re.compile(
     r"\b(?:if|whether|suppose|assume|assuming|check|checking|verify|verifying|explain) (?:the |my |our |this )?$"
-    r"|\b(?:that|this|your|previous|wrong) $|(?:如果|假设|若|验证|检验)$",
+    r"|\b(?:that|this|your|previous|wrong) $|(?:如果|假设|若|验证|检验|希望(?:这个|我的)?)$",
     re.IGNORECASE,
 )
 _REMARK = re.compile(
@@ -39,6 +40,8 @@ _REMARK = re.compile(
     r"|正确的|对的|错误?的|合理的|否[正合唯符]|唯一的|什么|多少",
     re.IGNORECASE,
 )
+_FINAL = re.compile(r"(?:final[*_ ]+|最[终后]的?)$", re.IGNORECASE)
+_CORRECTION = re.compile(r"\b(?:no|wait|actually|sorry|correction)\b|不对|等等|其实|更正", re.IGNORECASE)
 _HEADING = re.compile(r"[#*_ ]*(?:\\textbf\{)?(?:the )?(?:final |最终|最后)?", re.IGNORECASE)
 _JSON_VALUE = re.compile(r' ?(?:"([^"]+)"|([-\w.]+))')
 _PLACEHOLDER = re.compile(r"<[a-z ]+>|\[[a-z ]*answer[a-z ]*\]|\W*", re.IGNORECASE)
@@ -49,7 +52,6 @@ _SENTENCE_END = re.compile(
     r"。|(?<!\bMr)(?<!\bMs)(?<!\bDr)(?<!\bSt)(?<!\bMrs)(?<![a-z.] [A-Z])(?<!\.[A-Za-z])\.\**\s+(?=[A-Z*](?!\.))"
 )
 _REASON = re.compile(r",? (?:because|since)\b|, (?:which|as|so)\b|[,，] ?(?:因为|即|理由)")
-_BRACE = re.compile(r"\\.|[{}]")
 _BETWEEN_BOXES = re.compile(r"(?:[\s$,，、]|\\[()]|\\quad|\\text\{|\}|and|和|(or|或))*")
 _AFTER_BOX = re.compile(r"(?:\$|\\\))?( ?(?:[mb]illion|thousand|[万亿%])| or \$?-?\d[\d./]*)")  # changes its meaning
 _BOLD = re.compile(r"\*\*([^*\n]{1,80})\*\*(?![:：])")
@@ -60,11 +62,18 @@ def stated_answer(reply: str) -> str | None:
     """The last answer that the reply states in so many words, cleaned for display."""
     text = visible_text(reply)
     statements = list(_STATEMENT.finditer(text))
+    remarks: list[tuple[str, str]] = []  # what was stated since, latest first, with the words before it
     for statement in reversed(statements[-_MAX_TRIES:]):
         answer = tidy(_boxes(text, statement, statements) if statement["box"] else _stated(text, statement))
-        if answer in ("∞", "∅", "[]", "<", ">", "=") or not _PLACEHOLDER.fullmatch(answer):
+        if answer not in ("∞", "∅", "[]", "<", ">", "=") and _PLACEHOLDER.fullmatch(answer):
+            continue
+        before = _before(text, statement)
+        if statement["box"] or _FINAL.search(before):
+            return next((remark for remark, lead in remarks if _overrides(remark, lead, answer)), answer)
+        if not remarks and statement.lastgroup not in ("verb", "han_verb"):
             return answer
-    return None
+        remarks.append((answer, before))
+    return remarks[0][0] if remarks else None
 
 
 def final_answer(reply: str, options: Sequence[str] = ()) -> str | None:
@@ -76,20 +85,38 @@ def final_answer(reply: str, options: Sequence[str] = ()) -> str | None:
 
 
 def visible_text(reply: str) -> str:
-    """The reply without its thinking, whose opening or closing tag may be missing."""
-    before, *pieces = _THINKING.split(reply)
-    kept, thinking = [before], False
-    for closing, piece in zip(pieces[::2], pieces[1::2], strict=True):
-        if closing:
-            kept = kept if thinking else []
-            kept.append(piece)
-        thinking = not closing
-    return "".join(kept).strip()[-_MAX_REPLY:].replace("\xa0", " ")
+    """The reply without its thinking."""
+    return split_thinking(reply).text[-_MAX_REPLY:].replace("\xa0", " ")
+
+
+def _overrides(remark: str, before: str, final: str) -> bool:
+    """Whether a later "the answer is …" changes a final answer, and does not merely describe it."""
+    kind = _kind(remark)
+    if kind == "letter":  # it names the option that holds the value
+        return True
+    return kind == _kind(final) and (kind != "words" or bool(_CORRECTION.search(before)))
+
+
+def _kind(answer: str) -> str:
+    text = plain(answer)
+    if re.match(r"\([A-Z]\)|[A-Z](?:[.)] |$)", text):
+        return "letter"
+    if read_truth(text) is not None:
+        return "truth"
+    if read_moment(text):
+        return "moment"
+    if read_quantity(text) or as_latex(text) or re.match(r"\W?\d", text):
+        return "number"
+    return "name" if text[:1].isupper() else "words"
+
+
+def _before(text: str, statement: re.Match[str]) -> str:
+    return text[max(0, statement.start() - 40) : statement.start()].rpartition("\n")[2]
 
 
 def _stated(text: str, statement: re.Match[str]) -> str:
     """What follows a statement's opening words; nothing where they turn out to be about something else."""
-    before = text[max(0, statement.start() - 40) : statement.start()].rpartition("\n")[2]
+    before = _before(text, statement)
     after = text[statement.end() : statement.end() + MAX_ANSWER]
     if statement["tag"]:
         return after.partition("</")[0]
@@ -145,12 +172,8 @@ def _box(text: str, start: int) -> tuple[str, int]:
     if not text.startswith("{", start):
         bare = re.match(r"[-\w.]*", text[start : start + 40])
         return bare[0] if bare else "", start
-    depth = 0
-    for brace in _BRACE.finditer(text, start, start + MAX_ANSWER):
-        depth += {"{": 1, "}": -1}.get(brace[0], 0)
-        if depth == 0:
-            return text[start + 1 : brace.start()], brace.end()
-    return "", start
+    end = closing_brace(text, start)
+    return (text[start + 1 : end], end + 1) if end else ("", start)
 
 
 def _implied(text: str) -> str | None:

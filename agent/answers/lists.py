@@ -16,6 +16,12 @@ class Listing:
     parts: tuple[str, ...]
     brackets: str  # such as "[)"; empty for a bare list
 
+    @property
+    def is_roots(self) -> bool:
+        """Whether each part is a value of one unknown, so that their order says nothing."""
+        unknowns = {part.partition("=")[0].strip() for part in self.parts}
+        return len(unknowns) == 1 and all("=" in part for part in self.parts)
+
 
 def read_listing(text: str) -> Listing | None:
     """The parts of this plain text, where commas, "and" or brackets show that it has parts."""

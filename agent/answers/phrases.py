@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 
 from agent.answers.quantities import LOOSE, read_quantity, same_quantity
+from agent.answers.questions import SENSES, numbers_in
 from agent.answers.text import DOUBT, HEDGE, INEXACT
 
 _TRUTHS = dict.fromkeys(("yes", "true", "correct", "是", "是的", "对", "对的", "正确", "真", "能", "可以", "会"), True)
@@ -11,9 +12,7 @@ _TRUTHS |= dict.fromkeys(
     ("no", "false", "incorrect", "否", "不", "不是", "不对", "错", "错误", "不正确", "假", "不能", "不可以", "不会"),
     False,
 )
-_MORE = ("larger", "largest", "greater", "greatest", "bigger", "biggest", "higher", "highest", "more", "大", "高", "多")
-_LESS = ("smaller", "smallest", "less", "lesser", "lower", "lowest", "小", "低", "少")
-_SENSE = f"(?P<sense>{'|'.join(_MORE + _LESS)})"
+_SENSE = f"(?P<sense>{'|'.join(SENSES)})"
 _COMPARISONS = [
     re.compile(pattern, re.IGNORECASE)
     for pattern in (
@@ -26,9 +25,14 @@ _COMPARISONS = [
 ]
 _ASSIGNMENT = re.compile(r"(?:\\?[^\W\d]\w*(?:\([a-z]\))?|[-+×*/÷^(). \d]+) ?(?:=|≈|∈|\\in\b) ?([^=]+)")
 _LEAD = re.compile(
-    r"([^\d=]+?)(?:\b(?:is|are|was|were|be|has|have|had|equals|makes?|costs?|needs?|takes?|earns?|pays?|gets?"
-    r"|spends?|comes to|total of) |: ?|(?:是|为|共有|有|共|需要|等于|剩下|剩) ?)(.+)"
+    r"([^=]+?)(?:\b(?:is|are|was|were|be|has|have|had|equals|makes?|costs?|needs?|takes?|earns?|pays?|gets?"
+    r"|spends?|holds?|contains?|comes to|total of) |(?<!\d)(?<!\d ): ?|(?:是|为|共有|有|共|需要|等于|剩下|剩) ?)(.+)"
 )
+_LABELLED = re.compile(
+    r"(total(?: (?!(?:over|under|above|below|minus|plus|times)\b)[a-z]+s)?) (\W?\d.*)", re.IGNORECASE
+)
+_SETTING = re.compile(r"(.*\d ?[a-z]+) (?:in|for|across) (?:all |the )?([\d.,]+) [a-z]{3,}")
+_WORKING = re.compile(r"[\d.,]+(?: ?[-+×x*/÷] ?[\d.,]+)+")
 _YES_OR_NO = re.compile(r"(\w+) ?[,.;:!。—-] ?(.+)")
 _ASIDE = re.compile(r"(.+?) ?\(([^()]+)\)")
 _RESTATED = re.compile(r"(.+?)(?:,? \(?or | ?[(=≈或] ?)([^()]+)\)?")
@@ -51,7 +55,7 @@ def assigned_value(text: str) -> str | None:
     return match[1] if match else None
 
 
-def read_gist(text: str) -> Gist | None:
+def read_gist(text: str, question: str = "") -> Gist | None:
     """The answer within this plain text, where the words around it neither deny nor qualify it."""
     if len(text) > _MAX_LENGTH:
         return None
@@ -73,9 +77,23 @@ def read_gist(text: str) -> Gist | None:
         return None
     if (match := _ASIDE.fullmatch(text)) and read_quantity(with_unit := f"{match[1]} {match[2]}"):
         return Gist(with_unit, "")
-    if match := _LEAD.fullmatch(text):
-        return Gist(match[2], match[1].lower())
-    return None
+    return _in_sentence(text, numbers_in(question))
+
+
+def _in_sentence(text: str, given: set[str]) -> Gist | None:
+    """The value that a sentence ends on. Any other number in it must be one that the question gave."""
+    value, frame = text, ""
+    if (match := _ASIDE.fullmatch(value)) and _WORKING.fullmatch(match[2]) and numbers_in(match[2]) <= given:
+        value = match[1]
+    if (match := _SETTING.fullmatch(value)) and numbers_in(match[2]) <= given:
+        value, frame = match[1], value.removeprefix(match[1])
+    if match := _LEAD.fullmatch(value) or _LABELLED.fullmatch(value):
+        numbers = numbers_in(match[1])
+        # In "5, and the remainder is 3", the 5 is a part of the answer.
+        if not numbers <= given or (numbers and re.search("[,;]", match[1])):
+            return None
+        value, frame = match[2], match[1].lower() + frame
+    return Gist(value, frame) if value != text else None
 
 
 def _is_one_number(a: str, b: str) -> bool:
@@ -85,11 +103,11 @@ def _is_one_number(a: str, b: str) -> bool:
 
 
 def _comparison(match: re.Match[str]) -> Gist | None:
-    more = match["sense"].lower() in (*_MORE, ">")
+    sense = {**SENSES, ">": "more", "<": "less"}.get(match["sense"].lower(), "")
     subject, rival = read_quantity(match["subject"]), read_quantity(match.groupdict().get("rival") or "")
     if rival and not subject:  # "x is greater than 5" is a bound
         return None
     # "9.8 is less than 9.11" must not pass for a program's 9.8, the larger.
-    if subject and rival and (subject.numeral.value > rival.numeral.value) != more:
+    if subject and rival and (subject.numeral.value > rival.numeral.value) != (sense == "more"):
         return None
-    return Gist(match["subject"], "more" if more else "less")
+    return Gist(match["subject"], sense)

@@ -16,6 +16,9 @@ _PREFIX = re.compile(
 _NOISE = Fraction(1, 10**11)  # relative; a double holds 16 digits, and a long sum spoils the last few
 _MAX_DECIMALS = 1000
 _MAX_NOISE = Fraction(1, 10**6)
+_RAW_STEP = Fraction(1, 10**12)  # only a program writes so many places
+_CENT = Fraction(1, 100)
+_CURRENCIES = frozenset("$¥€£")
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,6 +33,8 @@ class Precision:
 
     digits: int  # a rounding stands for the exact value when it keeps this many significant digits
     decimals: int | None = None  # or else both are rounded to this many places
+    shares: bool = True  # whether 0.25 may stand for 25%
+    cents: bool = False  # whether money may be rounded to the cent, from however few places
 
     def equal(self, a: Numeral, b: Numeral) -> bool:
         if a.value == b.value:
@@ -43,7 +48,8 @@ class Precision:
     def _rounds_to(self, long: Numeral, short: Numeral) -> bool:
         if short.step is None or short.step >= 1:
             return False
-        digits = max(self.digits, 3) if short.step >= Fraction(1, 10) else self.digits
+        raw = long.step is not None and long.step <= _RAW_STEP and short.value.denominator > 1
+        digits = max(self.digits, 3) if short.step >= Fraction(1, 10) and not raw else self.digits
         if abs(short.value) < short.step * 10 ** (digits - 1):
             return False
         # 9.112 beside 9.11 is more likely another number than a finer reading of the same one.
@@ -51,7 +57,7 @@ class Precision:
         return much_longer and _rounded(long.value, short.step) == short.value
 
 
-LOOSE = Precision(digits=2)
+LOOSE = Precision(digits=2, cents=True)
 STRICT = Precision(digits=6)
 
 
@@ -78,11 +84,19 @@ def same_quantity(a: Quantity, b: Quantity, precision: Precision) -> bool | None
         return None
     if precision.equal(a.numeral, b.numeral):
         return True
+    if precision.cents and (_is_in_cents(a, b) or _is_in_cents(b, a)):
+        return True
     # A bare number may give a percentage either way: 25% is 25 or 0.25.
     for share, bare in ((a, b), (b, a)):
-        if "%" in share.unit and not bare.unit:
+        if precision.shares and "%" in share.unit and not bare.unit:
             return precision.equal(share.numeral.times(Fraction(1, 100)), bare.numeral)
     return False
+
+
+def _is_in_cents(price: Quantity, exact: Quantity) -> bool:
+    if not price.unit & _CURRENCIES or price.numeral.step != _CENT or abs(price.numeral.value) < 10 * _CENT:
+        return False
+    return _rounded(exact.numeral.value, _CENT) == price.numeral.value
 
 
 def _rounded(value: Fraction, step: Fraction) -> Fraction:

@@ -47,6 +47,7 @@ _SPELLINGS = [
         (r"’", "'"),
     )
 ]
+_BRACE = re.compile(r"\\.|[{}]")
 _SUPERSCRIPT = re.compile(r"[⁻⁰¹²³⁴-⁹]+")
 _VULGAR_FRACTION = re.compile(r"[¼-¾⅐-⅞]")
 
@@ -81,6 +82,16 @@ def wording(text: str) -> str:
     """Plain text without the case, articles and spacing that change nothing. A space between two words stays."""
     text = re.sub(r"^(?:the|an?) (?=[a-z]{2})", "", text.casefold())
     return re.sub(r"(?<![a-z0-9]) | (?![a-z0-9])|(?<=[a-z]{2})!$", "", text)
+
+
+def closing_brace(text: str, opening: int) -> int | None:
+    """Where the LaTeX group that opens here is closed, if that is within an answer's length."""
+    depth = 0
+    for brace in _BRACE.finditer(text, opening, opening + MAX_ANSWER):
+        depth += {"{": 1, "}": -1}.get(brace[0], 0)
+        if depth == 0:
+            return brace.start()
+    return None
 
 
 def _unwrapped(text: str) -> str:

@@ -39,7 +39,7 @@ async def grade(item: Item, reply: str, comparer: Comparer, judge: Model | None)
     prediction = final_answer(reply)
     if prediction:
         precision = replace(STRICT, decimals=item.decimals)
-        correct = await comparer.matches(prediction, _as_set(item, gold) or item.answer, precision)
+        correct = await comparer.matches(prediction, _as_set(item, gold) or item.answer, precision, item.question)
         if correct is None and kind is AnswerKind.TEXT and _is_misordered(item, prediction, gold):
             correct = False
         # A guess at an unstated text is too weak to fail a reply on.

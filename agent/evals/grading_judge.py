@@ -1,9 +1,8 @@
 """A model's verdict on an answer in open text."""
 
 import json
-import re
 
-from agent.answers.extract import visible_text
+from agent.answers.verdicts import read_review
 from agent.errors import ModelError
 from agent.evals.types import Item, Verdict
 from agent.models.protocol import Message, Model, Request
@@ -12,9 +11,6 @@ from agent.prompts.judging import JUDGE
 _MAX_QUESTION = 6000  # characters, kept from the end, where a text comes to its point
 _MAX_ANSWER = 3000
 _MAX_REASON = 300
-_VERDICTS = dict.fromkeys(("correct", "right", "true", "yes", "正确"), True)
-_VERDICTS |= dict.fromkeys(("wrong", "incorrect", "false", "no", "错误", "不正确"), False)
-_FIELD = re.compile(r"^[-*#\" ]*(verdict|reason)[*\" ]*[:：](.*)$", re.IGNORECASE | re.MULTILINE)
 
 
 async def ask_judge(judge: Model | None, item: Item, answer: str, prediction: str | None) -> Verdict:
@@ -28,17 +24,7 @@ async def ask_judge(judge: Model | None, item: Item, answer: str, prediction: st
         if error.fatal:
             raise
         return Verdict(None, prediction, f"The judge failed: {error}")
-    text = visible_text(completion.text)
-    fields = _fields(text)
-    verdicts = {_VERDICTS.get(value.lower().rstrip(".。!")) for name, value in fields if name == "verdict"}
-    correct = verdicts.pop() if len(verdicts) == 1 else None
-    reason = next((value for name, value in fields if name == "reason"), " ".join(text.split()))[:_MAX_REASON]
-    return Verdict(correct, prediction, f"The judge {'was unclear' if correct is None else 'said'}: {reason}")
-
-
-def _fields(text: str) -> list[tuple[str, str]]:
-    """The judge's labelled lines, or the same as JSON, which a model may mirror from the case."""
-    try:
-        return [(name.lower(), str(value)) for name, value in json.loads(text).items()]
-    except (ValueError, AttributeError):
-        return [(name.lower(), value.strip('*", \r')) for name, value in _FIELD.findall(text)]
+    review = read_review(completion.text)
+    outcome = "was unclear" if review.verdict is None else "said"
+    reason = " ".join((review.reason or completion.text).split())[:_MAX_REASON]
+    return Verdict(review.verdict, prediction, f"The judge {outcome}: {reason}")

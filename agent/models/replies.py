@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass, field
 from typing import Any
 
-from agent.answers.extract import THINKING_TAG
+from agent.answers.thinking import split_thinking
 from agent.errors import Fault
 from agent.models.faults import Setback, refusal
 from agent.models.spec import ModelSpec
@@ -12,8 +12,7 @@ from agent.types import Usage
 
 _FILTERED = ("content_filter", "sensitive")
 _BROKEN = ("error", "network_error", "insufficient_system_resource", "abort")
-_THINKING_BEGINS = re.compile(f"<{THINKING_TAG}>")
-_THINKING_ENDS = re.compile(f"</{THINKING_TAG}>")
+_STRAY_CLOSING = re.compile("(?<!`)</think>|</think>(?!`)")
 _CUT_OFF = ("length", "model_context_window_exceeded")
 
 
@@ -42,19 +41,18 @@ class Reply:
     @property
     def text(self) -> str:
         """Without a reasoning parser, a server leaves the thinking in the content, perhaps with no opening tag."""
-        text = _THINKING_ENDS.split(self.content)[-1].strip()
-        return "" if _THINKING_BEGINS.match(text) else text
+        parts = split_thinking(self.content)
+        return "" if parts.unclosed else parts.text
 
     @property
     def thinking(self) -> str:
-        inline = _THINKING_BEGINS.sub("", "".join(_THINKING_ENDS.split(self.content)[:-1]))
-        return f"{self.reasoning}\n{inline}".strip()
+        return f"{self.reasoning}\n{split_thinking(self.content).thinking}".strip()
 
     @property
     def thought(self) -> bool:
         """Whether the model spent tokens on thinking, shown or not."""
         hidden = (self.counts.get("completion_tokens_details") or {}).get("reasoning_tokens")
-        return bool(hidden or self.thinking) or bool(not self.text and _THINKING_BEGINS.search(self.content))
+        return bool(hidden or self.thinking) or split_thinking(self.content).unclosed
 
     @property
     def cut_off(self) -> bool:
@@ -64,7 +62,7 @@ class Reply:
         """llama.cpp repeats the prefill in a whole response, but not in a stream. Alone, it is no reply."""
         rest = self.content.removeprefix(prefill)
         if prefill and "<think>" not in rest:
-            rest = rest.replace("</think>", "")  # SmolLM3 may close a block that was never open
+            rest = _STRAY_CLOSING.sub("", rest)  # SmolLM3 may close a block that was never open
         self.content = prefill + rest if rest.strip() else ""
 
     def usage(self, spec: ModelSpec) -> Usage:
@@ -81,6 +79,8 @@ class Reply:
             raise Setback(Fault.UNAVAILABLE, "no whole reply arrived")
         if self.cut_off:
             raise Setback(Fault.NO_REPLY, "it was cut off at the token limit")
+        if split_thinking(self.content).unclosed:
+            raise Setback(Fault.NO_REPLY, "it was cut off while thinking")
         if not self.text:
             raise Setback(Fault.NO_REPLY, "it was empty")
 

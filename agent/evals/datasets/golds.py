@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from functools import partial
 from string import ascii_uppercase
 
+from agent.answers.text import closing_brace
 from agent.evals.datasets import names
 from agent.evals.datasets.columns import Layout
 from agent.evals.datasets.options import Options, split_label, unpacked
@@ -67,12 +68,8 @@ def open_answer(gold: Gold, layout: Layout, notes: list[str]) -> str:
 
 def _last_boxed(text: str) -> str:
     _, found, rest = text.rpartition("\\boxed{")
-    depth = 1
-    for brace in re.finditer(r"\\.|[{}]", rest if found else ""):
-        depth += {"{": 1, "}": -1}.get(brace[0], 0)
-        if not depth:
-            return rest[: brace.start()].strip()
-    return ""
+    end = closing_brace("{" + rest, 0) if found else None
+    return rest[: end - 1].strip() if end else ""
 
 
 def _by_letter(part: str, options: Options) -> list[int]:

@@ -4,6 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from agent.answers.compare import Comparer
+from agent.answers.quantities import STRICT
 
 pytestmark = pytest.mark.asyncio(loop_scope="module")
 
@@ -97,6 +98,15 @@ SAME = pairs(r"""
     {1, 2} | \{2, 1\}
     (0.5, 2) | \left( \frac{1}{2}, 2 \right)
     x = 1 or x = 2 | 1, 2
+    x = 3 or x = 2 | [2, 3]
+    x = 3 or x = 2 | 2, 3
+    x=2 或 x=3 | [2, 3]
+    x=2 或 x=3 | 2, 3
+    Alice is taller | Alice
+    It is Canberra | Canberra
+    The capital of Australia is Canberra | Canberra
+    $7.13 | 7.125
+    3.3 | 3.3333333333333335
     2\sqrt{3} | \sqrt{12}
     2√3 | 3.4641016151377544
     2*sqrt(3) | 3.46
@@ -110,6 +120,16 @@ SAME = pairs(r"""
 
 DIFFERENT = pairs(r"""
     9.8 | 9.11
+    10 more | 10 fewer
+    10 more | 10 更少
+    Alice is taller | Alice is older
+    x = 3 or x = 2 | 3
+    x=2 或 x=3 | 3
+    x = 3, y = 2 | 2, 3
+    $7.12 | 7.125
+    7.13 | 7.125
+    3.4 | 3.3333333333333335
+    3.0 | 3.0333333333333335
     3 | 3.4
     3.0 | 3.04321
     3.3 | 3.3333333
@@ -251,6 +271,61 @@ async def test_different_or_doubtful_answers_are_not(comparer, a, b):
 )
 async def test_an_option_is_its_letter_or_its_text(comparer, a, b, expected):
     assert await comparer.same(a, b, ("Rome", "Paris", "1/2")) is expected
+
+
+JARS = "How many jars are in 5 crates of 18 jars?"
+
+
+@pytest.mark.parametrize(
+    ("question", "a", "b", "expected"),
+    [
+        (JARS, "18 times 5 is 90 jars", "90", True),
+        (JARS, "5箱一共有90罐", "90", True),
+        (JARS, "90 jars (18 × 5)", "90", True),
+        (JARS, "90 jars (18 × 5)", "Total jars: 90", True),
+        (JARS, "There are 90 jars in 5 crates.", "90", True),
+        (JARS, "Total jars 90", "90", True),
+        (JARS, "There are 90 jars in 5 crates.", "5", False),
+        (JARS, "There are 90 jars in 6 crates.", "90", False),
+        (JARS, "18 times 6 is 90", "90", False),
+        (JARS, "18 times 5 is not 90", "90", False),
+        (JARS, "80 jars (18 × 5)", "90", False),
+        (JARS, "90 (18)", "90", False),
+        (JARS, "90 minus 5", "90", False),
+        (JARS, "Total minus 90", "90", False),
+        (JARS, "1 in 5 crates", "1", False),
+        (JARS, "5:30", "30", False),
+        (JARS, "5, and the remainder is 3", "3", False),
+        ("What percent of 200 is 1?", "50%", "0.5", False),
+        ("What percent of 200 is 1?", "0.5 (50%)", "0.5", False),
+        ("What percent of 200 is 1?", "0.5%", "0.5", True),
+        ("1 是 200 的百分之几？", "50%", "0.5", False),
+        ("A coin lands heads 50% of the time. What is the chance of tails?", "50%", "0.5", True),
+        ("Which is larger, 9.8 or 9.11?", "9.8 is smaller", "9.8", False),
+        ("Which is larger, 9.8 or 9.11?", "The smaller one is 9.8", "9.8", False),
+        ("Which is larger, 9.8 or 9.11?", "9.8 is larger", "9.8", True),
+        ("Which is smaller, 9.8 or 9.11?", "9.11 is smaller", "9.11", True),
+        ("9.8 和 9.11 谁大", "9.11 更小", "9.11", False),
+        ("9.8 和 9.11 哪个更大？", "9.8 is smaller", "9.8", False),
+        ("9.8 和 9.11 谁大", "9.8比9.11大", "9.8", True),
+        ("Bob is shorter than Alice. Who is taller?", "Alice is taller", "Alice", True),
+        ("Bob is shorter than Alice. Who is taller?", "Bob is shorter", "Bob", False),
+        ("91 是质数吗？", "91 不是质数", "False", True),
+        ("91 是不是质数", "91 是质数", "True", True),
+        ("Is 91 prime?", "91 is not prime", "False", True),
+        ("91 是质数吗？", "91 不是质数", "True", False),
+        ("91 是合数吗？", "91 不是质数", "False", False),
+        ("91 不是质数吗？", "91 不是质数", "False", False),
+    ],
+)
+async def test_the_question_decides_what_an_answer_means(comparer, question, a, b, expected):
+    assert await comparer.same(a, b, question=question) is expected
+    assert await comparer.same(b, a, question=question) is expected
+
+
+async def test_a_gold_is_not_matched_by_the_opposite_claim(comparer):
+    assert await comparer.matches("Alice is taller", "Alice", STRICT, "Who is taller?")
+    assert not await comparer.matches("Alice is shorter", "Alice", STRICT, "Who is taller?")
 
 
 async def test_printed_lines_are_a_list(comparer):
