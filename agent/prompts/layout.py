@@ -34,7 +34,8 @@ def answering(task: str, question: Question, notes: str = "") -> tuple[Message, 
     """For a call whose reply the asker may read, and which has to end in a stated answer."""
     closing = texts.CLOSING_CHOICE if question.options else texts.CLOSING
     task += "\n" + closing.format(line=closing_line(question))
-    if question.language == "zh":  # a small model heeds this only after the question
+    # A small model heeds the language only after the question. Standing instructions may ask for another.
+    if question.language == "zh" and not question.instructions:
         notes = f"{notes}\n\n{texts.LANGUAGE.zh}".strip()
     return replying(task, question, notes)
 

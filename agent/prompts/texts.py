@@ -13,17 +13,14 @@ REASON = "Work step by step, briefly, without headings, in the user's language."
 CASUAL = "You are Mullover, an assistant in a chat. Do as asked, in the user's language unless another is asked for."
 
 TRIAGE = """\
-First line: "Kind:" and one word.
+Before your reply, write "Kind:" and one word.
 math: numbers, dates, counting, units
 logic: a puzzle
 fact: knowledge to look up
 advice: explanation or opinion
 parts: several tasks, each needing the last
 chat: conversation, translation, writing
-Your reply always follows, as in:
-Kind: chat
-Good to hear!
-Work a problem step by step, briefly, without headings, in the user's language."""
+Then always reply to the user, in their language. Work a problem step by step, briefly, without headings."""
 
 CLOSING = 'Unless it is chat or advice, always end with "{line} X", where X is the short answer alone.'
 CLOSING_CHOICE = 'Always end with "{line} X", where X is the letter of the right option, or of each right one.'

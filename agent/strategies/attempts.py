@@ -13,6 +13,7 @@ from agent.types import Answer, Question, Status
 
 SAMPLING_TEMPERATURE = 0.7
 
+_LONGEST_BARE_ANSWER = 24  # bytes; more is a sentence
 _MAY_BE_X = re.compile(r"(?<![a-z])x(?![a-z])|roman|letter|罗马|字母", re.IGNORECASE)
 
 
@@ -26,8 +27,8 @@ class Attempt:
         if stated_answer(reply) == "X" and not _MAY_BE_X.search(question.text):  # the prompt's own placeholder
             reply = layout.without_closing_line(reply, question)
         answer = final_answer(reply, question.options)
-        stated = stated_answer(reply) is not None or answer == reply.strip(" \n*.。")
-        return cls(reply, answer if stated else None)
+        bare = answer == reply.strip(" \n*.。") and len(reply.encode()) <= _LONGEST_BARE_ANSWER
+        return cls(reply, answer if bare or stated_answer(reply) else None)
 
     def unchecked(self) -> Answer:
         return Answer(self.text, self.answer, Status.UNCHECKED)

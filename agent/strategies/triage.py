@@ -61,7 +61,8 @@ _SENTENCE_END = re.compile(r'[.?!]"?(?:\s+|$)|[。？！]\s*|\n+')
 _PROOF = _pattern(r"\bprove\b | 证明")
 _MANY_SENTENCES = 8
 
-_KIND_NAMES = {kind.value: kind for kind in Kind} | dict.fromkeys(("small talk", "translation", "writing"), Kind.CHAT)
+_OTHER_NAMES_FOR_CHAT = ("small talk", "casual", "conversation", "greeting", "translation", "writing")
+_KIND_NAMES = {kind.value: kind for kind in Kind} | dict.fromkeys(_OTHER_NAMES_FOR_CHAT, Kind.CHAT)
 _KNOWN_KIND = "|".join(map(re.escape, _KIND_NAMES))
 _KIND_LINE = _pattern(rf"""
     \A [\s*\#]* (?:kind|类型) \**[:：][\ *]* (?:

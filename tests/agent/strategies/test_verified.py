@@ -70,6 +70,7 @@ def test_dependent_parts_are_told_from_a_story(text, parts):
         ("**Kind:** Fact\nParis.", "fact", "Paris."),
         ("Kind: chat. Hello!", "chat", "Hello!"),
         ("Kind: math: numbers, dates\nTwo.", "math", "Two."),
+        ("Kind: casual\nHello!", "chat", "Hello!"),
         ("Kind: small talk\nHello!", "chat", "Hello!"),
         ("Kind: general knowledge\nParis.", "unknown", "Paris."),
         ("Kind: Paris is the capital.", "unknown", "Paris is the capital."),
@@ -92,6 +93,12 @@ async def test_chat_that_closes_like_a_problem_is_still_chat(desk):
     desk.script(first="Kind: chat\nRest well. The final answer is rest.")
     answer = await desk.ask("Ugh, long day.")
     assert (answer.text, answer.checkable, desk.model.calls) == ("Rest well.", False, 1)
+
+
+async def test_a_passing_remark_is_not_an_answer_to_compute(desk):
+    desk.script(first="Kind: mood\nTime to relax and enjoy some free time.", review="Verdict: right")
+    answer = await desk.ask("Ugh, long day.")
+    assert (answer.short, desk.tasks) == (None, ["first", "review"])
 
 
 async def test_the_prompts_placeholder_is_no_answer(desk):
