@@ -44,10 +44,10 @@ class RememberingComparer(Comparer):
         super().__init__()
         self._known: dict[frozenset[str], bool] = {}
 
-    async def same(self, a: str, b: str, options: Sequence[str] = ()) -> bool:
+    async def same(self, a: str, b: str, options: Sequence[str] = (), question: str = "") -> bool:
         pair = frozenset((a, b))
         if pair not in self._known:
-            self._known[pair] = await super().same(a, b, options)
+            self._known[pair] = await super().same(a, b, options, question)
         return self._known[pair]
 
 
@@ -70,10 +70,14 @@ async def replay(answers: list[str], gold: str, comparer: Comparer) -> Score:
     model = Recording(answers)
     solution = await solve("vote", Question("A recorded question"), Toolkit(model, model, Sandbox(), comparer))
     commonest = Counter(filter(None, answers)).most_common(1)
+
+    async def is_right(answer: str | None) -> bool:
+        return answer is not None and await comparer.same(answer, gold)
+
     return Score(
-        one=answers[0] == gold,
-        sixteen=bool(commonest) and commonest[0][0] == gold,
-        vote=solution.answer.short == gold,
+        one=await is_right(answers[0]),
+        sixteen=bool(commonest) and await is_right(commonest[0][0]),
+        vote=await is_right(solution.answer.short),
         samples=solution.usage.calls,
     )
 

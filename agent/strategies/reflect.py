@@ -51,7 +51,7 @@ async def _write_up(question: Question, answer: Answer, work: Work) -> Answer:
         return answer
     written = Attempt.read(reply, question).answer
     if written and answer.short:
-        faithful = await work.tools.comparer.same(written, answer.short, question.options)
+        faithful = await work.same(written, answer.short, question)
     else:
         faithful = written == answer.short
     if not faithful:

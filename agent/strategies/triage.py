@@ -57,6 +57,7 @@ _RELATIVE_DATE = _pattern(r"\b(?:from|before|after|until)\ (?:today|now|tomorrow
 _ASKING = _pattern(
     r"[?？\d] | \b(?:what|which|who|when|where|how|name|find|count|solve)\b | [谁哪几吗求算] | 什么 | 多少"
 )
+_OPEN = _pattern(r"\b(?:why|causes|suggest|recommend|advice|actions?)\b | 为什么 | 原因 | 建议 | 措施")
 _SENTENCE_END = re.compile(r'[.?!]"?(?:\s+|$)|[。？！]\s*|\n+')
 _PROOF = _pattern(r"\bprove\b | 证明")
 _MANY_SENTENCES = 8
@@ -101,6 +102,11 @@ def may_be_split(question: Question) -> bool:
 def is_hard(question: Question) -> bool:
     """Whether it wants a proof, or has more conditions than are easily kept in mind."""
     return bool(_PROOF.search(question.text)) or len(_SENTENCE_END.findall(question.text)) >= _MANY_SENTENCES
+
+
+def is_open(question: Question) -> bool:
+    """Whether it asks for reasons or advice, which a model may call logic but no program can settle."""
+    return bool(_OPEN.search(question.text)) and not question.options and not has_figures(question)
 
 
 def has_figures(question: Question) -> bool:

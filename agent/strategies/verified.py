@@ -72,6 +72,8 @@ async def _by_programs_alone(question: Question, error: ModelError, work: Work) 
 
 
 async def _check(question: Question, kind: Kind, attempt: Attempt, work: Work) -> Answer:
+    if kind in (Kind.LOGIC, Kind.PARTS) and triage.is_open(question):
+        kind = Kind.ADVICE
     if _is_computable(question, kind, attempt) and (answer := await by_code(question, attempt, work)):
         return answer
 

@@ -22,7 +22,7 @@ class Tally:
     """Attempts, grouped by equal answers. One that states no answer is not a vote."""
 
     def __init__(self, question: Question, work: Work) -> None:
-        self._options = question.options
+        self._question = question
         self._work = work
         self._groups: dict[str, list[Attempt]] = {}
         self.attempts: list[Attempt] = []
@@ -34,7 +34,7 @@ class Tally:
         if attempt.answer is None:
             return
         for answer, group in self._groups.items():
-            if await self._work.tools.comparer.same(answer, attempt.answer, self._options):
+            if await self._work.same(answer, attempt.answer, self._question):
                 group.append(attempt)
                 return
         self._groups[attempt.answer] = [attempt]

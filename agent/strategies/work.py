@@ -10,7 +10,7 @@ from agent.markdown import literal
 from agent.models.protocol import Request
 from agent.steps import Observer, Step, StepKind
 from agent.strategies.toolkit import Toolkit
-from agent.types import Usage
+from agent.types import Question, Usage
 
 _CALLS = Phrase("The limit of {calls} model calls was reached.", "已达到 {calls} 次模型调用的上限。")
 _TOKENS = Phrase("The limit of {tokens:,} tokens was reached.", "已达到 {tokens:,} 个 token 的上限。")
@@ -81,6 +81,9 @@ class Work:
         except (ModelError, OutOfBudget) as error:
             self.excuse(error)
             return None
+
+    async def same(self, a: str, b: str, question: Question) -> bool:
+        return await self.tools.comparer.same(a, b, question.options, question.text)
 
     def excuse(self, error: ModelError | OutOfBudget) -> None:
         """Go on despite a failure, unless it is one that someone has to mend."""

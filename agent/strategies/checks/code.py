@@ -55,7 +55,7 @@ async def _explain(question: Question, program: Attempt, work: Work) -> Attempt:
     messages = layout.answering(texts.EXPLAIN, question, texts.COMPUTED.format(program=program.text, answer=computed))
     if reply := await work.try_ask(StepKind.REPLY, Request(messages, temperature=0)):
         explained = Attempt.read(reply, question)
-        if explained.answer and await work.tools.comparer.same(explained.answer, computed, question.options):
+        if explained.answer and await work.same(explained.answer, computed, question):
             work.note(StepKind.REPLY, reply)
             return explained
     closing = f"{layout.closing_line(question)} {literal(computed)}"

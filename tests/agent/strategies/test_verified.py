@@ -137,6 +137,12 @@ async def test_an_open_answer_is_reviewed(desk):
     assert (answer.status, answer.objection, desk.model.calls) == (Status.DISPUTED, "It has one.", 2)
 
 
+async def test_reasons_are_not_computed_even_if_the_model_calls_them_logic(desk):
+    desk.script(first="Kind: logic\nThe final answer is load and a bad query", review="Verdict: right")
+    await desk.ask("What are the likely causes of a slow shop?")
+    assert desk.tasks == ["first", "review"]
+
+
 async def test_a_question_with_many_conditions_is_planned(desk):
     desk.script(plan="List the seats.", first="Kind: logic\nThe final answer is 3", program="print(1 + 2)")
     await desk.ask("Ann is not beside Bo. " * 10 + "Where is Ann?")
