@@ -41,7 +41,8 @@ async def run_program(question: Question, work: Work, temperature: float) -> Att
             notes = texts.COMPUTE_IT
         else:
             _show(code, _PRINTED, output, work)
-            return Attempt(code, stated_answer(output) or output.splitlines()[-1].strip())
+            answer = stated_answer(output) or output.splitlines()[-1].strip()
+            return Attempt(code, answer.removesuffix(".0"))
     return None
 
 

@@ -80,10 +80,10 @@ async def test_programs_that_win_correct_the_reply(desk):
 
 
 async def test_a_model_that_will_not_argue_for_the_computed_answer_is_overruled(desk):
-    desk.script(first=attempt(80), program=NINETY, explain="The final answer is 80")
+    desk.script(first=attempt(80), program=program("print(180 / 2)"), explain="The final answer is 80")
     answer = await desk.ask(f'{QUESTION} End with "### The final answer is: N".')
-    assert answer.text.endswith("print(9 * 10)\n```\n\n### The final answer is: 90")
-    assert "80" not in answer.text
+    assert answer.text.endswith("print(180 / 2)\n```\n\n### The final answer is: 90")
+    assert "is 80" not in answer.text
 
 
 async def test_an_attempt_that_wins_the_tie_break_is_only_agreed(desk):
