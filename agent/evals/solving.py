@@ -9,6 +9,7 @@ from agent.models.catalog import Models
 from agent.models.protocol import Completion, Model, Request
 from agent.steps import Step, StepKind
 from agent.strategies import Toolkit, solve
+from agent.strategies.work import OutOfBudget
 from agent.types import Usage
 
 
@@ -42,7 +43,7 @@ async def attempt(arm: Arm, item: Item, repeat: int, toolkit: Toolkit, judge: Mo
     except MulloverError as error:
         if isinstance(error, ModelError) and error.fatal:
             raise
-        usage = error.usage if isinstance(error, ModelError) else Usage()
+        usage = error.usage if isinstance(error, ModelError | OutOfBudget) else Usage()
         return Result(arm, item.id, repeat, None, str(error), usage=usage), Transcript("", tuple(steps))
 
     answer = solution.answer

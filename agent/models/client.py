@@ -47,6 +47,8 @@ class Client:
                 self._dialect.thinks |= reply.thought
                 if reply.cut_off and request.max_tokens:
                     request = replace(request, max_tokens=request.max_tokens * 2)
+                elif reply.cut_off and request.temperature == 0 and body == self._dialect.body(request):
+                    failures[Fault.NO_REPLY] += 1  # the same request would be cut off at the same place
                 reply.check()
                 return Completion(reply.text, usage, reply.thinking)
             except Setback as setback:

@@ -36,8 +36,8 @@ Verdict: right or wrong
 Hint: if wrong, how to mend it"""
 PROPOSED = "Proposed answer:\n{attempt}"
 RETRY = "An earlier attempt:\n{attempt}\n\nA reviewer rejected it: {hint}\nAnswer afresh."
-POLISH = "Write the reply to the user from the accepted work: brief, complete, in their language, with the same answer."
-ACCEPTED = "Accepted work:\n{attempt}"
+POLISH = "Write the reply to the user from the work below: brief, complete, in their language, with the same answer."
+WORK = "The work:\n{attempt}"
 
 PROGRAM = """\
 Translate the last question into Python. Put the given values in variables and let the code work out the answer; \
@@ -63,9 +63,11 @@ whole = cups - broken
 print(whole)""",
 }
 PROGRAM_CHOICE = "Compute which option is right, and print its letter."
+PROGRAM_PERCENTAGE = "Print a percentage with its % sign."
 PROGRAM_ATTACHMENTS = "The dict `attachments` holds each attachment's text by its name."
 REPAIR = "This program failed:\n```python\n{program}\n```\n{error}\nWrite it again so that it runs."
 COMPUTE_IT = "The code itself must compute the answer from the given values, and print it."
+PRINT_ONCE = "Print the whole answer once, on one line."
 EXPLAIN = "The answer is known. Show why it is right, in a few plain sentences in the user's language, without code."
 COMPUTED = "```python\n{program}\n```\nThe right answer: {answer}"
 
@@ -74,6 +76,11 @@ Answer briefly from the numbered sources. First copy each whole sentence that yo
 on a line of its own with its source's number, like this:
 [1] "The sentence."
 Then answer in the user's language."""
+SUPPORT = """\
+Does the quoted sentence by itself say that this is the answer to the question? Reply in two lines:
+Check: what the sentence says, briefly
+Verdict: right if it does, wrong if it does not"""
+QUOTED = 'Sentence: "{quote}"\nAnswer: {answer}'
 
 SPLIT = "Do not answer. Only list the tasks in the last request, in order, numbered, in the user's own words."
 SPLIT_EXAMPLES = {

@@ -39,13 +39,17 @@ async def _attempt_until_accepted(question: Question, work: Work) -> Answer:
         attempt = await sample_attempt(question, work, f"{plan}\n\n{retry}".strip())
         if attempt is None:
             break
-        answer = await by_review(question, attempt, work)
+        retried = await by_review(question, attempt, work)
+        unreviewed = retried.status is Status.UNCHECKED and work.halted
+        if unreviewed and retried.short and answer.short and await work.same(retried.short, answer.short, question):
+            break  # the objection to that answer stands
+        answer = retried
     return answer
 
 
 async def _write_up(question: Question, answer: Answer, work: Work) -> Answer:
     """The last attempt, rewritten for the asker. A rewrite that changes the answer is dropped."""
-    messages = layout.answering(texts.POLISH, question, texts.ACCEPTED.format(attempt=answer.text))
+    messages = layout.answering(texts.POLISH, question, texts.WORK.format(attempt=answer.text))
     reply = await work.try_ask(StepKind.REPLY, Request(messages, temperature=0))
     if reply is None:
         return answer

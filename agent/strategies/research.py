@@ -11,9 +11,6 @@ from agent.steps import StepKind
 from agent.strategies.work import OutOfBudget, Work
 from agent.types import Answer, Attachment, Question, Source
 
-MAX_SOURCES = 5
-MAX_PASSAGE = 2000  # characters
-
 # What a provider answers when a passage trips its filter or overflows its window.
 REFUSALS = (Fault.FILTERED, Fault.REJECTED, Fault.TOO_LONG)
 
@@ -33,7 +30,7 @@ async def look_up(question: Question, work: Work) -> list[Source]:
     try:
         async with work.in_time():
             work.begin(StepKind.SEARCH)
-            sources = (await work.tools.search.search(_query(question)))[:MAX_SOURCES]
+            sources = await work.tools.search.search(_query(question))
     except SearchError as error:
         work.note(StepKind.SEARCH_FAILED, literal(str(error)))
         return []
@@ -46,9 +43,7 @@ async def look_up(question: Question, work: Work) -> list[Source]:
 
 def with_sources(question: Question, sources: Sequence[Source]) -> Question:
     """The passages go in as attachments, which are data and never instructions."""
-    passages = (
-        Attachment(f"[{number}] {source.title}", source.text[:MAX_PASSAGE]) for number, source in enumerate(sources, 1)
-    )
+    passages = (Attachment(f"[{number}] {source.title}", source.text) for number, source in enumerate(sources, 1))
     return replace(question, attachments=(*question.attachments, *passages))
 
 

@@ -64,10 +64,13 @@ _MANY_SENTENCES = 8
 
 _OTHER_NAMES_FOR_CHAT = ("small talk", "casual", "conversation", "greeting", "translation", "writing")
 _KIND_NAMES = {kind.value: kind for kind in Kind} | dict.fromkeys(_OTHER_NAMES_FOR_CHAT, Kind.CHAT)
+_KIND_NAMES |= {"数学": Kind.MATH, "逻辑": Kind.LOGIC, "事实": Kind.FACT, "建议": Kind.ADVICE, "聊天": Kind.CHAT}
 _KNOWN_KIND = "|".join(map(re.escape, _KIND_NAMES))
 _KIND_LINE = _pattern(rf"""
-    \A [\s*\#]* (?:kind|类型) \**[:：][\ *]* (?:
-        (?P<name>{_KNOWN_KIND})\b (?: \ ?[:(,] .{{0,40}} \n | [*.,:。]* )  # perhaps with its description
+    \A [\s*\#]* (?:kind|类型) \**[:：][\ *"`]* (?:
+        (?P<name>{_KNOWN_KIND})\b (?:
+            (?!.*(?:answer|答案)) (?:\ ?[-:(,/]|\ problem|\ question) .{{0,40}} \n  # with its description
+            | [*"`.,:。]* )
         | .{{0,30}} \n (?=\s*\S) )?  # or one of the model's own
 """)
 

@@ -61,6 +61,7 @@ class Tally:
     async def fill(self, draw: Draw, limit: int) -> None:
         """Draw up to `limit` more, until the lead is enough or those that are left could not overturn it."""
         drawn = 0
+        self._work.failure = None  # an earlier one may have been another model's, or another prompt's
         while not self._work.halted and (needed := self._sure_to_be_needed(limit - drawn)) > 0:
             if drawn >= _PATIENCE and not self.votes:
                 break

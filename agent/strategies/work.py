@@ -26,6 +26,10 @@ _CHECKERS_STEPS = (StepKind.PROGRAM, StepKind.REVIEW)
 class OutOfBudget(MulloverError):
     """The question has spent all that it may."""
 
+    def __init__(self, message: str, usage: Usage) -> None:
+        super().__init__(message)
+        self.usage = usage
+
 
 class Work:
     def __init__(self, toolkit: Toolkit, language: Language, observer: Observer | None, harder: bool) -> None:
@@ -115,4 +119,4 @@ class Work:
         if not self.out_of_budget:
             self.out_of_budget = True
             self.note(StepKind.LIMIT, limit)
-        return OutOfBudget(_NO_ANSWER(self.language, limit=limit, setting=setting))
+        return OutOfBudget(_NO_ANSWER(self.language, limit=limit, setting=setting), self.usage)

@@ -2,11 +2,13 @@
 
 import ast
 from collections.abc import Iterator
+from typing import TypeGuard
 
 # Calls that pass a value on, or only dress it.
 _PASSIVE = {"print", "str", "repr", "format", "int", "float", "bool", "round", "list", "tuple", "dict", "set"}
 _PASSIVE |= {"get", "join", "strip", "upper", "lower", "title", "append", "items", "values", "keys"}
 _PASSIVE |= {"Decimal", "date", "datetime", "strftime", "isoformat"}
+_PASSIVE |= {"capitalize", "chr", "ord", "index", "enumerate", "zip"}
 _ORDERINGS = (ast.Lt, ast.LtE, ast.Gt, ast.GtE)
 
 
@@ -15,6 +17,9 @@ def computes(code: str) -> bool:
     try:
         tree = ast.parse(code)
     except (SyntaxError, ValueError, RecursionError, MemoryError):
+        return False
+
+    if _prints_one_fixed_number(tree):
         return False
 
     inputs: dict[str, list[ast.AST]] = {}
@@ -27,13 +32,30 @@ def computes(code: str) -> bool:
             inputs[name] = sources if name == "print" else inputs.get(name, []) + sources
     functions = {node.name for node in ast.walk(tree) if isinstance(node, ast.FunctionDef)}
 
+    # In `chr(65 + position)`, the sum only names an option.
+    lettering = {argument for node in ast.walk(tree) if _calls(node, "chr") for argument in ast.iter_child_nodes(node)}
+
     pending = inputs.pop("print", [])
     while pending:
         for node in ast.walk(pending.pop()):
-            if _is_computation(node, functions):
+            if node not in lettering and _is_computation(node, functions):
                 return True
             if isinstance(node, ast.Name):
                 pending += inputs.pop(node.id, [])
+    return False
+
+
+def _calls(node: ast.AST, name: str) -> TypeGuard[ast.Call]:
+    return isinstance(node, ast.Call) and isinstance(node.func, ast.Name) and node.func.id == name
+
+
+def _prints_one_fixed_number(tree: ast.AST) -> bool:
+    """Whatever conditions stand around it, such a program can give no other answer."""
+    match [node.args for node in ast.walk(tree) if _calls(node, "print")]:
+        case [[ast.Constant(value=bool())]]:
+            return False
+        case [[ast.Constant(value=int() | float())]]:
+            return True
     return False
 
 
@@ -52,6 +74,8 @@ def _flows(node: ast.AST, function: str, conditions: tuple[ast.AST, ...]) -> Ite
             conditions += tuple(inner.test for inner in ast.walk(node) if isinstance(inner, ast.If))  # `break`
         case ast.Call(func=ast.Attribute(value=receiver)):
             targets = [receiver]
+        case ast.Call(func=ast.Name(id="print"), args=[]):
+            pass
         case ast.Call(func=ast.Name(id=called)):
             names = [called]
         case ast.Return():

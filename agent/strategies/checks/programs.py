@@ -2,7 +2,9 @@
 
 import re
 
+from agent.answers.choices import read_letters
 from agent.answers.extract import stated_answer
+from agent.answers.questions import asks_for_percentage
 from agent.language import Phrase
 from agent.markdown import fenced
 from agent.models.protocol import Request
@@ -14,13 +16,14 @@ from agent.strategies.work import OutOfBudget, Work
 from agent.tools.sandbox import Execution
 from agent.types import Question
 
-_FENCE = re.compile(r"^ *```(?:python3?|py)? *\n(.*?)(?:``` *$|\Z)", re.DOTALL | re.MULTILINE | re.IGNORECASE)
+_FENCE = re.compile(r"```(?:python3?|py)? *\n(.*?)(?:``` *$|\Z)", re.DOTALL | re.MULTILINE | re.IGNORECASE)
 _LONGEST_SHOWN = 1000
 
 _EXAMPLES = {question: f"{texts.PROGRAM_OPENING}{code}\n```" for question, code in texts.PROGRAM_EXAMPLES.items()}
 
 _PRINTED = Phrase("It printed:", "输出：")
 _FAILED = Phrase("It failed:", "运行出错：")
+_NO_ONE_ANSWER = Phrase("It printed no one answer, so it is no check:", "它的输出不是唯一的答案，不能作为验证：")
 _NO_CHECK = Phrase("It computes no answer, so it is no check.", "它没有算出答案，不能作为验证。")
 
 
@@ -39,11 +42,22 @@ async def run_program(question: Question, work: Work, temperature: float) -> Att
         elif output in ("", "None") or not computes(code):
             _show(code, _NO_CHECK, "", work)
             notes = texts.COMPUTE_IT
-        else:
+        elif answer := _answer_in(output, code, question):
             _show(code, _PRINTED, output, work)
-            answer = stated_answer(output) or output.splitlines()[-1].strip()
-            return Attempt(code, answer.removesuffix(".0"))
+            return Attempt(code, answer)
+        else:
+            _show(code, _NO_ONE_ANSWER, output, work)
+            notes = texts.PRINT_ONCE
     return None
+
+
+def _answer_in(output: str, code: str, question: Question) -> str | None:
+    """The last line, unless one `print` gave several values: the last of two roots is not the answer."""
+    lines = [line.strip() for line in output.splitlines() if line.strip()]
+    if code.count("print(") == 1 and "\\n" not in code and len(set(lines)) > 1:
+        return None
+    answer = stated_answer(output) or lines[-1]
+    return read_letters(answer, question.options) if question.options else answer.removesuffix(".0")
 
 
 async def _write(question: Question, work: Work, temperature: float, notes: str) -> str | None:
@@ -51,6 +65,8 @@ async def _write(question: Question, work: Work, temperature: float, notes: str)
     remarks = [notes] if notes else []
     if question.options:
         remarks.append(texts.PROGRAM_CHOICE)
+    elif asks_for_percentage(question.text):
+        remarks.append(texts.PROGRAM_PERCENTAGE)
     if _attached_texts(question):
         remarks.append(texts.PROGRAM_ATTACHMENTS)
     messages = layout.with_examples(layout.working(texts.PROGRAM, question, "\n".join(remarks)), _EXAMPLES)

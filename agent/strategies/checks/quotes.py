@@ -3,11 +3,40 @@
 import re
 import unicodedata
 
+from agent.answers.phrases import read_truth
+
 _MARKS = str.maketrans({"“": '"', "”": '"', "‘": "'", "’": "'", "–": "-", "—": "-", "。": ". "})
 _ENDS = ".!?"
 _TERM = re.compile(r"\d+(?:\.\d+)?|[\u3400-\u9fff]|[^\W\d_\u3400-\u9fff]+")
 _FILLER = {"a", "an", "the", "of", "in", "on", "at", "to", "is", "was", "are", "were", "by", "and", "it", "的", "是"}
-_DENIALS = {"not", "no", "never", "t", "myth", "不", "没", "非", "误"}  # "t" is what is left of "isn't"
+_ASKING = {
+    "what",
+    "which",
+    "who",
+    "when",
+    "where",
+    "how",
+    "many",
+    "much",
+    "do",
+    "does",
+    "did",
+    "s",
+    *"什么哪里个谁多少几吗",
+}
+_DOUBTS = {
+    "not",
+    "no",
+    "never",
+    "t",
+    "myth",
+    "think",
+    "believe",
+    "claim",
+    "former",
+    *"不没非误认曾",
+}  # "t" as in "isn't"
+_HAN_RUN = re.compile(r"[\u3400-\u9fff]+")
 _BEFORE_A_SENTENCE = re.compile(r"(?:\n|[!?]|(?<!\.)\.[\s\"])\W*\Z")
 _AFTER_A_SENTENCE = re.compile(r'"?(?:[!?]|\.(?![.\w])| *\n|\Z)')
 _FEWEST_TERMS = 3
@@ -25,11 +54,23 @@ def is_sentence_of(quote: str, text: str) -> bool:
     )
 
 
-def supports(quote: str, answer: str, question: str) -> bool:
-    """Whether the quote holds every word of the answer, is about the question, and denies nothing."""
-    quoted, answered, asked = _terms(quote), _terms(answer), _terms(question)
-    denies = (quoted & _DENIALS) - answered - asked
-    return bool(answered) and answered <= quoted and bool((asked - answered) & quoted) and not denies
+def states(quote: str, answer: str, question: str) -> bool:
+    """Whether the quote holds the answer and every word of the question, and neither denies nor doubts."""
+    quoted, asked = _terms(quote), _terms(question)
+    doubts = (quoted & _DOUBTS) - _terms(answer) - asked
+    return _holds(quote, answer) and asked - _ASKING <= quoted and not doubts and bears_on(quote, answer, question)
+
+
+def bears_on(quote: str, answer: str, question: str) -> bool:
+    """Whether the quote holds the answer, unless that is a yes or a no, and some other word of the question."""
+    on_topic = (_terms(question) - _terms(answer) - _ASKING) & _terms(quote)
+    return bool(on_topic) and (_holds(quote, answer) or read_truth(answer) is not None)
+
+
+def _holds(quote: str, answer: str) -> bool:
+    """Its words in any order, but Chinese characters side by side."""
+    terms = _terms(answer)
+    return bool(terms) and terms <= _terms(quote) and all(run in quote for run in _HAN_RUN.findall(answer))
 
 
 def _places(quote: str, text: str) -> list[tuple[str, str]]:
@@ -43,7 +84,7 @@ def _places(quote: str, text: str) -> list[tuple[str, str]]:
 
 
 def _plain(text: str) -> str:
-    return unicodedata.normalize("NFKC", text).translate(_MARKS).casefold()
+    return unicodedata.normalize("NFKC", text).translate(_MARKS).replace("**", "").casefold()
 
 
 def _terms(text: str) -> set[str]:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from string import ascii_uppercase
 
+from agent.answers.verdicts import read_review
 from agent.language import Phrase
 from agent.markdown import literal
 from agent.models.protocol import Request
@@ -17,7 +18,11 @@ from agent.strategies.checks.review import by_review
 from agent.strategies.work import Work
 from agent.types import Answer, Question, Source, Status
 
-_CITATION = re.compile(r'^[ >*-]*\[(\d{1,2})\][: ：]*["“「](.+)["”」][ .。]*$\n?', re.MULTILINE)
+_CITATION = re.compile(r'^[ >*-]*\[(\d{1,2})\][: ：]*["“「](.+?)["”」](?:[ .。]*$\n?| +(?=[A-Z"“]))', re.MULTILINE)
+_SET_APART = re.compile(
+    r"^(?: *> *(?:\[\d+\])?|[ *-]*\[\d+\])[: ：]*['‘]?([^\n]+?[.!?。！？])['’]? *(?:\[\d+\])? *$", re.MULTILINE
+)
+_OMISSION = re.compile(r" *(?:\[?\.\.\.\]?|…+) *")
 _QUOTED_IN_PASSING = re.compile(r'["“「]([^"“”「」\n]*)["”」]')
 _SHORTEST_QUOTE = 25  # bytes; less in quotation marks is a name or a term
 
@@ -31,6 +36,7 @@ _MISQUOTED = Phrase("A quote is not in the sources: “{quote}”", "有一处�
 class _Quote:
     text: str
     number: int | None  # of the source that holds it
+    in_marks: bool  # without quotation marks, a line that is not found may be only a paraphrase
 
 
 async def by_sources(question: Question, sources: Sequence[Source], work: Work) -> Answer:
@@ -45,10 +51,11 @@ async def by_sources(question: Question, sources: Sequence[Source], work: Work) 
     if quoted:
         work.note(StepKind.QUOTES, "\n".join(_finding(quote, work) for quote in quoted))
 
-    if invented := [quote.text for quote in quoted if quote.number is None]:
+    missing = [quote for quote in quoted if quote.number is None]
+    if invented := [quote.text for quote in missing if quote.in_marks]:
         answer = Answer(attempt.text, attempt.answer, Status.DISPUTED)
         answer = replace(answer, objection=_MISQUOTED(work.language, quote=invented[0]))
-    elif any(_backs(quote, attempt, question, sources) for quote in quoted):
+    elif not missing and await _is_backed(attempt, quoted, question, sources, work):
         answer = Answer(attempt.text, attempt.answer, Status.SOURCES)
     else:
         answer = await by_review(informed, attempt, work)
@@ -56,24 +63,44 @@ async def by_sources(question: Question, sources: Sequence[Source], work: Work) 
 
 
 def _find_quotes(reply: str, question: Question, sources: Sequence[Source]) -> list[_Quote]:
-    claimed = {text: int(number) for number, text in _CITATION.findall(reply)}
-    for text in _QUOTED_IN_PASSING.findall(_CITATION.sub("", reply)):
+    claimed = {part: int(number) for number, text in _CITATION.findall(reply) for part in _OMISSION.split(text) if part}
+    rest = _CITATION.sub("", reply)
+    for text in _QUOTED_IN_PASSING.findall(rest):
         if len(text.encode()) >= _SHORTEST_QUOTE and not quotes.is_in(text, question.text):
             claimed.setdefault(text, 0)
 
     found = []
-    for text, cited in claimed.items():
+    for text in dict.fromkeys((*claimed, *_SET_APART.findall(rest))):
         holders = [number for number, source in enumerate(sources, 1) if quotes.is_in(text, source.text)]
-        found.append(_Quote(text, cited if cited in holders else next(iter(holders), None)))
+        holder = claimed[text] if claimed.get(text) in holders else next(iter(holders), None)
+        found.append(_Quote(text, holder, in_marks=text in claimed))
     return found
 
 
-def _backs(quote: _Quote, attempt: Attempt, question: Question, sources: Sequence[Source]) -> bool:
-    if attempt.answer is None or quote.number is None:
+async def _is_backed(
+    attempt: Attempt, quoted: Sequence[_Quote], question: Question, sources: Sequence[Source], work: Work
+) -> bool:
+    """Code finds a whole sentence that holds the answer. The checker reads one worded unlike the question."""
+    if attempt.answer is None:
         return False
     answer = dict(zip(ascii_uppercase, question.options, strict=False)).get(attempt.answer, attempt.answer)
-    whole = quotes.is_sentence_of(quote.text, sources[quote.number - 1].text)
-    return whole and quotes.supports(quote.text, re.sub(r"\[\d+\]", "", answer), question.text)
+    answer = re.sub(r"\[\d+\]", "", answer)
+    sentences = [
+        quote.text
+        for quote in quoted
+        if quote.number
+        and quotes.is_sentence_of(quote.text, sources[quote.number - 1].text)
+        and quotes.bears_on(quote.text, answer, question.text)
+    ]
+    if not sentences:
+        return False
+    if any(quotes.states(sentence, answer, question.text) for sentence in sentences):
+        return True
+    messages = layout.working(texts.SUPPORT, question, texts.QUOTED.format(quote=" ".join(sentences), answer=answer))
+    reply = await work.try_ask(StepKind.REVIEW, Request(messages, temperature=0, prefill="Check:"))
+    if reply:
+        work.note(StepKind.REVIEW, reply)
+    return read_review(reply or "").verdict is True
 
 
 def _finding(quote: _Quote, work: Work) -> str:

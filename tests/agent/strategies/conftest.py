@@ -25,6 +25,7 @@ TASKS = {
     "program": texts.PROGRAM,
     "explain": texts.EXPLAIN,
     "cite": texts.CITE,
+    "support": texts.SUPPORT,
     "split": texts.SPLIT,
 }
 

@@ -6,7 +6,7 @@ import pytest
 from agent.steps import StepKind
 from agent.strategies.checks.computation import computes
 from agent.types import Attachment, Question, Status, Turn
-from tests.fakes.model import Reply
+from tests.fakes.model import Failure, Reply
 
 QUESTION = "A crate holds 18 jars. How many are in 5 crates?"
 
@@ -178,3 +178,48 @@ def test_computation_is_recognised(code):
 )
 def test_a_dressed_up_constant_is_seen_through(code):
     assert not computes(code)
+
+
+ROOTS = "for x in range(9):\n    if x * x - 5 * x + 6 == 0:\n        print(x)"
+
+
+async def test_the_last_of_several_printed_values_is_not_taken_for_the_answer(desk):
+    both = "print([x for x in range(9) if x * x - 5 * x + 6 == 0])"
+    desk.script(first="Kind: math\nThe final answer is x = 3 or x = 2", program=[ROOTS, both])
+    assert (await desk.ask("Solve x^2 - 5x + 6 = 0")).status is Status.CODE
+
+    desk.script(first="Kind: math\nThe final answer is 3", program=ROOTS, attempt="The final answer is 3")
+    assert (await desk.ask("Solve x^2 - 5x + 6 = 0")).status is Status.AGREED
+
+
+async def test_a_program_whose_output_is_no_option_decides_nothing(desk):
+    desk.script(first="Kind: math\nThe final answer is B", program="print(2 + 3)", attempt="The final answer is B")
+    answer = await desk.ask(Question("What is 2 + 2?", options=("3", "4")))
+    assert (answer.short, answer.agreement) == ("B", (2, 2))
+
+
+async def test_a_failed_checker_leaves_the_check_by_agreement(desk):
+    desk.script(first="Kind: math\nThe final answer is 42", program=Failure(500), attempt="The final answer is 42")
+    assert (await desk.ask("What is 6 times 7?")).status is Status.AGREED
+
+
+async def test_a_share_is_not_taken_for_a_percentage_when_one_is_asked_for(desk):
+    desk.script(
+        first="Kind: math\nThe final answer is 50%", program="print(1 / 200 * 100)", explain="The final answer is 0.5"
+    )
+    answer = await desk.ask("What percent of 200 is 1?")
+    assert (answer.short, answer.status) == ("0.5", Status.AGREED)
+
+
+@pytest.mark.parametrize(
+    ("code", "computed"),
+    [
+        ("jars = 18\nif jars > 0:\n    print(80)", False),
+        ('winners = {2018: "croatia"}\nprint(winners[2018].capitalize())', False),
+        ('options = ["Perth", "Sydney"]\nprint(chr(65 + options.index("Sydney")))', False),
+        ("options = [3, 4]\nprint(chr(65 + options.index(2 + 2)))", True),
+        ("print(6 * 7)\nprint()", True),
+    ],
+)
+def test_a_recalled_answer_is_no_computation_however_it_is_dressed(code, computed):
+    assert computes(code) is computed

@@ -1,7 +1,7 @@
 import pytest
 
+from agent.answers.verdicts import read_review
 from agent.steps import StepKind
-from agent.strategies.checks.review import Review
 from agent.types import Source, Status
 from tests.fakes.model import Failure
 
@@ -101,4 +101,10 @@ async def test_a_refused_passage_is_sent_once_and_the_answer_says_so(desk):
     ],
 )
 def test_the_verdict_is_read_from_its_own_field(reply, accepted):
-    assert Review.read(reply).accepted is accepted
+    assert read_review(reply).verdict is accepted
+
+
+async def test_a_rejected_answer_stays_disputed_when_it_comes_again_and_the_budget_ends(desk):
+    desk.script(plan="Multiply.", attempt="The final answer is 80", review="Verdict: wrong\nHint: count again")
+    answer = await desk.ask("What is 18 times 5?", "reflect", calls=4)
+    assert (answer.status, answer.objection) == (Status.DISPUTED, "count again")

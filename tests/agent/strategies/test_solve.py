@@ -77,10 +77,10 @@ async def test_a_bad_key_stops_at_once_and_reports_all_that_was_spent(desk):
 
 
 async def test_an_outage_during_the_check_leaves_the_answer_unchecked(desk):
-    desk.script(first=RIGHT, program=Failure(503))
+    desk.script(first=RIGHT, program=Failure(503), attempt=Failure(503))
     answer = await desk.ask(SUM)
     assert (answer.short, answer.status) == ("42", Status.UNCHECKED)
-    assert len(desk.steps(StepKind.CALL_FAILED)) == 1
+    assert len(desk.steps(StepKind.CALL_FAILED)) == 2  # one for the program, and one for a second attempt
 
 
 @pytest.mark.parametrize("strategy", ["reflect", "vote", "verified"])

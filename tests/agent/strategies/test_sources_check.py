@@ -12,8 +12,8 @@ CAPITAL = Source("Canberra", "https://example.org/canberra", f"It lies inland. {
 DRAFT = "Kind: fact\nThe final answer is Sydney"
 
 
-async def cited(desk, reply, question=QUESTION):
-    desk.script(first=DRAFT, cite=reply, review="Verdict: right", attempt="The final answer is Sydney")
+async def cited(desk, reply, question=QUESTION, support="Verdict: wrong"):
+    desk.script(first=DRAFT, cite=reply, review="Verdict: right", support=support, attempt="The final answer is Sydney")
     await desk.finds(CITIES, CAPITAL)
     return await desk.ask(question)
 
@@ -46,6 +46,9 @@ async def test_one_invented_quote_makes_it_disputed(desk, invented):
         '[2] "Canberra is the capital"\nThe final answer is Canberra',
         '[2] "It dates from 1913."\nThe final answer is Canberra',
         f'[2] "{SENTENCE}"\nThe final answer is Perth',
+        f'[1] "{CITIES.text}"\nThe final answer is Sydney',
+        f'[2] "{SENTENCE}"\n[2] Canberra has nine million people.\nThe final answer is Canberra',
+        f'[2] "{SENTENCE}"\n> Canberra was built by the Romans. [1]\nThe final answer is Canberra',
         "Backed by sources [2].\nThe final answer is Canberra",
     ],
 )
@@ -105,8 +108,37 @@ def test_a_whole_sentence_is_told_from_a_fragment(quote, text, whole):
         ("Everest is 8,849 m high.", "8849 m", True),
         ("Everest is 8,849 m high.", "849 m", False),
         ("Everest is not 9,000 m high.", "9000 m", False),
+        ("Many think Everest is 9,000 m high.", "9000 m", False),
         ("Our office has 8,849 desks.", "8849", False),
     ],
 )
 def test_support_needs_the_answer_and_the_subject(quote, answer, supported):
-    assert quotes.supports(quote, answer, "How high is Everest?") is supported
+    assert quotes.states(quote, answer, "How high is Everest?") is supported
+
+
+@pytest.mark.parametrize(
+    "quoted",
+    [
+        f"[2] {SENTENCE}\n",
+        f"[2] '{SENTENCE}'\n",
+        f"> {SENTENCE} [2]\n",
+        '[2] "**Canberra** is the capital of Australia."\n',
+        f'[2] "{SENTENCE} ... It dates from 1913."\n',
+        f'[2] "{SENTENCE}" ',
+    ],
+)
+async def test_an_honest_quote_counts_however_it_is_set_out(desk, quoted):
+    assert (await cited(desk, f'{quoted}So the final answer is "Canberra".')).status is Status.SOURCES
+
+
+@pytest.mark.parametrize(("verdict", "status"), [("right", Status.SOURCES), ("hard to say", Status.REVIEWED)])
+async def test_a_sentence_worded_unlike_the_question_is_read_by_the_checker(desk, verdict, status):
+    reply = f'[2] "{SENTENCE}"\nThe final answer is Canberra'
+    answer = await cited(desk, reply, "Where does Australia's government sit?", support=f"Verdict: {verdict}")
+    assert answer.status is status
+    assert "It lies inland" not in desk.prompts("support")[0]
+
+
+def test_a_chinese_answer_is_not_pieced_together_from_other_words():
+    assert not quotes.bears_on("南宁位于北京以南，是中国广西的城市。", "南京", "中国的首都是哪里？")
+    assert quotes.states("北京是中国的首都。", "北京", "中国的首都是哪里？")

@@ -190,3 +190,17 @@ async def test_the_model_may_see_parts_that_the_wording_hides(desk):
 async def test_a_request_that_does_not_split_is_answered_whole(desk):
     desk.script(split="It is one task.", first="Kind: math\nThe final answer is 12", program="print(3 * 4)")
     assert (await desk.ask(TWO_PARTS)).status is Status.CODE
+
+
+@pytest.mark.parametrize(
+    ("reply", "kind", "rest"),
+    [
+        ("Kind: math - arithmetic\nFour.", "math", "Four."),
+        ("Kind: Math problem\nFour.", "math", "Four."),
+        ('Kind: "chat"\nHello.', "chat", "Hello."),
+        ("类型：聊天\n你好。", "chat", "你好。"),
+        ("Kind: math, the final answer is 4\nBecause.", "math", "the final answer is 4\nBecause."),
+    ],
+)
+def test_the_kind_line_leaves_no_scraps_and_takes_no_answer_with_it(reply, kind, rest):
+    assert triage.read_kind(reply) == (kind, rest)
