@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import sqlite3
 from collections import defaultdict
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 from contextvars import ContextVar
@@ -13,10 +14,12 @@ from sqlalchemy.dialects import postgresql, sqlite
 from sqlalchemy.ext.asyncio import AsyncConnection, create_async_engine
 
 from agent.errors import MulloverError
+from storage.prepared import PRAGMAS, Shortcut
 
 log = logging.getLogger(__name__)
 
 SQLITE_FILE = "mullover.db"
+OUTAGES = (sa.exc.OperationalError, sa.exc.InterfaceError, sa.exc.TimeoutError, sqlite3.OperationalError)
 
 T = TypeVar("T")
 Row: TypeAlias = "sa.Row[*tuple[Any, ...]]"
@@ -49,8 +52,7 @@ def libpq_url(url: sa.URL) -> str:
 
 def tune_sqlite(connection: Any, _record: object) -> None:
     cursor = connection.cursor()
-    # secure_delete overwrites erased text, which would otherwise linger in free pages.
-    for pragma in ("busy_timeout=30000", "journal_mode=WAL", "synchronous=NORMAL", "secure_delete=ON"):
+    for pragma in PRAGMAS:
         cursor.execute(f"PRAGMA {pragma}")
     cursor.close()
 
@@ -72,6 +74,7 @@ class Database:
         )
         if self.is_sqlite:
             sa.event.listen(self.engine.sync_engine, "connect", tune_sqlite)
+        self._shortcut = Shortcut(self.file)
         self._gathered: dict[sa.Executable, list[Values]] = defaultdict(list)
         self._next_commit: asyncio.Task[None] | None = None
         self._committing = asyncio.Lock()
@@ -91,6 +94,12 @@ class Database:
 
         return await self._run(work)
 
+    async def prepared(self, statement: sa.Executable, values: Values) -> Sequence[Row]:
+        """Like `execute`, but cheaper. The statement is built once, and has no list parameter or column default."""
+        if self.is_sqlite:
+            return await self._persist(lambda: self._shortcut.execute(statement, values))
+        return await self.execute(statement, values)
+
     async def transaction(self, work: Callable[[AsyncConnection], Awaitable[T]]) -> T:
         """Run `work` atomically. It must use the connection that it is given, and may be run again."""
 
@@ -107,7 +116,10 @@ class Database:
         return await self._run(atomically)
 
     async def write(self, statement: sa.Executable, values: Values) -> None:
-        """Like `execute`, but concurrent writes share one commit. Pass the same statement object each time."""
+        """Like `prepared`, but on PostgreSQL concurrent writes share one commit."""
+        if self.is_sqlite:
+            await self.prepared(statement, values)
+            return
         self._gathered[statement].append(values)
         if self._next_commit is None:
             self._next_commit = asyncio.create_task(self._commit_gathered())
@@ -125,24 +137,25 @@ class Database:
             await (self._run(work) if alone else self.transaction(work))
 
     async def _run(self, work: Callable[[AsyncConnection], Awaitable[T]]) -> T:
+        async def connected() -> T:
+            async with self.engine.connect() as connection:
+                return await work(connection)
+
+        # Cancelling a query would cost its connection, and leave us unsure whether it took effect.
+        return await self._persist(lambda: asyncio.shield(connected()))
+
+    async def _persist(self, attempt: Callable[[], Awaitable[T]]) -> T:
         pause = 0.1
         while True:
             try:
-                # Cancelling a query would cost its connection, and leave us unsure whether it took effect.
-                return await asyncio.shield(self._attempt(work))
-            except StorageError as error:
+                return await attempt()
+            except OUTAGES as error:
+                failure = self.failure(getattr(error, "orig", error))
                 if not patient.get():
-                    raise
-                log.warning("%s Trying again in %.1f s.", error, pause)
+                    raise failure from error
+                log.warning("%s Trying again in %.1f s.", failure, pause)
             await asyncio.sleep(pause)
             pause = min(pause * 2, 5)
-
-    async def _attempt(self, work: Callable[[AsyncConnection], Awaitable[T]]) -> T:
-        try:
-            async with self.engine.connect() as connection:
-                return await work(connection)
-        except (sa.exc.OperationalError, sa.exc.InterfaceError, sa.exc.TimeoutError) as error:
-            raise self.failure(getattr(error, "orig", error)) from error
 
     def failure(self, cause: object) -> StorageError:
         advice = "MULLOVER_DATA_DIR and the free disk space" if self.is_sqlite else "DATABASE_URL and the server"
@@ -151,4 +164,5 @@ class Database:
 
     async def aclose(self) -> None:
         async with self._committing:
+            await self._shortcut.aclose()
             await self.engine.dispose()

@@ -25,6 +25,7 @@ class Kind(StrEnum):
     OVERHEARD = "overheard"  # talk between people in one of the bot's threads
 
 
+LAST_ID = 2**63 - 1
 IN_ORDER = (Kind.QUESTION, Kind.SETTING)
 
 
@@ -56,6 +57,18 @@ class Message:
     posted: tuple[str, ...]  # the platform's ids of the reply's messages
 
 
+@dataclass(frozen=True, slots=True)
+class Arrival:
+    """Enough of a message to count it."""
+
+    id: int
+    kind: str
+    conversation: str
+    language: Language
+    received_at: float
+    hold_until: float
+
+
 messages = sa.Table(
     "messages",
     metadata,
@@ -69,14 +82,14 @@ messages = sa.Table(
     sa.Column("language", sa.Text, nullable=False),
     sa.Column("received_at", sa.Double, nullable=False),
     sa.Column("done", sa.Boolean, nullable=False),
-    sa.Column("revision", sa.Integer, nullable=False, default=0),
-    sa.Column("hold_until", sa.Double, nullable=False, default=0),
-    sa.Column("stopped", sa.Boolean, nullable=False, default=False),
+    sa.Column("revision", sa.Integer, nullable=False),
+    sa.Column("hold_until", sa.Double, nullable=False),
+    sa.Column("stopped", sa.Boolean, nullable=False),
     sa.Column("reruns", Id),
-    sa.Column("harder", sa.Boolean, nullable=False, default=False),
+    sa.Column("harder", sa.Boolean, nullable=False),
     sa.Column("notice", Json(dict[str, Any])),
     sa.Column("outcome", Json(Outcome)),
-    sa.Column("posted", Json(tuple[str, ...]), nullable=False, default=()),
+    sa.Column("posted", Json(tuple[str, ...]), nullable=False),
     sa.Index("messages_by_conversation", "conversation", "id"),
     sa.Index("messages_by_sender", "sender", "id"),
     sa.Index("messages_by_age", "received_at"),
@@ -86,17 +99,45 @@ messages = sa.Table(
     sqlite_autoincrement=True,  # a button names a message by its id, so an erased one's must never return
 )
 column = messages.c
+
+
+def _is_one_of(*kinds: Kind) -> sa.ColumnElement[bool]:
+    return sa.or_(*(column.kind == kind for kind in kinds))
+
+
+def _where(*names: str) -> list[sa.ColumnElement[bool]]:
+    """Each of these columns equals the parameter of its name."""
+    return [column[name] == sa.bindparam(name) for name in names]
+
+
 _SELECT = sa.select(*(column[name] for name in Message.__dataclass_fields__))
-_BY_ID = _SELECT.where(column.id == sa.bindparam("id"))
-_BY_KEY = _SELECT.where(column.key == sa.bindparam("key"))
+_BY_ID = _SELECT.where(*_where("id"))
+_BY_KEY = _SELECT.where(*_where("key"))
+_LATEST = (
+    _SELECT.where(*_where("conversation"), _is_one_of(*IN_ORDER, Kind.OVERHEARD))
+    .where(column.id < sa.bindparam("before"))
+    .order_by(column.id.desc())
+    .limit(sa.bindparam("limit"))
+)
 _ITS_CONVERSATION = sa.select(column.conversation).where(column.id == sa.bindparam("up_to")).correlate(None)
 _FIRST_DUE = (
     _SELECT.where(column.conversation == _ITS_CONVERSATION.scalar_subquery(), column.id <= sa.bindparam("up_to"))
-    .where(~column.done, column.kind.in_(IN_ORDER))
+    .where(~column.done, _is_one_of(*IN_ORDER))
     .order_by(column.id)
     .limit(1)
 )
+_ARRIVALS = (
+    sa.select(*(column[name] for name in Arrival.__dataclass_fields__))
+    .where(*_where("sender"))
+    .order_by(column.id.desc())
+    .limit(sa.bindparam("limit"))
+)
+_ARRIVALS_OF_KIND = _ARRIVALS.where(*_where("kind"))
+_WAITING = sa.select(sa.func.count()).where(~column.done, column.kind == Kind.QUESTION)
 _UPDATE = messages.update().where(column.id == sa.bindparam("message_id"))
+_UPDATE_IF_OPEN = _UPDATE.where(
+    column.revision == sa.bindparam("known_revision"), column.outcome.is_(None), ~column.stopped, ~column.done
+).returning(column.id)
 
 
 def key_of(incoming: Incoming) -> str:
@@ -107,18 +148,6 @@ def _message(row: Row) -> Message:
     return Message(row.id, Kind(row.kind), *row[2:])
 
 
-@dataclass(frozen=True, slots=True)
-class Arrival:
-    """Enough of a message to count it."""
-
-    id: int
-    kind: str
-    conversation: str
-    language: Language
-    received_at: float
-    hold_until: float
-
-
 class Messages:
     def __init__(self, database: Database) -> None:
         self._database = database
@@ -126,15 +155,15 @@ class Messages:
 
     async def add(self, incoming: Incoming, kind: Kind, language: Language, **fields: object) -> int | None:
         """Returns the new id, or None if a message with this key is already stored."""
-        rows = await self._database.execute(self._insert, _values(incoming, kind, language) | fields)
+        rows = await self._database.prepared(self._insert, _values(incoming, kind, language) | fields)
         return rows[0].id if rows else None
 
     async def join(self, head: Message, part: Incoming, whole: Incoming, hold_until: float) -> bool:
         """Make `part` part of the question `head`. False if that was answered or changed in the meantime."""
 
         async def work(connection: AsyncConnection) -> bool:
-            update = _while_open(head).values(incoming=whole, revision=head.revision + 1, hold_until=hold_until)
-            if not (await connection.execute(update)).all():
+            changes = {"incoming": whole, "revision": head.revision + 1, "hold_until": hold_until}
+            if not (await connection.execute(_UPDATE_IF_OPEN, _as_known(head) | changes)).all():
                 return False
             await connection.execute(self._insert, _values(part, Kind.PART, head.language))
             return True
@@ -142,16 +171,14 @@ class Messages:
         return await self._database.transaction(work)
 
     async def get(self, message_id: int) -> Message | None:
-        return next(iter(await self._select(_BY_ID, id=message_id)), None)
+        return next(iter(await self._prepared(_BY_ID, id=message_id)), None)
 
     async def find(self, key: str) -> Message | None:
-        return next(iter(await self._select(_BY_KEY, key=key)), None)
+        return next(iter(await self._prepared(_BY_KEY, key=key)), None)
 
-    async def latest(self, conversation: str, limit: int, before: int | None = None) -> list[Message]:
+    async def latest(self, conversation: str, limit: int, before: int = LAST_ID) -> list[Message]:
         """What people said in a conversation, newest first."""
-        said = column.kind.in_((*IN_ORDER, Kind.OVERHEARD))
-        query = _SELECT.where(column.conversation == conversation, said).order_by(column.id.desc()).limit(limit)
-        return await self._select(query if before is None else query.where(column.id < before))
+        return await self._prepared(_LATEST, conversation=conversation, limit=limit, before=before)
 
     async def first_question(self, conversation: str) -> Message | None:
         query = _SELECT.where(column.conversation == conversation, column.kind == Kind.QUESTION)
@@ -164,13 +191,13 @@ class Messages:
 
     async def arrivals(self, sender: str, limit: int, kind: Kind | None = None) -> list[Arrival]:
         """A person's latest messages anywhere, newest first."""
-        query = sa.select(*(column[name] for name in Arrival.__dataclass_fields__)).where(column.sender == sender)
-        query = query.where(column.kind == kind) if kind else query
-        return [Arrival(*row) for row in await self._database.execute(query.order_by(column.id.desc()).limit(limit))]
+        query, values = (_ARRIVALS_OF_KIND, {"kind": kind}) if kind else (_ARRIVALS, {})
+        rows = await self._database.prepared(query, {"sender": sender, "limit": limit, **values})
+        return [Arrival(*row) for row in rows]
 
     async def first_due(self, up_to: int) -> Message | None:
         """The earliest unfinished turn in that message's conversation, as far as that message."""
-        return next(iter(await self._select(_FIRST_DUE, up_to=up_to)), None)
+        return next(iter(await self._prepared(_FIRST_DUE, up_to=up_to)), None)
 
     async def unfinished(self, platforms: Collection[str]) -> list[tuple[int, Kind, str]]:
         """Each one's id, kind and conversation."""
@@ -179,8 +206,7 @@ class Messages:
         return sorted((row.id, Kind(row.kind), row.conversation) for row in rows)
 
     async def waiting(self) -> int:
-        query = sa.select(sa.func.count()).where(~column.done, column.kind == Kind.QUESTION)
-        return int((await self._database.execute(query))[0][0])
+        return int((await self._database.prepared(_WAITING, {}))[0][0])
 
     async def revisions(self, ids: Collection[int]) -> dict[int, int]:
         """Of these questions, those that still want an answer."""
@@ -188,25 +214,27 @@ class Messages:
         return {row.id: row.revision for row in await self._database.execute(query)}
 
     async def stop(self, message: Message) -> bool:
-        return bool(await self._database.execute(_while_open(message).values(stopped=True)))
+        return bool(await self._database.prepared(_UPDATE_IF_OPEN, _as_known(message) | {"stopped": True}))
 
     async def conclude(self, message: Message, outcome: Outcome) -> bool:
         """False if the question was stopped, changed, erased or answered in the meantime."""
-        return bool(await self._database.execute(_while_open(message).values(outcome=outcome)))
+        return bool(await self._database.prepared(_UPDATE_IF_OPEN, _as_known(message) | {"outcome": outcome}))
 
     async def set_posted(self, message_id: int, posted: Sequence[str]) -> None:
-        await self._database.execute(_UPDATE, {"message_id": message_id, "posted": tuple(posted)})
+        await self._database.prepared(_UPDATE, {"message_id": message_id, "posted": tuple(posted)})
 
     async def finish(self, message_id: int) -> None:
-        await self._database.execute(_UPDATE, {"message_id": message_id, "done": True, "notice": None})
+        await self._database.prepared(_UPDATE, {"message_id": message_id, "done": True, "notice": None})
 
-    async def _select(self, query: sa.Executable, **values: object) -> list[Message]:
-        return [_message(row) for row in await self._database.execute(query, values)]
+    async def _select(self, query: sa.Executable) -> list[Message]:
+        return [_message(row) for row in await self._database.execute(query)]
+
+    async def _prepared(self, query: sa.Executable, **values: object) -> list[Message]:
+        return [_message(row) for row in await self._database.prepared(query, values)]
 
 
-def _while_open(message: Message) -> sa.Update:
-    unchanged = (column.revision == message.revision, column.outcome.is_(None), ~column.stopped, ~column.done)
-    return messages.update().where(column.id == message.id, *unchanged).returning(column.id)
+def _as_known(message: Message) -> dict[str, object]:
+    return {"message_id": message.id, "known_revision": message.revision}
 
 
 def _values(incoming: Incoming, kind: Kind, language: Language) -> dict[str, object]:
@@ -220,4 +248,9 @@ def _values(incoming: Incoming, kind: Kind, language: Language) -> dict[str, obj
         "language": language,
         "received_at": time.time(),
         "done": kind in (Kind.PART, Kind.OVERHEARD),
+        "revision": 0,
+        "hold_until": 0,
+        "stopped": False,
+        "harder": False,
+        "posted": (),
     }

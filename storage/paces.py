@@ -31,7 +31,7 @@ class Paces:
         """Book the next turn, and return the seconds until it comes. None, and no booking, if that is too far off."""
         now = time.time()
         values = {"name": key, "now": now, "interval": interval, "latest": now + (burst - 1) * interval + within}
-        rows = await self._database.execute(self._book, values)
+        rows = await self._database.prepared(self._book, values)
         return max(0.0, float(rows[0].due) - burst * interval - now) if rows else None
 
     async def book_spare(self, key: str, interval: float, burst: int) -> bool:
@@ -46,5 +46,5 @@ class Paces:
         )
 
     async def paused_for(self, key: str) -> float:
-        rows = await self._database.execute(_PAUSED, {"name": f"pause:{key}"})
+        rows = await self._database.prepared(_PAUSED, {"name": f"pause:{key}"})
         return max(0.0, float(rows[0].due) - time.time()) if rows else 0.0

@@ -1,6 +1,5 @@
 """What people set from chat: modes, standing instructions and who may ask."""
 
-from collections.abc import Collection
 from dataclasses import dataclass
 
 import sqlalchemy as sa
@@ -27,6 +26,12 @@ grants = sa.Table(
     sa.Column("allowed", sa.Boolean, nullable=False),
 )
 
+_chat = sa.bindparam("chat", type_=sa.Text)
+_PREFERENCES = preferences.select().where(
+    preferences.c.scope.in_([sa.literal(WHOLE_BOT), _chat, sa.bindparam("conversation")])
+)
+_GRANTS = grants.select().where(grants.c.id.in_([sa.bindparam("person"), _chat]))
+
 
 @dataclass(frozen=True, slots=True)
 class Preference:
@@ -39,9 +44,10 @@ class Preferences:
     def __init__(self, database: Database) -> None:
         self._database = database
 
-    async def get(self, *scopes: str) -> list[Preference]:
-        """One for each scope, in the same order."""
-        rows = await self._database.execute(preferences.select().where(preferences.c.scope.in_(scopes)))
+    async def get(self, chat: str, conversation: str) -> list[Preference]:
+        """Those of the whole bot, the chat and the conversation."""
+        scopes = (WHOLE_BOT, chat, conversation)
+        rows = await self._database.prepared(_PREFERENCES, {"chat": chat, "conversation": conversation})
         found = {row.scope: Preference(row.strategy, row.model, row.instructions) for row in rows}
         return [found.get(scope, Preference()) for scope in scopes]
 
@@ -54,10 +60,12 @@ class Grants:
     def __init__(self, database: Database) -> None:
         self._database = database
 
-    async def get(self, ids: Collection[str] | None = None) -> dict[str, bool]:
-        """Whether each was allowed or removed; all of them without `ids`."""
-        query = grants.select() if ids is None else grants.select().where(grants.c.id.in_(ids))
-        return {row.id: row.allowed for row in await self._database.execute(query)}
+    async def get(self, person: str, chat: str) -> dict[str, bool]:
+        """Whether each was allowed or removed, if either."""
+        return {row.id: row.allowed for row in await self._database.prepared(_GRANTS, {"person": person, "chat": chat})}
+
+    async def all(self) -> dict[str, bool]:
+        return {row.id: row.allowed for row in await self._database.execute(grants.select())}
 
     async def set(self, who: str, *, allowed: bool) -> None:
         insert = self._database.insert(grants).values(id=who, allowed=allowed)

@@ -43,7 +43,7 @@ async def standing_of(bot: Bot, person: Person, place: Place) -> Standing:
     allowed = bot.settings.mullover_allow
     if ids[0] in allowed:
         return Standing.MEMBER
-    grants = await bot.store.grants.get(ids) | dict.fromkeys(allowed.intersection(ids), True)
+    grants = await bot.store.grants.get(person.id, place.chat_key) | dict.fromkeys(allowed.intersection(ids), True)
     by_default = place.platform in OPEN_PLATFORMS and not person.external
     return Standing.MEMBER if next((grants[who] for who in ids if who in grants), by_default) else Standing.STRANGER
 

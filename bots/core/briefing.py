@@ -13,7 +13,6 @@ from bots.core.bot import Bot
 from bots.core.history import author_of, history_before
 from bots.core.window import Window, tokens_in
 from storage.messages import Message
-from storage.preferences import WHOLE_BOT
 from storage.types import Place
 
 LINK = re.compile(r"https?://\S")
@@ -49,7 +48,7 @@ class Briefing:
 
 async def mode_of(bot: Bot, place: Place) -> Mode:
     """A conversation's own mode comes before its channel's. Instructions add up."""
-    whole_bot, chat, conversation = await bot.store.preferences.get(WHOLE_BOT, place.chat_key, place.conversation)
+    whole_bot, chat, conversation = await bot.store.preferences.get(place.chat_key, place.conversation)
     return Mode(
         conversation.strategy or chat.strategy or bot.settings.mullover_strategy,
         conversation.model or chat.model,

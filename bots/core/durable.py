@@ -20,6 +20,8 @@ log = logging.getLogger(__name__)
 
 # DBOS runs only work of its own version, so changing this would strand whatever is queued at an upgrade.
 VERSION = "1"
+REST_FOR_EACH_JOB = 0.001  # seconds
+LONGEST_REST = 0.1
 TAKEOVER_SECONDS = 3
 SWEEP_SECONDS = 20
 DRAIN_SECONDS = 15
@@ -32,6 +34,7 @@ class DurableJobs:
         self._executor = f"process-{secrets.token_hex(6)}"
         self._queues: dict[str, Queue] = {}
         self._worked: list[str] = []  # the queues whose jobs this process runs
+        self._resting: dict[str, bool] = {}  # for each queue that was just woken, whether it is wanted again
         self._running = Tasks()
         self._missing: set[str] = set()
 
@@ -69,8 +72,19 @@ class DurableJobs:
                 await self._drain()
 
     def _wake(self, queue: str) -> None:
-        if queue in self._worked:
+        """At once, but with a rest in between that grows with the load: each look at a long queue is costly."""
+        if queue in self._resting:
+            self._resting[queue] = True
+        elif queue in self._worked:
             DBOS.wake_queue(queue)
+            self._resting[queue] = False
+            asyncio.get_running_loop().call_later(
+                min(REST_FOR_EACH_JOB * len(self._running), LONGEST_REST), self._end_rest, queue
+            )
+
+    def _end_rest(self, queue: str) -> None:
+        if self._resting.pop(queue):
+            self._wake(queue)
 
     async def _launch(self, work: bool) -> None:
         DBOS(config=self._config())

@@ -40,7 +40,7 @@ def test_the_present_format_has_its_file():
 async def test_what_a_release_stored_is_all_there(released):
     async with open_store(released) as store:
         outcome = (await store.messages.first_question("telegram:-5")).outcome
-        (preference,) = await store.preferences.get("telegram:42")
+        _, preference, _ = await store.preferences.get("telegram:42", "telegram:42")
         (accepted,) = await store.candidates.in_stage(Stage.ACCEPTED)
         run = await store.runs.get(1)
         results = await store.results.read_whole(run, range(1))
@@ -53,7 +53,7 @@ async def test_what_a_release_stored_is_all_there(released):
         ]
         assert outcome.files[0].text == "crate,jars\n1,18"
         assert (preference.strategy, preference.instructions) == ("cot", "请用公制单位")
-        assert await store.grants.get() == {"telegram:-5": True}
+        assert await store.grants.all() == {"telegram:-5": True}
         assert accepted.answer == "90"
         assert [(result.arm.strategy, result.verdict.correct) for result, _ in results] == [
             ("cot", True),

@@ -78,9 +78,8 @@ async def instructions(call: Invocation) -> str:
         scope, owner = (WHOLE_BOT, None) if everywhere else (call.place.chat_key, _owner(call))
         await preferences.set(scope, owner, instructions=None if text.lower() == "clear" else text)
 
-    scopes = zip(
-        (INSTRUCTIONS_FOR_BOT, INSTRUCTIONS_HERE), await preferences.get(WHOLE_BOT, call.place.chat_key), strict=True
-    )
+    whole_bot, chat, _ = await preferences.get(call.place.chat_key, call.place.conversation)
+    scopes = ((INSTRUCTIONS_FOR_BOT, whole_bot), (INSTRUCTIONS_HERE, chat))
     shown = [f"{title(call.language)}\n{fenced(found.instructions)}" for title, found in scopes if found.instructions]
     return "\n\n".join([*(shown or [NO_INSTRUCTIONS(call.language)]), INSTRUCTIONS_HELP(call.language)])
 

@@ -90,7 +90,7 @@ async def _grant(call: Invocation, *, allowed: bool) -> str:
     for who in ids:
         await call.bot.store.grants.set(who, allowed=allowed)
 
-    grants = await call.bot.store.grants.get() | dict.fromkeys(fixed, True)
+    grants = await call.bot.store.grants.all() | dict.fromkeys(fixed, True)
     lines = []
     for title, state in ((ALLOWED, True), (REMOVED, False)):
         if listed := [f"`{who}`" for who in sorted(grants) if grants[who] == state]:

@@ -1,0 +1,69 @@
+"""A short cut to SQLite for the statements that every question and eval item runs.
+
+Through SQLAlchemy, a query crosses to aiosqlite's thread five times and costs about a millisecond of CPU, which would be
+the largest cost of a question. Here SQLAlchemy compiles it once, and it crosses once.
+"""
+
+import asyncio
+from collections import namedtuple
+from collections.abc import Callable, Mapping, Sequence
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import aiosqlite
+import sqlalchemy as sa
+from sqlalchemy.dialects.sqlite.aiosqlite import dialect
+
+# secure_delete overwrites erased text, which would otherwise linger in free pages.
+PRAGMAS = ("busy_timeout=30000", "journal_mode=WAL", "synchronous=NORMAL", "secure_delete=ON")
+
+_DIALECT = dialect(paramstyle="named")
+
+
+class Compiled:
+    def __init__(self, statement: Any, keys: tuple[str, ...]) -> None:
+        compiled = statement.compile(dialect=_DIALECT, column_keys=keys)
+        self.sql: str = compiled.string
+        self._constants = {name: bind.value for bind, name in compiled.bind_names.items()}
+        self._encoders = {name: bind.type.bind_processor(_DIALECT) for bind, name in compiled.bind_names.items()}
+        columns = statement.exported_columns
+        self._decoders = [column.type.result_processor(_DIALECT, None) for column in columns]
+        self._row = namedtuple("_row", columns.keys(), rename=True)  # type: ignore[misc]
+
+    def encode(self, values: Mapping[str, Any]) -> dict[str, Any]:
+        return {name: _apply(self._encoders[name], values.get(name, usual)) for name, usual in self._constants.items()}
+
+    def decode(self, row: Sequence[Any]) -> Any:
+        return self._row(*map(_apply, self._decoders, row))
+
+
+def _apply(convert: Callable[[Any], Any] | None, value: Any) -> Any:
+    return convert(value) if convert else value
+
+
+class Shortcut:
+    def __init__(self, file: Path) -> None:
+        self._file = file
+        self._compile = cache(Compiled)
+        self._connection: aiosqlite.Connection | None = None
+        self._connecting = asyncio.Lock()
+
+    async def execute(self, statement: sa.Executable, values: Mapping[str, Any]) -> list[Any]:
+        compiled = self._compile(statement, tuple(values))
+        connection = self._connection or await self._connect()
+        return [
+            compiled.decode(row) for row in await connection.execute_fetchall(compiled.sql, compiled.encode(values))
+        ]
+
+    async def _connect(self) -> aiosqlite.Connection:
+        async with self._connecting:
+            if self._connection is None:
+                self._connection = await aiosqlite.connect(self._file, isolation_level=None)
+                await self._connection.executescript("".join(f"PRAGMA {pragma};" for pragma in PRAGMAS))
+            return self._connection
+
+    async def aclose(self) -> None:
+        async with self._connecting:
+            if self._connection:
+                await self._connection.close()
