@@ -2,12 +2,10 @@
 
 import asyncio
 import gc
-import io
-import resource
 import sys
 from contextlib import nullcontext
 from pathlib import Path
-from typing import Annotated, cast
+from typing import Annotated
 
 import typer
 
@@ -15,10 +13,7 @@ from agent.errors import MulloverError
 from agent.evals.types import Dataset
 from agent.strategies import STRATEGIES
 from bots.settings import Settings, load_settings, reveal
-from bots.terminal.screen import visible
 from bots.wiring import open_database, open_engine
-
-OPEN_FILES = 10_240
 
 app = typer.Typer(
     help="A bot that checks its answers. Settings come from the environment or .env.",
@@ -200,15 +195,3 @@ def _require_sqlite_installation(data_dir: Path) -> None:
         raise MulloverError(
             f"There is no {SQLITE_FILE} in {data_dir}. Set MULLOVER_DATA_DIR to the folder that has it."
         )
-
-
-def main() -> None:
-    cast(io.TextIOWrapper, sys.stdout).reconfigure(encoding="utf-8")
-    # Each call in flight holds a socket, and the usual allowance is as low as 256.
-    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
-    if 0 <= soft < OPEN_FILES:
-        resource.setrlimit(resource.RLIMIT_NOFILE, (hard if 0 <= hard < OPEN_FILES else OPEN_FILES, hard))
-    try:
-        app(prog_name="mullover")
-    except MulloverError as error:
-        sys.exit(visible(str(error)))

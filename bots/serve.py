@@ -10,10 +10,10 @@ from contextlib import AsyncExitStack, aclosing, suppress
 from typing import Any
 
 from agent.errors import MulloverError
-from bots.core import evals
 from bots.core.bot import Bot
 from bots.core.dispatch import Dispatcher
 from bots.core.durable import DurableJobs
+from bots.core.evals import jobs as evals
 from bots.core.platform import Platform
 from bots.core.reception import Reception
 from bots.core.upkeep import background, every

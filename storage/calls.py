@@ -39,12 +39,13 @@ async def discard_results(database: Database, whose: sa.ColumnElement[bool]) -> 
 
 
 class Calls:
-    def __init__(self, database: Database) -> None:
+    def __init__(self, database: Database, *, in_bulk: bool = False) -> None:
         self._database = database
+        self._write = database.write if in_bulk else database.prepared
 
     async def record(self, owner: str, request: str, result: object, person: str | None, usage: Usage) -> None:
         row = {"owner": owner, "request": request, "result": result, "person": person, "at": time.time()}
-        await self._database.write(_INSERT, row | {name: getattr(usage, name) for name in _USAGE})
+        await self._write(_INSERT, row | {name: getattr(usage, name) for name in _USAGE})
 
     async def results(self, owners: Collection[str]) -> dict[str, dict[str, Any]]:
         """For each owner, the results by request."""
@@ -56,7 +57,7 @@ class Calls:
 
     async def discard(self, owner: str) -> None:
         """Drop the results, which are no longer needed, and keep the numbers."""
-        await self._database.write(_DISCARD, {"finished": owner})
+        await self._write(_DISCARD, {"finished": owner})
 
     async def usage(self, since: float) -> defaultdict[str | None, Usage]:
         """By person; evals are under None."""

@@ -19,6 +19,7 @@ from storage.prepared import PRAGMAS, Shortcut
 log = logging.getLogger(__name__)
 
 SQLITE_FILE = "mullover.db"
+GATHER_SECONDS = 0.04
 OUTAGES = (sa.exc.OperationalError, sa.exc.InterfaceError, sa.exc.TimeoutError, sqlite3.OperationalError)
 
 T = TypeVar("T")
@@ -116,10 +117,7 @@ class Database:
         return await self._run(atomically)
 
     async def write(self, statement: sa.Executable, values: Values) -> None:
-        """Like `prepared`, but on PostgreSQL concurrent writes share one commit."""
-        if self.is_sqlite:
-            await self.prepared(statement, values)
-            return
+        """Like `prepared`, but it waits a moment for other writes, and they share one commit. For bulk work."""
         self._gathered[statement].append(values)
         if self._next_commit is None:
             self._next_commit = asyncio.create_task(self._commit_gathered())
@@ -127,14 +125,14 @@ class Database:
 
     async def _commit_gathered(self) -> None:
         async with self._committing:
+            await asyncio.sleep(GATHER_SECONDS)
             gathered, self._gathered, self._next_commit = self._gathered, defaultdict(list), None
 
             async def work(connection: AsyncConnection) -> None:
                 for statement, rows in gathered.items():
                     await connection.execute(statement, rows)
 
-            alone = sum(map(len, gathered.values())) == 1
-            await (self._run(work) if alone else self.transaction(work))
+            await self.transaction(work)
 
     async def _run(self, work: Callable[[AsyncConnection], Awaitable[T]]) -> T:
         async def connected() -> T:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 
 from agent.answers.algebra import as_latex
 from agent.answers.choices import mentioned_letter, read_letters
@@ -58,6 +59,7 @@ _BOLD = re.compile(r"\*\*([^*\n]{1,80})\*\*(?![:：])")
 _NUMBER = re.compile(r"(?<![0-9A-Za-z.^/{_])-?[$¥€£]?\d+(?:,\d{3})*(?:[./:]\d+)?(?:%|[万亿]| [mb]illion)?")
 
 
+@lru_cache(maxsize=8)  # a strategy and then the grader read each reply, some more than once
 def stated_answer(reply: str) -> str | None:
     """The last answer that the reply states in so many words, cleaned for display."""
     text = visible_text(reply)

@@ -21,6 +21,8 @@ class Parts:
 
 def split_thinking(reply: str) -> Parts:
     """A closing tag with no opening one ends thinking that began with the reply. A tag in code is only text."""
+    if "<" not in reply and "THINK]" not in reply:  # only for speed
+        return Parts(reply.strip(), "", unclosed=False)
     said: list[str] = []
     thought: list[str] = []
     inside, start, position = False, 0, 0

@@ -9,7 +9,6 @@ from agent.evals.solving import Judge
 from agent.models.catalog import Models
 from agent.strategies import Budget, Toolkit
 from agent.tools.sandbox import Sandbox
-from agent.tools.search import open_search
 from bots.settings import Settings, reveal
 
 QUESTIONS_AT_ONCE = 16
@@ -32,6 +31,8 @@ class Engine:
         self.sandbox = Sandbox()
         self.search = None
         if settings.mullover_search != "off":
+            from agent.tools.search import open_search
+
             self.search = open_search(
                 settings.mullover_search,
                 api_key=reveal(settings.search_api_key),

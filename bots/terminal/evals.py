@@ -7,7 +7,6 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from rich.console import Console
-from rich.markdown import Markdown
 from rich.padding import Padding
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeRemainingColumn
 from rich.table import Table
@@ -107,6 +106,8 @@ def _require_writable(folder: Path) -> None:
 
 
 def _show(markdown: str) -> None:
+    from rich.markdown import Markdown
+
     Console().print(Markdown(visible(markdown), code_theme="ansi_dark", hyperlinks=False))
 
 

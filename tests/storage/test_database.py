@@ -1,4 +1,5 @@
 import asyncio
+from contextlib import aclosing
 
 import pytest
 import sqlalchemy as sa
@@ -6,8 +7,9 @@ from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 
 from agent.types import Answer, Solution, Status, Usage
-from storage.database import StorageError
+from storage.database import Database, StorageError, locate
 from storage.messages import Kind, Outcome
+from storage.migrations import REVISIONS, upgrade
 from storage.schema import metadata
 from storage.store import open_store
 from storage.types import Incoming, Person, Place
@@ -19,8 +21,10 @@ def said(text="Hello", message_id="1"):
     return Incoming(Place("telegram", "42"), message_id, Person("telegram:42"), text, 1.0)
 
 
-async def test_the_migrations_build_the_tables_that_the_code_expects(store):
-    async with store.database.engine.connect() as connection:
+async def test_the_migrations_build_the_tables_that_a_new_database_gets(database_url, tmp_path):
+    async with aclosing(Database(url := locate(tmp_path, database_url))) as database:
+        await database.transaction(lambda connection: connection.run_sync(upgrade, REVISIONS[0]))
+    async with open_store(url) as store, store.database.engine.connect() as connection:
         differences = await connection.run_sync(
             lambda sync: compare_metadata(MigrationContext.configure(sync), metadata)
         )

@@ -4,9 +4,10 @@ import re
 
 from agent.language import Phrase
 from agent.markdown import literal
-from bots.core import buttons, evals
+from bots.core import buttons
 from bots.core.command import Action, Command, Invocation
 from bots.core.commands import conversation, forget, people
+from bots.core.evals import chat as evals
 from bots.core.team import feedback, review
 
 WELCOME = Phrase(

@@ -41,7 +41,7 @@ class _UnawaitedCalls(Calls):
     """Starts storing a call and goes on, so that no slot stands idle for the database."""
 
     def __init__(self, database: Database) -> None:
-        super().__init__(database)
+        super().__init__(database, in_bulk=True)
         self._writes: list[asyncio.Task[None]] = []
 
     async def record(self, owner: str, request: str, result: object, person: str | None, usage: Usage) -> None:
