@@ -85,8 +85,12 @@ async def workers(server_url):
                 await world.spawn("worker", MULLOVER_CONCURRENCY="8")
             await eventually(lambda count=count: world.log.count("Running jobs") == count)
             await asyncio.gather(*(timed(world, 500 + person) for person in range(8 * count)))
-            rates[count] = 240 / max(await asyncio.gather(*(timed(world, person) for person in range(240))))
-    print(f"workers: {rates[1]:.2f} answers/s with one, {rates[3]:.2f} with three: {rates[3] / rates[1]:.2f} times")
+            times = sorted(await asyncio.gather(*(timed(world, person) for person in range(240))))
+        # The first answers compete for the cores with the intake of all 240 messages.
+        rates[count] = {"whole run": 240 / times[-1], "after the first 72": (240 - 72) / (times[-1] - times[71])}
+    for span, one in rates[1].items():
+        three = rates[3][span]
+        print(f"workers, {span}: {one:.2f} answers/s with one, {three:.2f} with three: {three / one:.2f} times")
 
 
 async def history(_):

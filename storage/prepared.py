@@ -1,7 +1,7 @@
 """A short cut to SQLite for the statements that every question and eval item runs.
 
-Through SQLAlchemy, a query crosses to aiosqlite's thread five times and costs about a millisecond of CPU, which would be
-the largest cost of a question. Here SQLAlchemy compiles it once, and it crosses once.
+Through SQLAlchemy, a query crosses to aiosqlite's thread five times and costs about a millisecond of CPU, which would
+be the largest cost of a question. Here SQLAlchemy compiles it once, and it crosses once.
 """
 
 import asyncio

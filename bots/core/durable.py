@@ -96,7 +96,7 @@ class DurableJobs:
                 queue.name,
                 worker_concurrency=queue.slots,
                 partition_concurrency=1 if queue.partitioned else None,
-                polling_interval_sec=2,  # only a safety net: queues are woken
+                polling_interval_sec=3,  # only a safety net: queues are woken
                 on_conflict="always_update" if work else "never_update",
             )
 
