@@ -36,7 +36,9 @@ class DurableJobs:
         self._worked: list[str] = []  # the queues whose jobs this process runs
         self._resting: dict[str, bool] = {}  # for each queue that was just woken, whether it is wanted again
         self._running = Tasks()
-        self._missing: set[str] = set()
+        self._in_hand: set[str] = set()  # the ids of those jobs
+        self._missing: set[str] = set()  # processes, at the last look
+        self._stranded: set[str] = set()  # jobs, at the last look
 
         @DBOS.workflow(name="job")
         async def workflow(queue: str, key: str) -> None:
@@ -124,13 +126,19 @@ class DurableJobs:
         if workflow := asyncio.current_task():
             workflow.add_done_callback(lambda _: self._wake(queue.name))
         # The work runs outside DBOS's context, since it has its own checkpoints and needs none of DBOS's.
-        await self._running.start(_patiently(queue, key), contextvars.Context())
+        self._in_hand.add(job_id := Job(queue.name, key).id)
+        try:
+            await self._running.start(_patiently(queue, key), contextvars.Context())
+        finally:
+            self._in_hand.discard(job_id)
 
     async def _take_over(self, locks: Locks, *, at_once: bool = False) -> None:
         """Requeue the jobs of every process whose lock is free."""
         await locks.hold(self._executor)
+        pending = await _list(["PENDING"])
+        await self._clear_stranded({job.workflow_id for job in pending if job.executor_id == self._executor})
         missing = set()
-        for executor in {job.executor_id for job in await _list(["PENDING"]) if job.executor_id} - {self._executor}:
+        for executor in {job.executor_id for job in pending if job.executor_id} - {self._executor}:
             if await locks.hold(executor):
                 missing.add(executor)
                 # After a database restart every lock is free for a moment, so a process must be missed twice.
@@ -142,6 +150,14 @@ class DurableJobs:
         if missing:
             for name in self._queues:
                 self._wake(name)
+
+    async def _clear_stranded(self, ours: set[str]) -> None:
+        """If DBOS fails to record a job's start or end, as on a full disk, it would block its conversation for ever."""
+        idle = ours - self._in_hand
+        stranded, self._stranded = idle & self._stranded, idle
+        if stranded:
+            await _delete(list(stranded))
+            await self._sweep()
 
     async def _sweep(self) -> None:
         """Our tables are the truth: whatever they hold unfinished gets a job, and finished jobs leave no record."""

@@ -1,5 +1,7 @@
 import asyncio
+import sqlite3
 import time
+from contextlib import closing
 
 import pytest
 
@@ -162,3 +164,17 @@ async def test_a_file_that_cannot_be_fetched_does_not_hold_up_its_conversation(w
         reply = await world.on_telegram("Total this", document=("sales.csv", b"12"))
 
     assert "sales.csv was not read" in reply.text
+
+
+async def test_a_job_whose_end_could_not_be_recorded_does_not_block_its_conversation(world, monkeypatch):
+    monkeypatch.setattr(durable, "TAKEOVER_SECONDS", 0.2)
+    async with world.serving():
+        with closing(sqlite3.connect(world.folder / "data" / "jobs.db")) as jobs:
+            jobs.execute(
+                "CREATE TRIGGER full_disk BEFORE UPDATE ON workflow_status WHEN NEW.status IN ('SUCCESS', 'ERROR') "
+                "BEGIN SELECT RAISE(FAIL, 'disk full'); END"
+            )
+        await world.on_telegram("First")
+        await world.on_telegram("Second")
+
+    assert len(world.telegram.messages()) == world.model.calls == 2

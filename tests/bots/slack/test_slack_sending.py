@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 import yaml
 
-from bots.core.platform import MessageGone, PlatformError, RateLimited, Unreachable
+from bots.core.platform import MessageGone, PlatformError, RateLimited, TooLarge, Unreachable
 from bots.core.reply import Button, File, Reply, Trace, TraceStep
 from bots.slack import api, diagnosis
 from bots.slack.adapter import Slack
@@ -122,10 +122,10 @@ async def test_uploads_arrive_together(slack, bot):
 
 async def test_a_download_stops_at_the_limit(slack, bot):
     file = upload_of(slack.store_file("page.html", b"<html>0123"))
-    with pytest.raises(PlatformError, match="larger than the limit of 9 bytes"):
+    with pytest.raises(TooLarge):
         await bot.download(file, 9)
     assert slack.calls == []
-    with pytest.raises(PlatformError, match="larger than the limit of 9 bytes"):
+    with pytest.raises(TooLarge):
         await bot.download(replace(file, size=None), 9)
     assert await bot.download(file, 10) == b"<html>0123"
 

@@ -1,11 +1,10 @@
-import io
 import json
-import sys
 
 import pytest
 
 from agent.evals.types import Dataset, Item
 from bots.terminal.dataset import preview
+from tests.harness import mullover
 
 HOSTILE = "[/bold] [red]x :smile: \x1b[2J\x9b\u202e"
 ITEMS = (
@@ -44,11 +43,10 @@ def test_the_preview_counts_and_shows_text_as_text(capsys):
     assert "Question 6?" not in printed
 
 
-@pytest.mark.parametrize("as_json", [True, False])
-def test_a_terminal_without_chinese_gets_escapes(monkeypatch, as_json):
-    output = io.BytesIO()
-    monkeypatch.setattr(sys, "stdout", io.TextIOWrapper(output, "ascii", write_through=True))
+@pytest.mark.parametrize("flags", [["--json"], []])
+async def test_output_is_utf8_whatever_the_locale(tmp_path, flags):
+    (tmp_path / "set.csv").write_text("question,answer\n什么颜色？,红", encoding="utf-8")
 
-    preview(DATASET, as_json=as_json)
+    finished = await mullover("dataset", "set.csv", *flags, env={"PYTHONIOENCODING": "ascii"})
 
-    assert rb"\u7ea2" in output.getvalue()
+    assert "红" in finished.out
