@@ -1,6 +1,7 @@
 """The team's own benchmark: questions whose answers people confirmed or corrected."""
 
 import time
+from collections.abc import Collection
 from dataclasses import dataclass, replace
 from enum import StrEnum
 
@@ -75,8 +76,8 @@ class Candidates:
     async def of_message(self, message_id: int) -> list[Candidate]:
         return await self._select(column.message_id == message_id)
 
-    async def awaiting_answer(self, person: str, conversation: str, since: float) -> Candidate | None:
-        theirs = (column.person == person, column.conversation == conversation, column.at > since)
+    async def awaiting_answer(self, person: str, conversations: Collection[str], since: float) -> Candidate | None:
+        theirs = (column.person == person, column.conversation.in_(conversations), column.at > since)
         return next(reversed(await self._select(*theirs, column.stage == Stage.NEEDS_ANSWER)), None)
 
     async def update(self, candidate_id: int, **changes: object) -> None:

@@ -4,10 +4,12 @@ import asyncio
 import logging
 import time
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 from agent.errors import MulloverError
 from agent.strategies import solve
+from agent.types import Status
 from bots.core import metrics
 from bots.core.bot import Bot
 from bots.core.briefing import brief, mode_of
@@ -84,6 +86,9 @@ async def _solve(bot: Bot, message: Message, paid_for: Mapping[str, Any], progre
     replay = Replay(bot.store.calls, owner_of(message.id), paid_for, message.incoming.sender.id)
     toolkit = replayed(await bot.engine.toolkit(mode.model), replay)
     solution = await solve(strategy, briefing.question, toolkit, progress, harder=message.harder)
+    if briefing.blind and solution.answer.status.strength > Status.UNCHECKED.strength:
+        # Whatever the checks agreed on, it was not what the files say.
+        solution = replace(solution, answer=replace(solution.answer, status=Status.UNCHECKED, agreement=None))
     return Outcome(solution, strategy, model.name, briefing.files, briefing.notes, briefing.alone)
 
 

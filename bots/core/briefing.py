@@ -44,6 +44,7 @@ class Briefing:
     files: tuple[Attachment, ...]  # the text of the uploads that were read, to be kept for follow-ups
     notes: tuple[str, ...]
     alone: bool
+    blind: bool  # it came with files, and none could be read
 
 
 async def mode_of(bot: Bot, place: Place) -> Mode:
@@ -90,7 +91,9 @@ async def brief(bot: Bot, message: Message, mode: Mode, model: ModelSpec) -> Bri
         *([LINK_NOT_OPENED(language)] if LINK.search(incoming.text) else ()),
     ]
     kept = tuple(file for file in (*fetched, *files) if not file.image)
-    return Briefing(question, kept, tuple(notes), alone=history.people <= {incoming.sender.id})
+    return Briefing(
+        question, kept, tuple(notes), alone=history.people <= {incoming.sender.id}, blind=bool(unread and not files)
+    )
 
 
 def _mention(unread: list[str]) -> list[Attachment]:

@@ -163,4 +163,5 @@ def _usual_language(person: Person, arrivals: Sequence[Arrival]) -> Language:
 
 def _may_be_correction(message: Incoming, arrivals: Sequence[Arrival]) -> bool:
     just_told_something = bool(arrivals) and arrivals[0].kind == Kind.NOTICE
-    return just_told_something and bool(message.text) and not (message.mentions_others or message.uploads)
+    is_statement = bool(message.text) and not message.text.endswith(("?", "？"))
+    return just_told_something and is_statement and not (message.mentions_others or message.uploads)

@@ -122,7 +122,8 @@ def _command_line(command: str, arguments: str, known: Collection[str]) -> str:
         return f"{command} {arguments}".strip()
     name, *rest = arguments.split(maxsplit=1) or ["help"]
     name = name.removeprefix("/").lower()
-    is_command = name in known and not (rest and name in _WORDLESS_COMMANDS)
+    is_question = rest and name != "ask" and (name in _WORDLESS_COMMANDS or arguments.endswith(("?", "？")))
+    is_command = name in known and not is_question
     return " ".join((f"/{name}", *rest)) if is_command else f"/ask {arguments}"
 
 

@@ -18,8 +18,8 @@ WELCOME = Phrase(
 )
 FOR_ADMINS = Phrase("For admins:", "管理员命令：")
 IN_SLACK = Phrase(
-    "In Slack, put a command after a mention of me, or write `/mullover new`.",
-    "在 Slack 中，请先 @ 我再写命令，或写成 `/mullover new`。",
+    "In Slack, mention me and then write the command with its slash, or write `/mullover new`.",
+    "在 Slack 中，请先 @ 我，再写带斜杠的命令，或写成 `/mullover new`。",
 )
 
 
@@ -60,13 +60,14 @@ ACTIONS: dict[str, Action] = {
     "forget": forget.confirm,
 }
 
+_WORK_WITHOUT_SLASH = ("help", "new", "usage", "mode", "instructions")
 _COMMAND = re.compile(r"/([a-z_]+)(?:\s+(.*))?", re.ASCII | re.DOTALL | re.IGNORECASE)
 
 
 def split_command(text: str) -> tuple[str, str] | None:
     """The name and arguments of what looks like a command, whether or not there is one by that name."""
-    if text.lower() in ("help", "帮助"):
-        return HELP.name, ""
+    if text.lower() in _WORK_WITHOUT_SLASH:
+        return text.lower(), ""
     if match := _COMMAND.fullmatch(text.replace("\u3000", " ").replace("\xa0", " ")):
         name = match[1].lower()
         return HELP.name if name == "start" else name, match[2] or ""

@@ -18,9 +18,16 @@ MODE = Phrase(
     "本对话使用的策略是 **{strategy}**，模型是 **{model}**。\n\n可用策略：{strategies}\n可用模型：{models}\n"
     "用 `/mode 策略 [模型]` 更改，用 `/mode default` 恢复默认。",
 )
+STRATEGY_HINTS = {
+    "direct": Phrase("the answer alone", "只给答案"),
+    "cot": Phrase("step by step", "逐步推理"),
+    "reflect": Phrase("reviewed and retried", "复核后重试"),
+    "vote": Phrase("several attempts vote", "多次作答投票"),
+    "verified": Phrase("checked by evidence", "用证据验证"),
+}
 UNKNOWN_MODE = Phrase("I know no strategy or model called {word}.", "没有叫 {word} 的策略或模型。")
 INSTRUCTIONS_FOR_BOT = Phrase("For the whole bot:", "整个机器人的长期指示：")
-INSTRUCTIONS_HERE = Phrase("For this chat:", "这个聊天的长期指示：")
+INSTRUCTIONS_HERE = Phrase("For this whole chat or channel:", "整个聊天或频道的长期指示：")
 NO_INSTRUCTIONS = Phrase("There are no standing instructions here.", "这里还没有长期指示。")
 INSTRUCTIONS_HELP = Phrase(
     "Set them with `/instructions TEXT`, and remove them with `/instructions clear`.",
@@ -61,7 +68,7 @@ async def _describe_mode(call: Invocation, models: list[str]) -> str:
         call.language,
         strategy=current.strategy,
         model=literal(current.model or models[0]),
-        strategies=", ".join(STRATEGIES),
+        strategies=", ".join(f"{name} ({STRATEGY_HINTS[name](call.language)})" for name in STRATEGIES),
         models=literal(", ".join(models)),
     )
 

@@ -93,7 +93,7 @@ async def _grant(call: Invocation, *, allowed: bool) -> str:
     grants = await call.bot.store.grants.all() | dict.fromkeys(fixed, True)
     lines = []
     for title, state in ((ALLOWED, True), (REMOVED, False)):
-        if listed := [f"`{who}`" for who in sorted(grants) if grants[who] == state]:
+        if listed := [f"`{who}`" for who in ids or sorted(grants) if grants[who] == state]:
             lines.append(title(call.language, ids=", ".join(listed)))
     return "\n".join(lines)
 

@@ -50,7 +50,9 @@ VERBS = {
         flags=("concurrency", *TERMINAL_FLAGS),
     ),
     "history": Verb("", Phrase("the latest runs", "最近的评测"), counts=(0,)),
-    "compare": Verb("A B", Phrase("what changed from run A to run B", "比较 A、B 两次评测"), counts=(2,)),
+    "compare": Verb(
+        "A B", Phrase("what changed between two runs, by their numbers", "按编号比较两次评测"), counts=(2,)
+    ),
     "help": Verb("", Phrase("this text", "显示本帮助"), counts=(0,)),
 }
 

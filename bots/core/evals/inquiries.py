@@ -23,7 +23,7 @@ STATES = {
 }
 INTERRUPTED = Phrase("interrupted", "已中断")
 TITLE = Phrase("Run {run} · {dataset}", "第 {run} 次评测 · {dataset}")
-DONE = Phrase("{done:,} of {planned:,} done", "已完成 {done:,}/{planned:,}")
+DONE = Phrase("{done:,} of {planned:,} done", "进度 {done:,}/{planned:,}")
 ERRORS = Phrase(" · errors: {errors:,}", " · 失败 {errors:,} 次")
 CANCELLED = Phrase(
     "Run {run} is cancelled. {command} resume {run} carries on from there.",

@@ -1,5 +1,6 @@
 """👍 and 👎, and the right answer that a 👎 asks for."""
 
+import re
 import time
 from datetime import datetime
 
@@ -17,6 +18,13 @@ from storage.messages import Kind, Message
 from storage.types import Incoming
 
 CORRECTION_SECONDS = 600
+# Only such a question is given its date, since a date's figures would send any other to the check by code.
+DEPENDS_ON_THE_DAY = re.compile(
+    r"\b(?:to(?:day|morrow|night)|yesterday|now|ago|how (?:old|long)|until|since"
+    r"|(?:this|next|last) (?:week|month|year|\w+day))\b"
+    r"|[今明昨去][天年]|现在|[这本上下]个?(?:周|月|星期)|[天周月年][前后]|几岁|还有",
+    re.IGNORECASE,
+)
 
 THANKS = Phrase("Thanks!", "谢谢！")
 PROPOSED = Phrase("Thanks! An admin can add it to the team's benchmark.", "谢谢！管理员可以把它加入团队题库。")
@@ -69,7 +77,7 @@ async def take_correction(bot: Bot, incoming: Incoming, language: Language) -> b
     """If the sender was just asked for a right answer, take this message as it."""
     candidates, place = bot.store.candidates, incoming.place
     candidate = await candidates.awaiting_answer(
-        incoming.sender.id, place.conversation, time.time() - CORRECTION_SECONDS
+        incoming.sender.id, (place.conversation, place.chat_key), time.time() - CORRECTION_SECONDS
     )
     if candidate is None:
         return False
@@ -149,7 +157,8 @@ async def _nominate(tap: Tap, message: Message, stage: Stage, answer: str | None
             "\n".join([CONTEXT(language), *(f"{turn.author or turn.role}: {turn.text}" for turn in history.turns)])
         )
     parts += [turn.text for turn in Exchange(incoming).turns()]
-    parts.append(ASKED_ON(language, day=datetime.fromtimestamp(message.received_at, bot.settings.timezone)))
+    if DEPENDS_ON_THE_DAY.search(incoming.text):
+        parts.append(ASKED_ON(language, day=datetime.fromtimestamp(message.received_at, bot.settings.timezone)))
     return await bot.store.candidates.add(
         message_id=message.id,
         person=tap.press.sender.id,

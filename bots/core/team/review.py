@@ -35,6 +35,9 @@ EXPORT_IN_PRIVATE = Phrase(
     "The export holds questions from every chat, so ask for it in a private chat with me.",
     "导出文件包含所有聊天中的问题，请在与我的私聊中导出。",
 )
+REWORD = Phrase(
+    "`/team accept {id} ANSWER` accepts it with another answer.", "`/team accept {id} 答案` 可以改用别的答案收录。"
+)
 NO_SUCH = Phrase(
     "There is no such candidate. `/team export` shows the ids.", "没有这个候选。`/team export` 可查看编号。"
 )
@@ -45,14 +48,17 @@ DROP = Phrase("Drop", "舍弃")
 
 async def team(call: Invocation) -> str | None:
     candidates = call.bot.store.candidates
-    match call.arguments.lower().split():
-        case []:
+    verb, *rest = call.arguments.split(maxsplit=2) or [""]
+    match verb.lower(), rest:
+        case "", []:
             pass
-        case ["export"]:
+        case "export", []:
             return await _export(call)
-        case ["accept" | "drop" as verb, number] if number.isdecimal() and len(number) < 19:
+        case "accept" | "drop" as verb, [number, *answer] if number.isdecimal() and len(number) < 19:
             if not await _decide(candidates, int(number), Stage.ACCEPTED if verb == "accept" else Stage.DROPPED):
                 return NO_SUCH(call.language)
+            if answer and verb == "accept":
+                await candidates.update(int(number), answer=answer[0])
         case _:
             return USAGE(call.language)
     await call.response.show(await _next_to_review(candidates, call.place, call.language))
@@ -105,7 +111,7 @@ async def _next_to_review(candidates: Candidates, place: Place, language: Langua
         answer=_end_of(first.answer or ""),
     )
     buttons = (Button(ACCEPT(language), f"accept:{first.id}"), Button(DROP(language), f"drop:{first.id}"))
-    return Reply(f"{counts}\n\n{shown}", buttons=buttons)
+    return Reply(f"{counts}\n\n{shown}\n\n{REWORD(language, id=first.id)}", buttons=buttons)
 
 
 def _end_of(text: str) -> str:
@@ -127,7 +133,7 @@ async def _export(call: Invocation) -> str:
 COMMANDS = (
     Command(
         "team",
-        "[export|accept ID|drop ID]",
+        "[export|accept ID [ANSWER]|drop ID]",
         Phrase("Review the team's own benchmark", "审核团队题库"),
         team,
         admins_only=True,

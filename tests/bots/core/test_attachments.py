@@ -74,3 +74,10 @@ async def test_a_vision_model_sees_the_image_again_in_a_follow_up(world):
 
     for request in world.model.requests:
         assert "data:image/jpeg;base64,anBlZw==" in str(request)
+
+
+async def test_an_answer_about_a_file_that_was_not_read_is_never_shown_as_checked(world):
+    async with world.serving(MULLOVER_STRATEGY="vote"):
+        reply = await world.on_telegram("Total these", document=("old.csv", "北京".encode("gbk")))
+
+    assert "Not checked\n📎 old.csv was not read" in reply.text

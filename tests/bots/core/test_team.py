@@ -73,12 +73,12 @@ async def test_a_private_question_joins_only_if_its_asker_agrees(world):
 async def test_a_question_that_was_taken_for_a_correction_is_not_lost(world):
     async with world.serving():
         await world.toast(await world.on_telegram("What is 6 times 7?"), "👎")
-        noted = await world.on_telegram("What is 8 times 9?")
+        noted = await world.on_telegram("Now do 8 times 9")
         await world.toast(noted, "That was a question")
         answer = await settled(lambda: [m for m in world.telegram.messages() if m.reply_to == noted.id])
 
     assert "final answer" in answer.text
-    assert "What is 8 times 9?" in world.last_prompt
+    assert "Now do 8 times 9" in world.last_prompt
 
 
 async def test_a_group_is_not_shown_another_chats_candidates_and_its_chatter_is_no_correction(world):
@@ -92,3 +92,21 @@ async def test_a_group_is_not_shown_another_chats_candidates_and_its_chatter_is_
     assert "the right answer is: 90" in noted.text
     assert "1 to review" in review.text
     assert "A matter" not in review.text
+
+
+async def test_a_slash_questions_correction_comes_in_a_thread_and_an_admin_can_reword_it(world):
+    async with world.serving():
+        world.slack.command("mullover", "mode of 1, 2, 2 and 3?")
+        world.slack.press(await settled(lambda: world.slack.messages("C1")), "👎")
+        prompt = await settled(lambda: world.slack.messages("C1")[1:])
+        await world.on_slack("No, it is 2", thread=prompt.ts, mention=False)
+        await world.on_telegram("/team accept 1 2", user=ADMIN)
+        (row,) = await exported(world)
+
+    assert (row["question"], row["answer"]) == ("mode of 1, 2, 2 and 3?", "2")
+
+
+async def test_a_question_after_a_thumbs_down_is_answered(world):
+    async with world.serving():
+        await world.toast(await world.on_telegram("What is 6 times 7?"), "👎")
+        assert "final answer" in (await world.on_telegram("那 8 乘 9 呢？")).text

@@ -87,7 +87,7 @@ async def test_the_dataset_folder_and_chinese(world):
     async with world.serving():
         assert "每题作答 N 次" in (await command(world, "/eval help", language="zh")).text
         assert "第 1 次评测 · 2 题" in (await command(world, "/eval “my sums.jsonl” --limit 2", language="zh")).text
-        assert "已完成 2/2" in (await command(world, "/eval status", language="zh")).text
+        assert "进度 2/2" in (await command(world, "/eval status", language="zh")).text
 
 
 async def test_only_an_admin_cancels_and_the_run_resumes_from_there(world):
