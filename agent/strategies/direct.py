@@ -10,6 +10,8 @@ from agent.types import Answer, Question, Status
 
 async def direct(question: Question, work: Work) -> Answer:
     task = texts.DIRECT_CHOICE if question.options else f"{texts.DIRECT} {texts.LANGUAGE(question.language)}"
-    reply = await work.ask(StepKind.ATTEMPT, Request(layout.replying(task, question), temperature=0))
+    reply = await work.ask(
+        StepKind.ATTEMPT, Request(layout.replying(task, question), temperature=0, prefill=layout.closing_line(question))
+    )
     work.note(StepKind.ATTEMPT, reply)
     return Answer(reply, final_answer(reply, question.options), Status.UNCHECKED)
