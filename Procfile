@@ -1,2 +1,2 @@
-web: scripts/run serve
-worker: scripts/run worker
+web: exec "$(command -v mullover || echo scripts/run)" serve
+worker: exec "$(command -v mullover || echo scripts/run)" worker

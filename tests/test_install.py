@@ -50,7 +50,7 @@ async def test_honcho_runs_the_procfile(world_on_each_database, tmp_path):
     honcho = Path(sys.executable).with_name("honcho")
     with (tmp_path / "bot.log").open("wb") as log:
         process = await asyncio.create_subprocess_exec(
-            honcho, "-d", ROOT, "-e", os.devnull, "start", env=os.environ | world.env, stdout=log, stderr=log
+            honcho, "-e", os.devnull, "start", cwd=ROOT, env=os.environ | world.env, stdout=log, stderr=log
         )
     try:
         await eventually(lambda: "Serving" in world.log and "Running jobs" in world.log)
