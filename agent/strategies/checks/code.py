@@ -42,6 +42,9 @@ async def by_code(question: Question, attempt: Attempt, work: Work) -> Answer | 
     answer = tally.conclude(tally.lead_needed)
     if winner is attempt:
         return answer
+    if attempt.answer and tally.lead == 0:  # programs that tie among themselves have overruled nothing
+        rivals = [rival for rival in tally.ranking if rival != attempt.answer]
+        return replace(answer, text=attempt.text, short=attempt.answer, rivals=tuple(rivals))
     if attempt.answer:
         said = {"attempted": literal(attempt.answer), "computed": literal(str(winner.answer))}
         work.note(StepKind.CORRECTED, _CORRECTION(work.language, **said))

@@ -223,3 +223,10 @@ async def test_a_share_is_not_taken_for_a_percentage_when_one_is_asked_for(desk)
 )
 def test_a_recalled_answer_is_no_computation_however_it_is_dressed(code, computed):
     assert computes(code) is computed
+
+
+async def test_programs_that_tie_among_themselves_do_not_overrule_the_attempt(desk):
+    desk.script(first=attempt(90), program=[f"print({n} * 2)" for n in (1, 2, 1, 3, 2)])
+    answer = await desk.ask(QUESTION)
+    assert (answer.short, answer.status, set(answer.rivals)) == ("90", Status.DISPUTED, {"2", "4", "6"})
+    assert not desk.steps(StepKind.CORRECTED)
