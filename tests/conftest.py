@@ -1,4 +1,5 @@
 import os
+import signal
 
 import pytest
 from hypothesis import settings
@@ -9,6 +10,9 @@ from tests.harness import World, empty_postgres
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=100)
 settings.load_profile("seeded")
+
+# A background job inherits an ignored SIGINT, and would pass that on to the processes that tests send Ctrl-C.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 POSTGRES = os.environ.get("TEST_POSTGRES_URL")
 OUR_VARIABLES = ("LLM_", "MULLOVER_", "SEARCH_", "SLACK_", "TELEGRAM_", "DATABASE_URL", "PORT")

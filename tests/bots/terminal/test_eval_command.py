@@ -103,7 +103,7 @@ async def test_ctrl_c_says_how_to_resume_and_finished_calls_are_not_repeated(wor
     assert "running" in await run_eval("status")
     process.send_signal(signal.SIGINT)
 
-    assert await process.wait() != 0
+    assert await asyncio.wait_for(process.wait(), 60) != 0
     assert "mullover eval --resume 1" in world.log
     assert "Traceback" not in world.log
     assert "interrupted" in await run_eval("status")

@@ -1,6 +1,7 @@
 """Run as a program: Parquet on standard input, and its pickled rows, or their refusal, on standard output."""
 
 import io
+import os
 import pickle
 import sys
 from typing import Any
@@ -53,3 +54,5 @@ def _full_size(array: Any) -> int:
 
 if __name__ == "__main__":
     main()
+    sys.stdout.flush()
+    os._exit(0)  # in an ordinary exit, pyarrow's threads sometimes abort the process
