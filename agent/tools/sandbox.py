@@ -7,6 +7,8 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import TYPE_CHECKING
 
+from agent.tools.dialect import adapted
+
 if TYPE_CHECKING:
     from pydantic_monty import AsyncMonty, OSPolicy, ResourceLimits
 
@@ -15,15 +17,6 @@ MAX_MEMORY = 128 << 20
 MAX_OUTPUT = 64 << 10
 
 _STALLED_SECONDS = 60  # ends a worker that neither computes nor answers
-
-# Models often forget these imports. Monty's generator expressions are lists, which its own `next` refuses.
-_PRELUDE = """\
-import datetime
-import itertools
-import math
-_next = next
-next = lambda values, *default: _next(iter(values), *default)
-"""
 
 
 @dataclass(frozen=True, slots=True)
@@ -57,7 +50,7 @@ class Sandbox:
         pool = await self._started()
         try:
             async with pool.checkout(limits=limits, os_policy=policy) as session:
-                await session.feed_run(_adapted(code), inputs=dict(inputs or {}), print_callback=printed)
+                await session.feed_run(adapted(code), inputs=dict(inputs or {}), print_callback=printed)
         except (MontyRuntimeError, MontySyntaxError) as error:
             return Execution(printed.output, error.display("type-msg"))
         except MontyError as error:
@@ -80,8 +73,3 @@ class Sandbox:
                 pool = AsyncMonty(execution_clock="cpu", request_timeout=_STALLED_SECONDS)
                 self._pool = await self._resources.enter_async_context(pool)
             return self._pool
-
-
-def _adapted(code: str) -> str:
-    code = code.replace("datetime.today()", "datetime.now()")  # the same thing, but Monty has only the second
-    return f"{_PRELUDE}{code}\nNone"  # a last expression's value would be copied out, past the limit on output

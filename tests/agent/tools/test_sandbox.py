@@ -1,7 +1,9 @@
 import asyncio
+import random
 import subprocess
 import sys
 from datetime import datetime
+from fractions import Fraction
 from pathlib import Path
 from zoneinfo import ZoneInfo
 
@@ -32,10 +34,32 @@ async def test_it_gives_what_was_printed(sandbox):
         "print(next((n for n in range(9) if n > 9), 2))",
         "counter = itertools.count(1)\nnext(counter)\nprint(next(counter))",
         "from datetime import datetime\nprint(datetime.today().day)",
+        "print(len(re.findall('a', 'aba')))",
+        "print(collections.Counter('aba')['a'])",
+        "players = [1, 2, 3]\nwhile len(players) > 2:\n    del players[0]\nprint(players[0])",
+        "seats = {(0, 1): [0, 1, 2], (1, 1): []}\ndel seats[1, 1], seats[0, 1][:2]\nprint(*seats[0, 1] * len(seats))",
+        "from fractions import Fraction as F\nprint(F(1, 2) + F(3, 2))",
+        "import math, fractions\nprint(fractions.Fraction(4, 2))",
+        "def half():\n    from fractions import Fraction\n    return Fraction(1, 2)\nprint(1 / half())",
+        "print(sum([Fraction(2, 3)] * 3))",
     ],
 )
 async def test_what_models_often_write_runs(sandbox, code):
     assert await sandbox.run(code, now=datetime(2030, 1, 2)) == Execution("2\n")
+
+
+async def test_fractions_work_as_they_do_in_python(sandbox):
+    forms = ["a + b", "a - b", "a * b", "a / b", "n + a", "n - a", "n * a", "n / a", "a / n", "a ** n", "-a", "abs(a)"]
+    forms += ["int(a)", "float(a)", "a == b", "n == a", "a != n", "len({a, b, a + 0})", "f'{a}'", "a.denominator"]
+    forms += ["Fraction(a, b)", "Fraction(str(a))", "Fraction(f'{n}.25')", "round(a * 0.5, 9)", "round(0.5 - a, 9)"]
+    forms += ["Fraction(float(a)).limit_denominator()", "(a / 97).limit_denominator(50)"]
+    dice = random.Random(0)
+    for _ in range(40):
+        p, q, r, s, n = (dice.choice([-1, 1]) * dice.randint(1, 12) for _ in range(5))
+        given = f"a, b, n = Fraction({p}, {q}), Fraction({r}, {s}), {n}"
+        values = {"Fraction": Fraction, "a": Fraction(p, q), "b": Fraction(r, s), "n": n}
+        execution = await sandbox.run("\n".join([given, *(f"print({form})" for form in forms)]))
+        assert execution == Execution("".join(f"{eval(form, values)}\n" for form in forms)), given
 
 
 async def test_programs_share_nothing(sandbox):
