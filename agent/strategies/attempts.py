@@ -14,6 +14,7 @@ from agent.types import Answer, Question, Status
 SAMPLING_TEMPERATURE = 0.7
 
 _LONGEST_BARE_ANSWER = 24  # bytes; more is a sentence
+_PLACEHOLDER = re.compile(r"X(?:$|[,，]? ?(?:[(（]\D+$|where\b|其中))")  # the prompt's own, perhaps with an excuse
 _MAY_BE_X = re.compile(r"(?<![a-z])x(?![a-z])|roman|letter|罗马|字母", re.IGNORECASE)
 
 
@@ -24,7 +25,7 @@ class Attempt:
 
     @classmethod
     def read(cls, reply: str, question: Question) -> "Attempt":
-        if stated_answer(reply) == "X" and not _MAY_BE_X.search(question.text):  # the prompt's own placeholder
+        if _PLACEHOLDER.match(stated_answer(reply) or "") and not _MAY_BE_X.search(question.text):
             reply = layout.without_closing_line(reply, question)
         answer = final_answer(reply, question.options)
         bare = answer == reply.strip(" \n*.。") and len(reply.encode()) <= _LONGEST_BARE_ANSWER

@@ -7,8 +7,9 @@ from agent.markdown import fenced, literal
 from agent.models.protocol import Request
 from agent.prompts import layout, texts
 from agent.steps import StepKind
-from agent.strategies.attempts import SAMPLING_TEMPERATURE, Attempt
-from agent.strategies.checks.programs import run_program
+from agent.strategies.attempts import SAMPLING_TEMPERATURE, Attempt, sample_attempt
+from agent.strategies.checks.programs import Program, run_program
+from agent.strategies.checks.slips import differ_in_reading
 from agent.strategies.voting import Tally
 from agent.strategies.work import Work
 from agent.types import Answer, Question, Status
@@ -29,30 +30,34 @@ async def by_code(question: Question, attempt: Attempt, work: Work) -> Answer | 
     tally = Tally(question, work)
     await tally.add(attempt)
     await tally.add(program)
-    # Programs break the tie, because more prose tends to repeat its mistake.
-    await tally.fill(lambda: run_program(question, work, SAMPLING_TEMPERATURE), limit=2 * tally.lead_needed)
+    if len(tally.ranking) > 1 and await _prose_can_settle(attempt, program, work):
+        await tally.fill(lambda: sample_attempt(question, work), limit=2 * tally.lead_needed)
+    else:
+        await tally.fill(lambda: run_program(question, work, SAMPLING_TEMPERATURE), limit=2 * tally.lead_needed)
 
-    winner = tally.leaders[0]
-    if winner is attempt and len(tally.ranking) == 1:
+    if tally.leaders[0] is attempt and len(tally.ranking) == 1:
         work.note(StepKind.CONFIRMED)
         return Answer(attempt.text, attempt.answer, Status.CODE)
     if tally.votes < 2:
         return attempt.unchecked()
 
     answer = tally.conclude(tally.lead_needed)
-    if winner is attempt:
-        return answer
-    if attempt.answer and tally.lead == 0:  # programs that tie among themselves have overruled nothing
-        rivals = [rival for rival in tally.ranking if rival != attempt.answer]
-        return replace(answer, text=attempt.text, short=attempt.answer, rivals=tuple(rivals))
-    if attempt.answer:
-        said = {"attempted": literal(attempt.answer), "computed": literal(str(winner.answer))}
+    programs = [leader for leader in tally.leaders if isinstance(leader, Program)]
+    prose = [leader for leader in tally.leaders if not isinstance(leader, Program)]
+    if attempt.answer and programs and tally.leaders[0] is not attempt:
+        said = {"attempted": literal(attempt.answer), "computed": literal(str(programs[0].answer))}
         work.note(StepKind.CORRECTED, _CORRECTION(work.language, **said))
-    reply = await _explain(question, winner, work)
+    reply = prose[0] if prose else await _explain(question, programs[0], work)
     return replace(answer, text=reply.text, short=reply.answer)
 
 
-async def _explain(question: Question, program: Attempt, work: Work) -> Attempt:
+async def _prose_can_settle(attempt: Attempt, program: Program, work: Work) -> bool:
+    """A model repeats its miscounts in prose, but reads better there than in code. A checker of its own is trusted."""
+    one_model = work.tools.checker.name == work.tools.model.name
+    return one_model and await differ_in_reading(attempt.text, program.text, work)
+
+
+async def _explain(question: Question, program: Program, work: Work) -> Attempt:
     """A reply that argues for the program's answer. If the model will not write one, the program stands in for it."""
     computed = str(program.answer)
     messages = layout.answering(texts.EXPLAIN, question, texts.COMPUTED.format(program=program.text, answer=computed))

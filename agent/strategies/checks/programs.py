@@ -2,16 +2,15 @@
 
 import re
 
-from agent.answers.choices import read_letters
-from agent.answers.extract import stated_answer
 from agent.answers.questions import asks_for_percentage
 from agent.language import Phrase
 from agent.markdown import fenced
 from agent.models.protocol import Request
 from agent.prompts import layout, texts
 from agent.steps import StepKind
-from agent.strategies.attempts import Attempt
+from agent.strategies.attempts import SAMPLING_TEMPERATURE, Attempt
 from agent.strategies.checks.computation import computes
+from agent.strategies.checks.output import answer_in
 from agent.strategies.work import OutOfBudget, Work
 from agent.tools.sandbox import Execution
 from agent.types import Question
@@ -27,8 +26,12 @@ _NO_ONE_ANSWER = Phrase("It printed no one answer, so it is no check:", "它的�
 _NO_CHECK = Phrase("It computes no answer, so it is no check.", "它没有算出答案，不能作为验证。")
 
 
-async def run_program(question: Question, work: Work, temperature: float) -> Attempt | None:
-    """A program's code and the answer that it computed. One that crashes or computes nothing gets one more try."""
+class Program(Attempt):
+    """Its text is code, and its answer is what that computed."""
+
+
+async def run_program(question: Question, work: Work, temperature: float) -> Program | None:
+    """One that crashes or computes nothing gets one more try."""
     notes = ""
     for _ in range(2):
         code = await _write(question, work, temperature, notes)
@@ -42,22 +45,14 @@ async def run_program(question: Question, work: Work, temperature: float) -> Att
         elif output in ("", "None") or not computes(code):
             _show(code, _NO_CHECK, "", work)
             notes = texts.COMPUTE_IT
-        elif answer := _answer_in(output, code, question):
+        elif answer := answer_in(output, code, question):
             _show(code, _PRINTED, output, work)
-            return Attempt(code, answer)
+            return Program(code, answer)
         else:
             _show(code, _NO_ONE_ANSWER, output, work)
             notes = texts.PRINT_ONCE
+        temperature = SAMPLING_TEMPERATURE  # or it writes the same program again
     return None
-
-
-def _answer_in(output: str, code: str, question: Question) -> str | None:
-    """The last line, unless one `print` gave several values: the last of two roots is not the answer."""
-    lines = [line.strip() for line in output.splitlines() if line.strip()]
-    if code.count("print(") == 1 and "\\n" not in code and len(set(lines)) > 1:
-        return None
-    answer = stated_answer(output) or lines[-1]
-    return read_letters(answer, question.options) if question.options else answer.removesuffix(".0")
 
 
 async def _write(question: Question, work: Work, temperature: float, notes: str) -> str | None:

@@ -225,8 +225,40 @@ def test_a_recalled_answer_is_no_computation_however_it_is_dressed(code, compute
     assert computes(code) is computed
 
 
-async def test_programs_that_tie_among_themselves_do_not_overrule_the_attempt(desk):
-    desk.script(first=attempt(90), program=[f"print({n} * 2)" for n in (1, 2, 1, 3, 2)])
+@pytest.mark.parametrize(
+    ("printed", "answer"),
+    [
+        ("0.1 * 3 * 100", "30"),
+        ("20 / (1 - 1 / 3)", "30"),
+        ("0.1 + 0.2", "0.3"),
+        ("f'{0.07 * 100}%'", "7%"),
+        ("1 / 3", "0.3333333333333333"),
+        ("1 + 1e-10", "1.0000000001"),
+        ("1234567.125 + 1 / 3", "1234567.4583333333"),
+        ("f'It will take Bo {180 / 2} minutes to fill 5 crates.'", "90 minutes"),
+        ("f'The shop lost ${-2.5 * 3:.2f} on them'", "$-7.50"),
+        ("f'Bo must pay ${2.5 * 3:.2f} for the 18 jars.'", "$7.50"),
+        ("f'It takes more than {180 // 2} minutes'", "It takes more than 90 minutes"),
+        ("f'It takes {3 * 1} hours and {2 * 20} minutes'", "It takes 3 hours and 40 minutes"),
+        ("f'They are ready at {3 * 3}:18 on Monday'", "They are ready at 9:18 on Monday"),
+        ("f'The chance is {3 + 4}/18 for each jar'", "The chance is 7/18 for each jar"),
+        ("f'The crates hold {3 + 4} dozen jars in all'", "7 dozen"),
+    ],
+)
+async def test_the_answer_is_read_out_of_what_is_printed(desk, printed, answer):
+    desk.script(first=attempt(1_000_000), program=program(f"print({printed})"))
+    assert (await desk.ask(QUESTION, calls=2)).rivals == (answer,)
+
+
+async def test_a_second_try_is_sampled_so_that_it_can_differ(desk):
+    desk.script(first=attempt(90), program=[program("print(jars * 5)"), NINETY])
+    await desk.ask(QUESTION)
+    assert [body["temperature"] for body in desk.requests("program")] == [0, 0.7]
+
+
+@pytest.mark.parametrize("closing", ["X", "X (insufficient information)", "X, where X is the number of jars"])
+async def test_the_prompts_placeholder_is_no_rival(desk, closing):
+    first = f"Kind: math\nThe question does not say enough.\nThe final answer is {closing}"
+    desk.script(first=first, program=NINETY, explain="The final answer is 90")
     answer = await desk.ask(QUESTION)
-    assert (answer.short, answer.status, set(answer.rivals)) == ("90", Status.DISPUTED, {"2", "4", "6"})
-    assert not desk.steps(StepKind.CORRECTED)
+    assert (answer.short, answer.agreement) == ("90", (2, 2))
