@@ -59,10 +59,11 @@ class _Canvas:
         self.text(x, y, letter, "mm", colour="white")
 
 
-def draw_chart(summary: Summary) -> bytes:
+def draw_chart(summary: Summary, scope: str = "") -> bytes:
+    """`scope` says what was measured, where that is not one run."""
     arms = [arm for arm in summary.arms if arm.total]
     canvas = _Canvas(_LEGEND_TOP + _LEGEND_ROW * len(arms))
-    _draw_heading(canvas, summary)
+    _draw_heading(canvas, summary, scope or f"Run {summary.run.id}")
 
     priced = bool(arms) and all(arm.usage.cost is not None for arm in arms)
     costs = [1000 * (arm.usage.cost or 0) / arm.total if priced else arm.usage.tokens / arm.total for arm in arms]
@@ -89,11 +90,11 @@ def draw_chart(summary: Summary) -> bytes:
     return png.getvalue()
 
 
-def _draw_heading(canvas: _Canvas, summary: Summary) -> None:
+def _draw_heading(canvas: _Canvas, summary: Summary, scope: str) -> None:
     title = _drawable(summary.run.dataset, _LARGE, _WIDTH - 2 * _MARGIN) or "Accuracy and cost"
     canvas.text(_MARGIN, 68, title, "lm", _LARGE, _INK)
     state = "" if summary.finished else " (unfinished)"
-    canvas.text(_MARGIN, 124, f"Run {summary.run.id}{state}: accuracy, with 95% intervals", "lm")
+    canvas.text(_MARGIN, 124, f"{scope}{state}: accuracy, with 95% intervals", "lm")
 
 
 def _draw_axes(canvas: _Canvas, across: _Axis, up: _Axis, spell: Callable[[float], str], title: str) -> None:
