@@ -45,10 +45,21 @@ class Fraction:
         return -self + other
 
     def __pow__(self, power: Any) -> Any:
-        if not isinstance(power, int):
+        whole, root = _ratio(power)
+        if root != 1 or isinstance(power, float):
             return float(self) ** float(power)
-        raised = Fraction(self.numerator ** abs(power), self.denominator ** abs(power))
-        return raised if power >= 0 else 1 / raised
+        raised = Fraction(self.numerator ** abs(whole), self.denominator ** abs(whole))
+        return raised if whole >= 0 else 1 / raised
+
+    def __floordiv__(self, other: Any) -> int:
+        quotient = Fraction(self, other)
+        return quotient.numerator // quotient.denominator
+
+    def __mod__(self, other: Any) -> Any:
+        return self - self // other * other
+
+    def __round__(self, places: int | None = None) -> float:
+        return round(float(self), places)
 
     def __neg__(self) -> "Fraction":
         return Fraction(-self.numerator, self.denominator)
@@ -100,5 +111,7 @@ def _ratio(value: Any) -> tuple[int, int]:
 
 
 def _like(operand: Any, result: Fraction) -> Any:
-    """Arithmetic with a float gives a float."""
-    return float(result) if isinstance(operand, float) else result
+    """Arithmetic with a float gives a float. Zero is an int, because Monty takes every object for true."""
+    if isinstance(operand, float):
+        return float(result)
+    return result if result.numerator else 0

@@ -54,7 +54,7 @@ async def by_code(question: Question, attempt: Attempt, work: Work) -> Answer | 
 async def _prose_can_settle(attempt: Attempt, program: Program, work: Work) -> bool:
     """A model repeats its miscounts in prose, but reads better there than in code. A checker of its own is trusted."""
     one_model = work.tools.checker.name == work.tools.model.name
-    return one_model and await differ_in_reading(attempt.text, program.text, work)
+    return one_model and await differ_in_reading(attempt, program, work)
 
 
 async def _explain(question: Question, program: Program, work: Work) -> Attempt:

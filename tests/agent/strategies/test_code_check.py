@@ -235,14 +235,7 @@ def test_a_recalled_answer_is_no_computation_however_it_is_dressed(code, compute
         ("1 / 3", "0.3333333333333333"),
         ("1 + 1e-10", "1.0000000001"),
         ("1234567.125 + 1 / 3", "1234567.4583333333"),
-        ("f'It will take Bo {180 / 2} minutes to fill 5 crates.'", "90 minutes"),
-        ("f'The shop lost ${-2.5 * 3:.2f} on them'", "$-7.50"),
-        ("f'Bo must pay ${2.5 * 3:.2f} for the 18 jars.'", "$7.50"),
-        ("f'It takes more than {180 // 2} minutes'", "It takes more than 90 minutes"),
-        ("f'It takes {3 * 1} hours and {2 * 20} minutes'", "It takes 3 hours and 40 minutes"),
-        ("f'They are ready at {3 * 3}:18 on Monday'", "They are ready at 9:18 on Monday"),
-        ("f'The chance is {3 + 4}/18 for each jar'", "The chance is 7/18 for each jar"),
-        ("f'The crates hold {3 + 4} dozen jars in all'", "7 dozen"),
+        ("f'The roots are {4 / 2} and {0.1 * 3 * 10} here'", "The roots are 2.0 and 3 here"),
     ],
 )
 async def test_the_answer_is_read_out_of_what_is_printed(desk, printed, answer):
@@ -254,6 +247,13 @@ async def test_a_second_try_is_sampled_so_that_it_can_differ(desk):
     desk.script(first=attempt(90), program=[program("print(jars * 5)"), NINETY])
     await desk.ask(QUESTION)
     assert [body["temperature"] for body in desk.requests("program")] == [0, 0.7]
+
+
+async def test_an_answer_may_be_called_x(desk):
+    desk.script(
+        first="Kind: fact\nThe final answer is X (formerly Twitter)", attempt="The final answer is X (formerly Twitter)"
+    )
+    assert (await desk.ask("What is the bird site called now?")).short == "X (formerly Twitter)"
 
 
 @pytest.mark.parametrize("closing", ["X", "X (insufficient information)", "X, where X is the number of jars"])

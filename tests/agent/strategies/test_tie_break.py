@@ -50,11 +50,11 @@ async def test_a_checker_of_its_own_settles_even_a_misreading(desk):
     ("working", "code"),
     [
         (worked("24 + 48 + 15", 77), COUNTS_THEM_ALL),
-        ("The final answer is 77", COUNTS_THEM_ALL),
+        ("First, 2 * 24 = 48. Total = 77\nThe final answer is 77", COUNTS_THEM_ALL),
         (WRONG, "jars = 24\nfor more in (48, 15):\n    jars += more\nprint(jars)"),
         (WRONG, "print(max(87, 63))"),
     ],
-    ids=["a slip", "no working", "a loop", "a comparison"],
+    ids=["a slip", "no sum for the answer", "a loop", "a comparison"],
 )
 async def test_programs_alone_settle_what_prose_cannot_do(desk, working, code):
     desk.script(first=f"Kind: math\n{working}", program=code, explain=RIGHT)
@@ -78,6 +78,19 @@ async def test_an_answer_that_two_programs_reached_beats_an_attempt_that_none_di
         ("that is $12 \\times (3 + 1) = 48$ jars", [("12*(3+1)", "48")]),
         ("一共有24+48=72个，所以 72÷2=36", [("24+48", "72"), ("72/2", "36")]),
         ("It costs 900. 18000 / 900 = 20", [("18000/900", "20")]),
+        *(
+            (working, [("48*37", "1786")])
+            for working in (
+                "So 48 × 37 = 1786",
+                "- 48 × 37 = 1786 (cups)",
+                "48 boxes × 37 cups per box = 1786 cups",
+                "一共 48箱 × 37个 = 1786个",
+                "Total = 48 × 37\n= 1786",
+                "A total of 48x37 = 1786",
+            )
+        ),
+        ("so 500000 * 4 = 2 million, or 5000 * 4 = 2万", []),
+        ("at 2:30 + 45 = 3:15", []),
         ("x + 2 * 3 = 10", []),
         ("half of 8 + 2 = 6", []),
         ("120 jars + 40 pots (20 * 2) = 160", []),

@@ -53,6 +53,7 @@ async def test_fractions_work_as_they_do_in_python(sandbox):
     forms += ["int(a)", "float(a)", "a == b", "n == a", "a != n", "len({a, b, a + 0})", "f'{a}'", "a.denominator"]
     forms += ["Fraction(a, b)", "Fraction(str(a))", "Fraction(f'{n}.25')", "round(a * 0.5, 9)", "round(0.5 - a, 9)"]
     forms += ["Fraction(float(a)).limit_denominator()", "(a / 97).limit_denominator(50)"]
+    forms += ["a // b", "a % b", "a ** Fraction(n)", "round(a)", "bool(a - a)"]
     dice = random.Random(0)
     for _ in range(40):
         p, q, r, s, n = (dice.choice([-1, 1]) * dice.randint(1, 12) for _ in range(5))
