@@ -4,7 +4,7 @@
     python -m benchmarks.checking report eval-results/1 eval-results/2 eval-results/3 --chart docs/accuracy.png
 
 `rows` picks 80 of GSM8K's test rows. `report` pools the folders that `mullover eval` wrote, whose runs share a
-question when they have the same dataset, seed and id.
+question when they have the same dataset, id and gold answer.
 """
 
 import argparse
@@ -41,7 +41,7 @@ def read_run(folder: Path) -> tuple[Run, list[Item], list[Result]]:
     run = TypeAdapter(Run).validate_python(report["record"])
     items, results = [], []
     for row in report["items"]:
-        item = Item(f"{run.dataset}/{run.seed}/{row['id']}", "", row["answer"], category=run.dataset)
+        item = Item(f"{run.dataset}/{row['id']}/{row['answer']}", "", row["answer"], category=run.dataset)
         verdict = None if row["error"] else Verdict(row["correct"], row["prediction"], row["reason"])
         status = Status(row["status"]) if row["status"] else None
         arm, usage = Arm(row["strategy"], row["model"]), Usage(**row["usage"])
@@ -55,6 +55,8 @@ def pool(folders: Sequence[Path]) -> dict[str, Summary]:
     runs, item_lists, result_lists = zip(*map(read_run, folders), strict=True)
     if len({run.prompts_version for run in runs}) > 1:
         raise SystemExit("These runs used different prompts. Make them all from one checkout.")
+    if len({arm.model for run in runs for arm in run.arms}) > 1 or any(run.repeats > 1 for run in runs):
+        raise SystemExit("Only runs of one model, without --repeats, can be pooled.")
     items = {item.id: item for items in item_lists for item in items}
     results = [result for results in result_lists for result in results]
     if len({(result.arm, result.item_id, result.repeat) for result in results}) < len(results):
@@ -113,7 +115,7 @@ def statuses(summaries: dict[str, Summary]) -> Iterator[str]:
 
 def chart(summary: Summary) -> bytes:
     """Only the arms that answered every question: one that had an easier share would look better than it is."""
-    arms = tuple(arm for arm in summary.arms if arm.total == len(summary.items) * summary.run.repeats)
+    arms = tuple(arm for arm in summary.arms if arm.total == len(summary.items))
     run = replace(summary.run, dataset="What the checking buys", arms=tuple(arm.arm for arm in arms))
     return draw_chart(replace(summary, run=run, arms=arms), scope=f"{len(summary.items)} questions")
 
