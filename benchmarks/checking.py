@@ -59,7 +59,7 @@ def pool(folders: Sequence[Path]) -> dict[str, Summary]:
         raise SystemExit("Only runs of one model, without --repeats, can be pooled.")
     items = {item.id: item for items in item_lists for item in items}
     results = [result for results in result_lists for result in results]
-    if len({(result.arm, result.item_id, result.repeat) for result in results}) < len(results):
+    if len({(result.arm, result.item_id) for result in results}) < len(results):
         raise SystemExit("Two of these runs answer the same question with the same strategy. Leave one out.")
 
     def summary_of(dataset: str) -> Summary:
@@ -68,7 +68,7 @@ def pool(folders: Sequence[Path]) -> dict[str, Summary]:
         arms = tuple(dict.fromkeys(result.arm for result in answers))
         return summarize(replace(runs[0], dataset=dataset, arms=arms), list(chosen.values()), answers)
 
-    return {dataset: summary_of(dataset) for dataset in (_ALL, *(run.dataset for run in runs))}
+    return {dataset: summary_of(dataset) for dataset in dict.fromkeys([_ALL, *(run.dataset for run in runs)])}
 
 
 def scores(summaries: dict[str, Summary]) -> Iterator[str]:

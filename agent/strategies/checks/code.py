@@ -30,10 +30,11 @@ async def by_code(question: Question, attempt: Attempt, work: Work) -> Answer | 
     tally = Tally(question, work)
     await tally.add(attempt)
     await tally.add(program)
-    if len(tally.ranking) > 1 and await _prose_can_settle(attempt, program, work):
-        await tally.fill(lambda: sample_attempt(question, work), limit=2 * tally.lead_needed)
-    else:
-        await tally.fill(lambda: run_program(question, work, SAMPLING_TEMPERATURE), limit=2 * tally.lead_needed)
+    in_prose = len(tally.ranking) > 1 and await _prose_can_settle(attempt, program, work)
+    await tally.fill(
+        lambda: sample_attempt(question, work) if in_prose else run_program(question, work, SAMPLING_TEMPERATURE),
+        limit=2 * tally.lead_needed,
+    )
 
     if tally.leaders[0] is attempt and len(tally.ranking) == 1:
         work.note(StepKind.CONFIRMED)
