@@ -68,7 +68,15 @@ def pool(folders: Sequence[Path]) -> dict[str, Summary]:
         arms = tuple(dict.fromkeys(result.arm for result in answers))
         return summarize(replace(runs[0], dataset=dataset, arms=arms), list(chosen.values()), answers)
 
-    return {dataset: summary_of(dataset) for dataset in dict.fromkeys([_ALL, *(run.dataset for run in runs)])}
+    datasets = dict.fromkeys(run.dataset for run in runs)
+    return {_ALL: _complete_arms(summary_of(_ALL))} | {dataset: summary_of(dataset) for dataset in datasets}
+
+
+def _complete_arms(summary: Summary) -> Summary:
+    """An arm that answered only an easier share of the questions would look better than it is."""
+    arms = tuple(arm for arm in summary.arms if arm.total == len(summary.items))
+    pairs = tuple(pair for pair in summary.pairs if pair.total == len(summary.items))
+    return replace(summary, run=replace(summary.run, arms=tuple(arm.arm for arm in arms)), arms=arms, pairs=pairs)
 
 
 def scores(summaries: dict[str, Summary]) -> Iterator[str]:
@@ -114,10 +122,8 @@ def statuses(summaries: dict[str, Summary]) -> Iterator[str]:
 
 
 def chart(summary: Summary) -> bytes:
-    """Only the arms that answered every question: one that had an easier share would look better than it is."""
-    arms = tuple(arm for arm in summary.arms if arm.total == len(summary.items))
-    run = replace(summary.run, dataset="What the checking buys", arms=tuple(arm.arm for arm in arms))
-    return draw_chart(replace(summary, run=run, arms=arms), scope=f"{len(summary.items)} questions")
+    run = replace(summary.run, dataset="What the checking buys")
+    return draw_chart(replace(summary, run=run), scope=f"{len(summary.items)} questions")
 
 
 if __name__ == "__main__":

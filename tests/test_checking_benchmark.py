@@ -35,8 +35,9 @@ async def test_runs_are_pooled_by_question_and_a_smaller_arm_is_compared_on_its_
 
     scores, differences = list(checking.scores(pooled)), list(checking.differences(pooled))
     assert scores[2].startswith("| All | `cot` | 4/6 | 66.7% | 30.0-90.3% | 0 | 1.0 |")
-    assert differences[2].startswith("| All | `vote` against `cot` | 4 to 3 of 4 | +25.0 |")
-    assert list(checking.statuses(pooled))[2] == "| All | `vote` | `agreed` | 4/4 | 4 (100.0%) | 51.0-100.0% |"
+    assert [arm.strategy for arm in pooled["All"].arms] == ["cot"]
+    assert differences[2].startswith("| a.jsonl | `vote` against `cot` | 4 to 3 of 4 | +25.0 |")
+    assert list(checking.statuses(pooled))[2] == "| a.jsonl | `vote` | `agreed` | 4/4 | 4 (100.0%) | 51.0-100.0% |"
     assert checking.chart(pooled["All"]).startswith(b"\x89PNG")
     with pytest.raises(SystemExit, match="same question"):
         checking.pool([*folders, folders[0]])
