@@ -54,7 +54,14 @@ def libpq_url(url: sa.URL) -> str:
 def tune_sqlite(connection: Any, _record: object) -> None:
     cursor = connection.cursor()
     for pragma in PRAGMAS:
-        cursor.execute(f"PRAGMA {pragma}")
+        try:
+            cursor.execute(f"PRAGMA {pragma}")
+        except sqlite3.OperationalError as error:
+            if error.sqlite_errorcode != sqlite3.SQLITE_BUSY:
+                raise
+            # Another process is switching this new file to WAL. The pragma does not wait for it, but BEGIN does.
+            for statement in ("BEGIN IMMEDIATE", "COMMIT", f"PRAGMA {pragma}"):
+                cursor.execute(statement)
     cursor.close()
 
 

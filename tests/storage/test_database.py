@@ -1,5 +1,6 @@
 import asyncio
-from contextlib import aclosing
+import sqlite3
+from contextlib import aclosing, closing
 
 import pytest
 import sqlalchemy as sa
@@ -88,3 +89,13 @@ async def test_turns_are_shared_by_processes_and_progress_leaves_room_for_answer
         assert waits == pytest.approx([0, 1000, 2000, None], abs=100)
         assert await other.paces.paused_for("chat") > 900
         assert await other.paces.paused_for("another chat") == 0
+
+
+async def test_a_new_sqlite_file_opens_while_another_process_is_setting_it_up(tmp_path):
+    url = locate(tmp_path, None)
+    with closing(sqlite3.connect(url.database, isolation_level=None)) as other:
+        other.execute("BEGIN IMMEDIATE")
+        asyncio.get_running_loop().call_later(0.3, other.execute, "COMMIT")
+
+        async with open_store(url) as store:
+            assert await store.database.execute(sa.text("PRAGMA journal_mode")) == [("wal",)]
