@@ -2,10 +2,18 @@
 
 import asyncio
 import inspect
+import itertools
+import os
 import socket
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 
 from aiohttp import web
+
+# A port must stay free until its test uses it. So these lie below the ports that the system hands out, and each test
+# worker has a block of its own.
+_BLOCK = 500
+_FIRST_PORT = 10_000 + _BLOCK * int(os.environ.get("PYTEST_XDIST_WORKER", "gw0").removeprefix("gw"))
+_turns = itertools.count(os.getpid())
 
 
 @asynccontextmanager
@@ -21,9 +29,11 @@ async def serving(app):
 
 
 def free_port():
-    with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
-        return probe.getsockname()[1]
+    for turn in itertools.islice(_turns, _BLOCK):
+        with socket.socket() as probe, suppress(OSError):
+            probe.bind(("127.0.0.1", _FIRST_PORT + turn % _BLOCK))
+            return probe.getsockname()[1]
+    raise OSError(f"The {_BLOCK} ports from {_FIRST_PORT} are all in use.")
 
 
 async def eventually(condition, timeout=60):
