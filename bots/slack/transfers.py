@@ -32,7 +32,7 @@ async def download(api: Api, file: Upload, limit: int) -> bytes:
 
     content = io.BytesIO()
     headers = {"Authorization": f"Bearer {api.client.token}"}  # aiohttp drops it on a redirect to another host
-    stall = aiohttp.ClientTimeout(sock_read=DEADLINE)
+    stall = aiohttp.ClientTimeout(sock_connect=DEADLINE, sock_read=DEADLINE)
     async with api.calling(FILE_DEADLINE), api.session.get(file.handle, headers=headers, timeout=stall) as response:
         _check(response, file)
         async for chunk in response.content.iter_any():
