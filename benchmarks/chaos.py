@@ -18,7 +18,6 @@ import time
 from collections import Counter, defaultdict
 from dataclasses import dataclass
 
-from agent.prompts import texts
 from tests.fakes import model, slack, telegram
 from tests.harness import World, is_placeholder, kill
 
@@ -99,7 +98,7 @@ def has_file(number):
 
 def reply_to(body):
     number = int(re.findall(r"Question (\d+): what", model.prompt_of(body))[-1])
-    if body["messages"][0]["content"].startswith(texts.PROGRAM):
+    if model.is_check(body):
         return f"```python\nsum_ = {number} + 5000\nassert sum_ - 5000 == {number}\nprint('sum:', sum_)\n```"
     if model.offered(body) and not model.results_of(body) and (has_file(number) or number % 4 == 1):
         code = f"print({number} + 5000)"

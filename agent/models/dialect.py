@@ -58,6 +58,8 @@ class Dialect:
         if request.prefill and spec.prefills:
             messages.append({"role": "assistant", "content": request.prefill})
         body: dict[str, Any] = {"model": spec.model, "messages": messages}
+        if request.prefill.startswith("```") and spec.prefills and not (spec.thinking_on or self._thought):
+            body["stop"] = ["\n```"]  # only the code is wanted, and a small model goes on to explain it
         if request.tools:
             body["tools"] = [_tool(tool) for tool in request.tools]
         if cap := self._cap(request):

@@ -33,6 +33,10 @@ _ASKING = _pattern(r"""[?？\d] | \bwhat\b(?!\ an?\b) | \b(?:which|who|when|wher
 _TO_COUNT = _pattern(r"""\bhow\ many\ (?:letters|words|days|times|\w['’]?s)\b | 几个 | 天[前后] | 几号 | 星期几
     | \b(?:from|before|after|until)\ (?:today|now|tomorrow)\b""")
 _CODE = _pattern(r"\b(?:code|script|program|function|snippet|python|pandas)\b | 代码 | 脚本 | 程序 | 函数")
+_DOCUMENTS = _pattern(r"""\b(?: (?:our|my|the\ (?:team|company)['’]s) | (?:according\ to|per|does|do)\ the )
+        \ (?:[\w-]+\ ){0,2}?
+        (?:doc(?:ument)?s?|library|handbook|polic(?:y|ies)|contracts?|agreements?|manual|filings?)\b
+    | (?:我们的?|公司的?|根据|按照?|依据) .{0,6}? (?:资料|文档|文件|合同|协议|制度|手册) | 资料库""")
 _SENTENCE_END = re.compile(r'[.?!]"?(?:\s|$)|[。？！]')
 _SENTENCES_OF_A_PUZZLE = 3
 
@@ -54,6 +58,11 @@ def has_short_answer(question: Question) -> bool:
 
 def speaks_of_code(question: Question) -> bool:
     return bool(_CODE.search(_ends(question)))
+
+
+def speaks_of_documents(question: Question) -> bool:
+    """Whether it asks what the team's own documents say, which the model's memory cannot answer."""
+    return bool(_DOCUMENTS.search(_ends(question)))
 
 
 def may_be_worked_out(question: Question) -> bool:

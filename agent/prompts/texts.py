@@ -67,9 +67,11 @@ REPAIR = "This program failed:\n```python\n{program}\n```\n{error}\nWrite it aga
 COMPUTE_IT = "The code itself must compute the answer from the given values, and print it."
 
 ANALYSE = """\
-Write a short Python program for the last request, with pandas. Each attachment is a file in its folder; load it as \
-its description says. Print the results with their labels. If a chart is asked for, draw it with matplotlib and \
-save it as chart.png."""
+Do not reply yet. Write a short Python program for this, without comments, that prints the results with their labels. \
+Only if a chart is asked for, draw it with matplotlib and save it as chart.png."""
+PROGRAM_ON_TABLES = """\
+Do not reply. Write a short Python program that works out the results from the file, and prints only those, one to a \
+line, as "label: value". Draw no chart. Mark any value that is not given with "# assumed:"."""
 ANALYSE_OPENING = "```python\nimport pandas as pd\n"
 ANALYSED = """\
 Python has worked on the whole file. The user cannot see what it printed, so give them the figures, without code:

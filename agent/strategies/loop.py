@@ -153,9 +153,8 @@ async def _analyse(draft: Draft, work: Work) -> str:
     for _ in range(2):
         if work.calls_left < 2:
             break
-        request = Request(
-            layout.working(texts.ANALYSE, draft.question, notes), temperature, prefill=texts.ANALYSE_OPENING
-        )
+        messages = draft.messages(f"{texts.ANALYSE}\n{notes}".strip())  # as the reply's begin, so they are read once
+        request = Request(messages, temperature, prefill=texts.ANALYSE_OPENING)
         if (reply := await work.try_ask(StepKind.PYTHON, request, draft.author)) is None:
             break
         result = await work.call(python_for(draft.question, work), {"code": (code := code_in(reply))})

@@ -174,7 +174,7 @@ def prompt_of(body):
 
 def is_check(body):
     """Whether a request is for the checker's program."""
-    return str(body["messages"][0]["content"]).startswith(texts.PROGRAM)
+    return str(body["messages"][0]["content"]).startswith(texts.PROGRAM) or texts.PROGRAM_ON_TABLES in prompt_of(body)
 
 
 def offered(body):

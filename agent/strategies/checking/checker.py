@@ -16,7 +16,7 @@ from agent.models.protocol import Request
 from agent.prompts import layout, texts
 from agent.steps import StepKind
 from agent.strategies.attempts import SAMPLING_TEMPERATURE
-from agent.strategies.loop import python_for
+from agent.strategies.loop import has_tables, python_for
 from agent.strategies.tool_steps import program_step
 from agent.strategies.work import OutOfBudget, Work
 from agent.tools.protocol import ToolResult, clipped
@@ -72,20 +72,28 @@ class Checker:
             early, notes, temperature = None, f"{way}\n{mend}", SAMPLING_TEMPERATURE  # or it writes the same again
         return None
 
-    async def _run(self, notes: str, temperature: float) -> _Run:
-        # What varies goes last, so that the task and its examples stay cached.
-        question, work = layout.with_sources(self._question, self._sources), self._work
+    def _request(self, notes: str, temperature: float) -> Request:
+        """What varies goes last, so that the rest stays cached: the task and its examples, or a table's profile."""
+        question = layout.with_sources(self._question, self._sources)
+        choice = texts.PROGRAM_CHOICE if question.options else ""
+        if has_tables(question):
+            task = "\n".join(filter(None, (texts.PROGRAM_ON_TABLES, choice, notes.strip())))
+            messages = layout.drafting(replace(question, instructions=""), task, citing=bool(self._sources))
+            return Request(messages, temperature, prefill=texts.ANALYSE_OPENING)
         remarks = (
-            texts.PROGRAM_CHOICE if question.options else "",
+            choice,
             texts.PROGRAM_PERCENTAGE if not question.options and asks_for_percentage(question.text) else "",
             texts.PROGRAM_WHICH if not question.options and asks_which(question.text) else "",
             texts.PROGRAM_FILES if any(each.text for each in self._question.attachments) else "",
             notes.strip(),
         )
         messages = layout.working(texts.PROGRAM, question, "\n".join(filter(None, remarks)))
-        request = Request(layout.with_examples(messages, _EXAMPLES), temperature, prefill=texts.PROGRAM_OPENING)
+        return Request(layout.with_examples(messages, _EXAMPLES), temperature, prefill=texts.PROGRAM_OPENING)
+
+    async def _run(self, notes: str, temperature: float) -> _Run:
+        work = self._work
         model = work.next_model(StepKind.PROGRAM)
-        completion = await work.complete(model, request)
+        completion = await work.complete(model, self._request(notes, temperature))
         code = code_in(completion.text)
         result = await work.call(python_for(self._question, work), {"code": showing_its_steps(code)}, traced=False)
         return _Run(code, completion.fallback or model.name, result)

@@ -198,6 +198,15 @@ async def test_a_prefill_begins_the_text_once_and_is_no_reply_alone(stack, sent)
     assert fake.requests[1]["messages"][-1] == {"role": "assistant", "content": "It is"}
 
 
+@pytest.mark.parametrize(("thinks", "stop"), [(False, ["\n```"]), (True, None)])
+async def test_a_reply_begun_as_code_ends_with_it_unless_code_may_stand_in_its_thinking(stack, thinks, stop):
+    fake = await stack.enter_async_context(FakeModel(["print(12)"]))
+    spec = ModelSpec(name="local", model="local", base_url=fake.url, prefills=True, thinks=thinks)
+    async with aclosing(Client(spec)) as model:
+        await model.complete(Request(MESSAGES, prefill="```python\n"))
+    assert fake.requests[0].get("stop") == stop
+
+
 async def test_images_go_as_parts(connect):
     model, fake = await connect(["A cat"])
     await model.complete(Request((Message("user", "What is it?", ("data:image/png;base64,AA==",)),)))

@@ -28,12 +28,16 @@ TASKS = {
     "review": texts.REVIEW,
     "polish": texts.POLISH,
     "program": texts.PROGRAM,
-    "analyse": texts.ANALYSE,
     "tests": texts.TESTS,
     "support": texts.SUPPORT,
     "same": texts.SAME_MEANING,
 }
-LATER_TASKS = {"mend": texts.MEND[:20], "explain": texts.COMPUTED[:20]}
+LATER_TASKS = {
+    "mend": texts.MEND[:20],
+    "explain": texts.COMPUTED[:20],
+    "analyse": texts.ANALYSE,
+    "program": texts.PROGRAM_ON_TABLES,
+}
 
 
 def task_of(body):

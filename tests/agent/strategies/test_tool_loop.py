@@ -6,7 +6,7 @@ from agent.checks.programs import Program
 from agent.steps import StepKind
 from agent.strategies import findings
 from agent.types import Question, Source, Status, Verdict
-from tests.fakes.model import Call, Failure
+from tests.fakes.model import Call, Failure, prompt_of
 
 SALES = "region,amount\n" + "".join(f"{'North' if row % 3 else 'South'},{row * 7 % 101}.5\n" for row in range(5000))
 NORTH, SOUTH = (sum(row * 7 % 101 + 0.5 for row in range(5000) if bool(row % 3) is north) for north in (True, False))
@@ -43,6 +43,21 @@ async def test_a_model_without_tools_writes_a_fenced_program_and_its_chart_comes
     desk.script(analyse=f"```python\n{chart}\n```", first=TOTALS, program=LOOPED)
     answer = await about_sales(desk)
     assert (answer.status, [file.name for file in answer.files]) == (Status.CODE, ["chart.png"])
+
+
+async def test_every_call_about_a_table_begins_alike_so_that_its_profile_is_read_once(desk):
+    desk.model.rules = type(desk.model.rules)(tools=False)
+    desk.script(analyse=f"```python\n{GROUPED}\n```", first=TOTALS, program=LOOPED)
+    await about_sales(desk)
+    assert desk.tasks[-3:] == ["analyse", "first", "program"]
+    assert len({prompt_of(body).partition("Total by region")[0] for body in desk.model.requests}) == 1
+
+
+async def test_standing_instructions_do_not_reach_the_checker_of_a_table(desk):
+    desk.script(first=[Call("python", {"code": GROUPED}), TOTALS], program=LOOPED)
+    attachments = await desk.attach("sales.csv", SALES)
+    await desk.ask(Question("Total by region", attachments=attachments, instructions="Round up."))
+    assert ["Round up." in desk.prompts(task)[0] for task in ("first", "program")] == [True, False]
 
 
 @pytest.mark.parametrize("takes_tools", [True, False])
