@@ -47,6 +47,11 @@ def sentences_of(text: str) -> list[str]:
     return [sentence.strip() for sentence in _SENTENCE_END.split(text) if re.search(r"\w", sentence)]
 
 
+def unwrapped(text: str) -> str:
+    """A PDF breaks its lines in the middle of a sentence."""
+    return re.sub(r"(?<=[a-z,])\n(?=[a-z\d])", " ", text)
+
+
 def is_in(quote: str, text: str) -> bool:
     """Letter case, spacing and punctuation may differ."""
     return bool(_squeezed(quote)) and _squeezed(quote) in _squeezed(text)
@@ -54,7 +59,7 @@ def is_in(quote: str, text: str) -> bool:
 
 def whole_sentences(quote: str, text: str) -> str:
     """The sentences of the text that the quote runs through, since a fragment may leave out a "not"."""
-    sentences = sentences_of(re.sub(r"(?<=[a-z,])\n(?=[a-z\d])", " ", text))
+    sentences = sentences_of(unwrapped(text))
     start = "".join(map(_squeezed, sentences)).find(_squeezed(quote))
     ends = list(accumulate(len(_squeezed(sentence)) for sentence in sentences))
     if start < 0:

@@ -30,6 +30,10 @@ _TOO_LONG = Phrase(
     f"A reply of over {LONGEST_CHECKED:,} characters is not checked.",
     f"超过 {LONGEST_CHECKED:,} 个字符的回复不做验证。",
 )
+_UNFOUNDED = Phrase(
+    "The passages that I found do not say. They do not back what follows, which may be the model's own guess.",
+    "我找到的资料没有提到这一点。以下内容没有资料依据，可能只是模型的猜测。",
+)
 
 
 async def verified(question: Question, work: Work) -> Answer:
@@ -40,7 +44,7 @@ async def verified(question: Question, work: Work) -> Answer:
     evidence = await evidence_for(question, work.tools.files)
 
     has_sums = numbers_asked_about(question) >= 2 and not is_translation(question)
-    starts_early = has_sums and not has_tables(question) and work.calls_left >= _CALLS_FOR_BOTH
+    starts_early = has_sums and not (has_tables(question) or passages.sources) and work.calls_left >= _CALLS_FOR_BOTH
     with checker.beside_the_draft() if starts_early else nullcontext():
         try:
             await write(draft, work, plan)
@@ -66,6 +70,8 @@ async def verified(question: Question, work: Work) -> Answer:
         case = await examine(case, draft, checker.informed_by(draft.sources), work)
 
     answer = conclude(case, work, list(draft.files.values()))
+    if case.is_unfounded:
+        answer = replace(answer, text=f"{_UNFOUNDED(work.language)}\n\n{answer.text}", remark=passages.text)
     return research.own_up_to_refusal(answer, work) if research.was_refused(work) else answer
 
 

@@ -8,7 +8,7 @@ from agent.checks.programs import Program
 from agent.checks.status import Backing
 from agent.checks.ways import are_two_routes
 from agent.language import Phrase
-from agent.prompts.requests import has_short_answer, may_be_worked_out
+from agent.prompts.requests import has_short_answer, may_be_worked_out, speaks_of_documents
 from agent.steps import StepKind
 from agent.strategies.checking.case import Case
 from agent.strategies.checking.checker import Checker
@@ -30,6 +30,8 @@ def is_computable(case: Case) -> bool:
         return bool(case.audit.entries or case.short)
     if any(entry.operands for entry in derived):
         return True
+    if case.evidence.sources and speaks_of_documents(question) and not derived:
+        return False
     numbers = numbers_asked_about(question)
     if not has_short_answer(question):
         return bool(derived) and numbers >= 2

@@ -1,6 +1,7 @@
 """A reply under examination."""
 
 import asyncio
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 
 from agent.answers.extract import stated_answer
@@ -12,7 +13,7 @@ from agent.checks.status import Backing
 from agent.prompts.requests import has_short_answer
 from agent.strategies.attempts import Attempt
 from agent.strategies.work import Work
-from agent.types import Question
+from agent.types import Citation, Question
 
 
 @dataclass(frozen=True)
@@ -23,6 +24,7 @@ class Case:
     overruled: bool = False  # other routes reached another answer, so its working may have to change
     stand_in: str = ""  # an attempt that reached their answer
     if_unmended: "Case | None" = None  # what holds if its author will not give way to them
+    is_unfounded: bool = False  # no passage holds its answer, or speaks of what was asked
     corrections: tuple[tuple[str, str], ...] = ()
 
     @classmethod
@@ -45,6 +47,9 @@ class Case:
 
     def backed(self, backing: Backing) -> "Case":
         return replace(self, backing=backing)
+
+    def citing(self, citations: Iterable[Citation]) -> "Case":
+        return replace(self, audit=replace(self.audit, citations=tuple(dict.fromkeys(citations))))
 
     async def against(self, program: Program, work: Work) -> tuple["Case", Pairing]:
         """The case with the program among its evidence, and how the two compare."""

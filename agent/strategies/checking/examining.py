@@ -13,7 +13,7 @@ from agent.strategies.checking.delivered import Delivered
 from agent.strategies.checking.looking_up import looked_up
 from agent.strategies.checking.mending import mend
 from agent.strategies.checking.review import by_review
-from agent.strategies.checking.support import by_sources
+from agent.strategies.checking.support import by_passages
 from agent.strategies.loop import Draft, has_tables
 from agent.strategies.work import Work
 from agent.types import Status, Verdict
@@ -35,9 +35,11 @@ async def examine(case: Case, draft: Draft, checker: Checker, work: Work) -> Cas
 
 
 async def _without_a_program(case: Case, work: Work) -> Case:
-    if case.audit.citations and (case := await by_sources(case, work)).backing.status is Status.SOURCES:
-        return case
     is_unsolved = is_computable(case)
+    if case.audit.citations or not is_unsolved:
+        case = await by_passages(case, work)
+    if case.backing.status is Status.SOURCES or case.is_unfounded:
+        return case
     if case.short and not has_tables(case.question) and not case.audit.with_verdict(Verdict.WRONG):
         case = await by_agreement(case, work)
     if is_unsolved and case.backing.status is not Status.DISPUTED and _rests_on_a_guess(case):

@@ -1,15 +1,20 @@
 """The check by sources: code has found the words that the reply rests on. Do they say what it says?"""
 
+import asyncio
 import re
 from dataclasses import replace
 from string import ascii_uppercase
 
+from agent.answers.phrases import read_truth
 from agent.answers.verdicts import read_review
 from agent.checks import quotes
+from agent.checks.attribution import best_matches, is_beside
 from agent.checks.citations import without_cited_lines
 from agent.checks.status import Backing
+from agent.language import language_of
 from agent.models.protocol import Request
 from agent.prompts import layout, texts
+from agent.prompts.requests import has_short_answer, speaks_of_documents
 from agent.steps import StepKind
 from agent.strategies.checking.case import Case
 from agent.strategies.work import Work
@@ -21,6 +26,36 @@ _LONGEST_QUOTED = 2000
 
 async def by_sources(case: Case, work: Work) -> Case:
     return case.backed(Backing(Status.SOURCES)) if await _is_supported(case, work) else case
+
+
+async def by_passages(case: Case, work: Work) -> Case:
+    """A reply need not quote. Code then finds its sentences in the passages, or finds that those are silent."""
+    if case.audit.citations and not _cites_by_chance(case):
+        return await by_sources(case, work)
+    question, sources = case.question, case.evidence.sources
+    is_word = case.short and read_truth(case.short) is None and not question.options
+    claims = str(case.short) if is_word else case.reply
+    if not has_short_answer(question) or len(claims) > _LONGEST_ANSWER:
+        return case
+    if not (matches := await asyncio.to_thread(best_matches, claims, question.text, sources)):
+        return case
+
+    is_held, is_on_topic = all(each.holds_the_claim for each in matches), any(each.is_on_topic for each in matches)
+    cited = case.citing([each.citation for each in matches])
+    if is_held and is_on_topic:
+        return await by_sources(cited, work)
+    if is_on_topic or not speaks_of_documents(question) or language_of(sources[0].text) != question.language:
+        return case
+    if is_held and await _is_supported(cited, work):  # the question may be worded unlike its answer
+        return cited
+    return replace(case.citing([]), is_unfounded=True)
+
+
+def _cites_by_chance(case: Case) -> bool:
+    """A figure may stand in a passage that is about something else."""
+    has_quoted = any(check.about == "quote" for check in case.audit.others)
+    is_retrieved = {each.title for each in case.audit.citations} <= {each.title for each in case.evidence.sources}
+    return is_retrieved and not has_quoted and all(is_beside(case.question.text, each) for each in case.audit.citations)
 
 
 async def _is_supported(case: Case, work: Work) -> bool:
