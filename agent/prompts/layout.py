@@ -81,6 +81,15 @@ def working(task: str, question: Question, notes: str = "") -> tuple[Message, ..
     )
 
 
+def table_program_opening(question: Question) -> str:
+    """A lone table is loaded for the model, which leaves it less to get wrong."""
+    match [line for attachment in question.attachments for line in attachment.loading]:
+        case [line] if line.startswith("pd.read_"):
+            return f"{texts.ANALYSE_OPENING}df = {line}\n"
+        case _:
+            return texts.ANALYSE_OPENING
+
+
 def with_examples(messages: Sequence[Message], examples: Mapping[str, str]) -> tuple[Message, ...]:
     """Examples go in as earlier turns, which a small model imitates far better than it follows a rule."""
     task, *asked = messages

@@ -33,6 +33,8 @@ _ASKING = _pattern(r"""[?？\d] | \bwhat\b(?!\ an?\b) | \b(?:which|who|when|wher
 _TO_COUNT = _pattern(r"""\bhow\ many\ (?:letters|words|days|times|\w['’]?s)\b | 几个 | 天[前后] | 几号 | 星期几
     | \b(?:from|before|after|until)\ (?:today|now|tomorrow)\b""")
 _CODE = _pattern(r"\b(?:code|script|program|function|snippet|python|pandas)\b | 代码 | 脚本 | 程序 | 函数")
+_CHART = _pattern(r"\b(?:chart|plot|graph|histogram|diagram|visuali[sz]e|draw)s?\b | [图画] | 可视化")
+_FORMAT = _pattern(r"\bformat\b | \bas\ json\b | 格式")
 _DOCUMENTS = _pattern(r"""\b(?: (?:our|my|the\ (?:team|company)['’]s) | (?:according\ to|per|does|do)\ the )
         \ (?:[\w-]+\ ){0,2}?
         (?:doc(?:ument)?s?|library|handbook|polic(?:y|ies)|contracts?|agreements?|manual|filings?)\b
@@ -58,6 +60,14 @@ def has_short_answer(question: Question) -> bool:
 
 def speaks_of_code(question: Question) -> bool:
     return bool(_CODE.search(_ends(question)))
+
+
+def speaks_of_a_chart(question: Question) -> bool:
+    return bool(_CHART.search(_ends(question)))
+
+
+def dictates_a_format(question: Question) -> bool:
+    return bool(_FORMAT.search(question.text))
 
 
 def speaks_of_documents(question: Question) -> bool:

@@ -67,15 +67,31 @@ REPAIR = "This program failed:\n```python\n{program}\n```\n{error}\nWrite it aga
 COMPUTE_IT = "The code itself must compute the answer from the given values, and print it."
 
 ANALYSE = """\
-Do not reply yet. Write a short Python program for this, without comments, that prints the results with their labels. \
-Only if a chart is asked for, draw it with matplotlib and save it as chart.png."""
+Do not reply yet. Write a short Python program that prints just what is asked, with labels. For another table, \
+"Which team worked longest?" would be:
+hours = df.groupby("team")["hours"].sum()
+print(hours)
+print("longest:", hours.idxmax())"""
+ANALYSE_CHART = "Then draw the chart with matplotlib, and save it as chart.png."
 PROGRAM_ON_TABLES = """\
-Do not reply. Write a short Python program that works out the results from the file, and prints only those, one to a \
-line, as "label: value". Draw no chart. Mark any value that is not given with "# assumed:"."""
+Do not reply. Write a short Python program that prints just what is asked, as "label: value", and draws nothing. For \
+another table, "hours by team" could be:
+hours = {}
+for team, value in zip(df["team"], df["hours"]):
+    hours[team] = hours.get(team, 0) + value
+for team, value in hours.items():
+    print(f"{team}: {value}")"""
 ANALYSE_OPENING = "```python\nimport pandas as pd\n"
 ANALYSED = """\
 Python has worked on the whole file. The user cannot see what it printed, so give them the figures, without code:
-{output}"""
+{output}
+
+Reply to my last request only."""
+ANALYSED_IN_FORMAT = """\
+Python has worked on the whole file, and printed:
+{output}
+
+Give these results in exactly the format that I asked for, and nothing else."""
 ANALYSED_OPENING = Phrase("The file shows", "文件显示")
 NOT_ANALYSED = "Python could not work on the file. Say so, and give no figure that you cannot see."
 SENT_ALONG = "(Attached to your reply: {names})"

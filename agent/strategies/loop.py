@@ -11,7 +11,7 @@ from agent.checks.programs import Program, code_in
 from agent.errors import Fault, ModelError
 from agent.models.protocol import Completion, Message, Model, Request, ToolCall
 from agent.prompts import layout, texts
-from agent.prompts.requests import speaks_of_code
+from agent.prompts.requests import dictates_a_format, speaks_of_a_chart, speaks_of_code
 from agent.steps import StepKind
 from agent.strategies import findings
 from agent.strategies.attempts import SAMPLING_TEMPERATURE
@@ -87,10 +87,14 @@ async def _with_tools(draft: Draft, work: Work, notes: str) -> str:
 
 async def _without_tools(draft: Draft, work: Work, notes: str) -> str:
     analysis = await _analyse(draft, work) if has_tables(draft.question) else ""
-    # Left to begin as it likes, a small model writes its program again.
-    wants_words = draft.programs and not (speaks_of_code(draft.question) or draft.question.instructions)
-    opening = texts.ANALYSED_OPENING(draft.question.language) if wants_words else ""
+    opening = _opening(draft.question) if draft.programs else ""
     return (await _speak(draft, work, draft.messages(f"{analysis}\n\n{notes}".strip()), prefill=opening)).text
+
+
+def _opening(question: Question) -> str:
+    """Left to itself, a small model writes its program again. Begun as its last reply was, it copies that."""
+    is_free = question.history or question.instructions or speaks_of_code(question) or dictates_a_format(question)
+    return "" if is_free else texts.ANALYSED_OPENING(question.language)
 
 
 def _with_findings(draft: Draft, program: Program) -> str:
@@ -149,16 +153,18 @@ def _take(result: ToolResult, code: str | None, draft: Draft) -> str:
 
 async def _analyse(draft: Draft, work: Work) -> str:
     """A model that takes no tools writes a fenced program instead, and gets one more try if that fails."""
+    task = f"{texts.ANALYSE}\n{texts.ANALYSE_CHART}" if speaks_of_a_chart(draft.question) else texts.ANALYSE
     notes, temperature = "", 0.0
     for _ in range(2):
         if work.calls_left < 2:
             break
-        messages = draft.messages(f"{texts.ANALYSE}\n{notes}".strip())  # as the reply's begin, so they are read once
-        request = Request(messages, temperature, prefill=texts.ANALYSE_OPENING)
+        messages = draft.messages(f"{task}\n{notes}".strip())  # as the reply's begin, so they are read once
+        request = Request(messages, temperature, prefill=layout.table_program_opening(draft.question))
         if (reply := await work.try_ask(StepKind.PYTHON, request, draft.author)) is None:
             break
         result = await work.call(python_for(draft.question, work), {"code": (code := code_in(reply))})
         if not result.failed:
-            return texts.ANALYSED.format(output=_take(result, code, draft))
+            analysed = texts.ANALYSED_IN_FORMAT if dictates_a_format(draft.question) else texts.ANALYSED
+            return analysed.format(output=_take(result, code, draft))
         notes, temperature = texts.REPAIR.format(program=code, error=result.text), SAMPLING_TEMPERATURE
     return texts.NOT_ANALYSED

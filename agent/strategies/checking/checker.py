@@ -79,7 +79,7 @@ class Checker:
         if has_tables(question):
             task = "\n".join(filter(None, (texts.PROGRAM_ON_TABLES, choice, notes.strip())))
             messages = layout.drafting(replace(question, instructions=""), task, citing=bool(self._sources))
-            return Request(messages, temperature, prefill=texts.ANALYSE_OPENING)
+            return Request(messages, temperature, prefill=layout.table_program_opening(question))
         remarks = (
             choice,
             texts.PROGRAM_PERCENTAGE if not question.options and asks_for_percentage(question.text) else "",

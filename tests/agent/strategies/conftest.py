@@ -41,7 +41,8 @@ LATER_TASKS = {
 
 
 def task_of(body):
-    later = (task for task, text in LATER_TASKS.items() if text in str(body["messages"][-1]["content"]))
+    asked = [str(message["content"]) for message in body["messages"] if message["role"] != "assistant"][-1]
+    later = (task for task, text in LATER_TASKS.items() if text in asked)
     return next(later, None) or next(
         task for task, text in TASKS.items() if body["messages"][0]["content"].startswith(text)
     )

@@ -1,11 +1,14 @@
 """The draft's own tools, and code that a reply hands over."""
 
+from contextlib import aclosing
+
 import pytest
 
 from agent.checks.programs import Program
+from agent.models.catalog import Models
 from agent.steps import StepKind
 from agent.strategies import findings
-from agent.types import Question, Source, Status, Verdict
+from agent.types import Question, Source, Status, Turn, Verdict
 from tests.fakes.model import Call, Failure, prompt_of
 
 SALES = "region,amount\n" + "".join(f"{'North' if row % 3 else 'South'},{row * 7 % 101}.5\n" for row in range(5000))
@@ -51,6 +54,24 @@ async def test_every_call_about_a_table_begins_alike_so_that_its_profile_is_read
     await about_sales(desk)
     assert desk.tasks[-3:] == ["analyse", "first", "program"]
     assert len({prompt_of(body).partition("Total by region")[0] for body in desk.model.requests}) == 1
+
+
+@pytest.mark.parametrize(
+    ("text", "history", "begun"),
+    [
+        ("Total by region", (), "The file shows"),
+        ("And by region?", (Turn("user", "Count the rows"), Turn("assistant", "The file shows 5,000 rows.")), None),
+        ("Total by region, in this format: region=total", (), None),
+    ],
+)
+async def test_a_small_model_gets_its_table_loaded_and_is_not_led_to_repeat_itself(desk, text, history, begun):
+    desk.models = Models(desk.model.settings | {"tools": False, "prefills": True}, None, {})
+    desk.script(analyse='print(df.groupby("region")["amount"].sum())', first=TOTALS, program=LOOPED)
+    async with aclosing(desk.models):
+        answer = await desk.ask(Question(text, history=history, attachments=await desk.attach("sales.csv", SALES)))
+    last = desk.requests("first")[0]["messages"][-1]
+    assert (last["content"] if last["role"] == "assistant" else None) == begun
+    assert answer.status is Status.CODE
 
 
 async def test_standing_instructions_do_not_reach_the_checker_of_a_table(desk):
