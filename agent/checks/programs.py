@@ -23,6 +23,7 @@ _LABEL = re.compile(r"(.{1,120})(?:: |：| = )")
 _NOT_A_RESULT = re.compile(rf"\W*+$|{PANDAS_FOOTER.pattern}")
 _ROW_NUMBER = re.compile(r"^\d{1,3}  +(?=\S)")
 _ASKED_UNIT = re.compile(r"\b(?:how many|in|to|into) ([\w°/]{1,12})|(?:多少|几)个?(\w{1,4})", re.IGNORECASE)
+_LOADS_OR_DRAWS = re.compile(r"\b(?:pd\.read_|plt\.|ax\.|fig\.)|\.(?:plot|hist)\b")
 _STEPS = "-- on the way --"
 _MAX_STEPS = 40
 
@@ -90,6 +91,20 @@ def showing_its_steps(code: str) -> str:
                 names[name] = True
     shown = (f"if isinstance({name}, (int, float)) and abs({name}) < 1e30: print('{name}:', {name})" for name in names)
     return "\n".join((code, f"print({_STEPS!r})", *list(shown)[:_MAX_STEPS]))
+
+
+def printing_its_result(code: str) -> str:
+    """One that prints nothing, as when it only draws, is made to print the last value that it worked out."""
+    try:
+        statements = [] if "print(" in code else ast.parse(code).body
+    except (SyntaxError, ValueError, RecursionError, MemoryError):
+        return code
+    for statement in reversed(statements):
+        match statement:
+            case ast.Assign(targets=[ast.Name(id=name)]) if not _LOADS_OR_DRAWS.search(ast.unparse(statement)):
+                if not isinstance(statement.value, ast.Constant | ast.List | ast.Tuple):
+                    return f"{code}\nprint({name})"
+    return code
 
 
 def without_steps(printed: str) -> str:

@@ -72,7 +72,7 @@ Do not reply yet. Write a short Python program that prints just what is asked, w
 hours = df.groupby("team")["hours"].sum()
 print(hours)
 print("longest:", hours.idxmax())"""
-ANALYSE_CHART = "Then draw the chart with matplotlib, and save it as chart.png."
+ANALYSE_CHART = "Print the figures first. Then draw the chart with matplotlib, and save it as chart.png."
 PROGRAM_ON_TABLES = """\
 Do not reply. Write a short Python program that prints just what is asked, as "label: value", and draws nothing. For \
 another table, "hours by team" could be:
@@ -93,6 +93,7 @@ Python has worked on the whole file, and printed:
 
 Give these results in exactly the format that I asked for, and nothing else."""
 ANALYSED_OPENING = Phrase("The file shows", "文件显示")
+ONLY_DRAWN = "Python has worked on the whole file, and printed no figure. Give none. {output}"
 NOT_ANALYSED = "Python could not work on the file. Say so, and give no figure that you cannot see."
 SENT_ALONG = "(Attached to your reply: {names})"
 NO_SUCH_TOOL = "There is no such tool. Choose one of: {names}."

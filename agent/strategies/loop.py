@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from agent.checks.computation import computes
 from agent.checks.evidence import Evidence, givens_of
 from agent.checks.figures import values_in
-from agent.checks.programs import Program, code_in
+from agent.checks.programs import Program, code_in, printing_its_result
 from agent.errors import Fault, ModelError
 from agent.models.protocol import Completion, Message, Model, Request, ToolCall
 from agent.prompts import layout, texts
@@ -162,9 +162,13 @@ async def _analyse(draft: Draft, work: Work) -> str:
         request = Request(messages, temperature, prefill=layout.table_program_opening(draft.question))
         if (reply := await work.try_ask(StepKind.PYTHON, request, draft.author)) is None:
             break
-        result = await work.call(python_for(draft.question, work), {"code": (code := code_in(reply))})
-        if not result.failed:
+        code = printing_its_result(code_in(reply))
+        result = await work.call(python_for(draft.question, work), {"code": code})
+        if not result.failed and result.text:
             analysed = texts.ANALYSED_IN_FORMAT if dictates_a_format(draft.question) else texts.ANALYSED
             return analysed.format(output=_take(result, code, draft))
-        notes, temperature = texts.REPAIR.format(program=code, error=result.text), SAMPLING_TEMPERATURE
+        if not result.failed and result.files:
+            return texts.ONLY_DRAWN.format(output=_take(result, None, draft))
+        notes = texts.REPAIR.format(program=code, error=result.text or texts.NOTHING_PRINTED)
+        temperature = SAMPLING_TEMPERATURE
     return texts.NOT_ANALYSED

@@ -120,7 +120,7 @@ def _column(name: object, cells: Column) -> tuple[str, str]:
     if kind != "text":
         return described, ""
     values = present.astype(str).drop_duplicates()
-    if len(values) <= 1000 and len(twins := values[values.str.strip().str.lower().duplicated()]):
+    if len(values) <= 1000 and len(twins := values[values.str.normalize("NFKC").str.strip().str.lower().duplicated()]):
         described += f", with values that differ only in case or spaces, such as {twins.iloc[0][:30]!r}"
     is_few = 0 < len(values) <= FEW_VALUES and values.str.len().max() <= 30
     return described, f" ({', '.join(map(repr, values))})" if is_few else ""

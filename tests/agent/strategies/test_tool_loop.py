@@ -50,6 +50,22 @@ async def test_a_model_without_tools_writes_a_fenced_program_and_its_chart_comes
     assert (answer.status, [file.name for file in answer.files]) == (Status.CODE, ["chart.png"])
 
 
+@pytest.mark.parametrize(
+    ("program", "told"),
+    [
+        ("totals = df.groupby('region')['amount'].sum()\ncolours = ['red']\nax = totals.plot.bar()", str(NORTH)),
+        ("df['amount'].hist()", "printed no figure"),
+    ],
+)
+async def test_a_program_that_only_draws_leaves_no_figure_to_be_guessed(desk, program, told):
+    desk.model.rules = type(desk.model.rules)(tools=False)
+    loading = "import pandas as pd\nimport matplotlib.pyplot as plt\ndf = pd.read_csv('sales.csv')"
+    desk.script(analyse=f"{loading}\n{program}\nplt.savefig('chart.png')", first="Here it is.", program=LOOPED)
+    answer = await about_sales(desk)
+    assert told in desk.prompts("first")[-1]
+    assert [file.name for file in answer.files] == ["chart.png"]
+
+
 async def test_every_call_about_a_table_begins_alike_so_that_its_profile_is_read_once(desk):
     desk.model.rules = type(desk.model.rules)(tools=False)
     desk.script(analyse=f"```python\n{GROUPED}\n```", first=TOTALS, program=LOOPED)
