@@ -11,7 +11,7 @@ import numpy as np
 
 from agent.materials.passages.cutting import TABLE_RULE
 from agent.materials.passages.embedder import Embedder, embed_promptly
-from agent.materials.passages.gists import wording
+from agent.materials.passages.gists import is_row, wording
 from agent.materials.passages.terms import terms_in
 
 GAP = "[…]"
@@ -20,7 +20,6 @@ TIGHT_BYTES = 2000  # with less room than this, it is worth embedding each line
 
 _LONGEST_SENTENCE = 400
 _PIECE = re.compile(r"[^\n]{0,300}?(?:\n|\Z|[.!?;] (?=[A-Z(“\"])|[。！？；]\n?)|[^\n]{1,300} |[^\n]{1,300}")
-_FIGURE = re.compile(r"[-−(]?[$€£¥]?\d[\d,.]*[%)]{0,2}|[—–-]")
 _LOOSE_LINES = 3  # a table may have so many lines without figures in a row
 
 
@@ -65,7 +64,7 @@ async def excerpt(text: str, query: str, room: int, embedder: Embedder | None) -
 def _units(text: str) -> Iterator[Unit]:
     sentence = ""
     for line in text.splitlines(keepends=True):
-        if _is_row(line):
+        if is_row(line):
             yield from [Unit(sentence)] if sentence else []
             yield Unit(line, is_row=True)
             sentence = ""
@@ -78,12 +77,6 @@ def _units(text: str) -> Iterator[Unit]:
                 yield Unit(sentence)
                 sentence = ""
     yield from [Unit(sentence)] if sentence else []
-
-
-def _is_row(line: str) -> bool:
-    last = [cell for cell in line.split() if cell not in ("$", "%", ")")][-2:]
-    figures = len(last) == 2 and all(map(_FIGURE.fullmatch, last)) and not last[-1].endswith(".")
-    return len(line) < 1000 and (line.startswith("|") or figures)
 
 
 def _headers(units: Sequence[Unit]) -> dict[int, list[int]]:

@@ -10,6 +10,7 @@ MOST_STRETCHES = 400  # about 40,000 words
 
 _FIGURE = re.compile(r"\d[\d,.]*|[|#*$%()]|-{2,}")
 _PIECE = re.compile(r"[^\n]{1,160}?(?:[.!?;](?=\s)|[。！？；]|$)|[^\n]{1,160}(?=\s)|[^\n]{1,160}", re.MULTILINE)
+_CELL = re.compile(r"[-−(]?[$€£¥]?\d[\d,.]*[%)]{0,2}|[—–-]")
 _TOP_LINES = 3
 
 
@@ -38,6 +39,17 @@ def _stretches(page: str) -> Iterator[str]:
             stretch = ""
         stretch += piece
     yield stretch.strip()
+
+
+def row_labels(page: str) -> list[str]:
+    """What its tables give figures for."""
+    return [wording(line) for line in page.splitlines() if is_row(line)]
+
+
+def is_row(line: str) -> bool:
+    last = [cell for cell in line.split() if cell not in ("$", "%", ")")][-2:]
+    figures = len(last) == 2 and all(map(_CELL.fullmatch, last)) and not last[-1].endswith(".")
+    return len(line) < 1000 and (line.startswith("|") or figures)
 
 
 def wording(line: str) -> str:

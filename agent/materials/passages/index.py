@@ -13,11 +13,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from agent.materials.passages.contents import Contents
-from agent.materials.passages.gists import openings
+from agent.materials.passages.gists import openings, row_labels
 from agent.materials.passages.terms import pairs_in, terms_in
 
 # A term counts apart in each of these fields, which are told apart by a mark before it.
-BODY, OPENING, HEADINGS, NAME = "", "^", "#", "@"
+BODY, OPENING, HEADINGS, ROWS, NAME = "", "^", "#", "|", "@"
 WEIGHT_UNIT = 100
 
 _SATURATION, _LENGTH_EFFECT = 1.2, 0.75  # BM25's usual k1 and b
@@ -86,6 +86,7 @@ def index_of(number: int, name: str, contents: Contents) -> Index:
         BODY: [Counter(terms_in(text)) for text in texts],
         OPENING: [Counter(_with_pairs(opening)) for opening in openings(texts)],
         HEADINGS: list(map(Counter, titles)),
+        ROWS: [Counter({" ".join(terms_in(label)) for label in row_labels(text)}) for text in texts],
         NAME: [Counter(set(terms_in(name.removesuffix(PurePath(name).suffix))))],
     }
     terms, places, weights = [], [], []
@@ -93,7 +94,8 @@ def index_of(number: int, name: str, contents: Contents) -> Index:
         usual = max(sum(part.total() for part in parts) / len(parts), 1)
         for place, part in enumerate(parts):
             counts = np.fromiter(part.values(), np.float32)
-            damping = _SATURATION * (1 - _LENGTH_EFFECT + _LENGTH_EFFECT * part.total() / usual)
+            length = 1 if mark == ROWS else part.total() / usual  # a row counts no less in a long table
+            damping = _SATURATION * (1 - _LENGTH_EFFECT + _LENGTH_EFFECT * length)
             terms.append(hashed(mark, part))
             places.append(np.full(len(part), place, np.uint32))
             weights.append(np.ceil(WEIGHT_UNIT * counts * (_SATURATION + 1) / (counts + damping)).astype(np.uint8))

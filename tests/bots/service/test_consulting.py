@@ -126,6 +126,17 @@ async def test_a_question_that_names_a_document_gets_its_passages_unasked(office
     assert not (await office.call("search_documents", "", query=query.replace("handbook", "law"), unasked=True)).sources
 
 
+async def test_a_row_that_a_question_names_comes_before_prose_about_it_and_about_the_firm(office):
+    filler = "It is reviewed each quarter by the people who are responsible for it, and then written up. " * 20
+    talk = [
+        f"# Blue Sky, part {n}\n\nBlue Sky cares about spare parts at the end of a year. {filler}" for n in range(6)
+    ]
+    table = "# Position\n\n| Item | 2026 | 2025 |\n|---|---|---|\n| Cash | 90 | 80 |\n| Spare parts | 5,120 | 4,800 |\n"
+    await (await office.open()).keep("bluesky.md", "\n\n".join([*talk, f"{table}\n{filler}"]))
+
+    assert "5,120" in (await office.found("What were Blue Sky's spare parts at the end of the year?"))[0]
+
+
 async def test_words_serve_until_meaning_does_and_again_when_the_embedder_fails(office):
     async with FakeEmbeddings() as embeddings:
         await office.open(**embeddings.environment(office.folder))
