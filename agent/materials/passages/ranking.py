@@ -47,7 +47,7 @@ def rank(indexes: Sequence[Index], query: str, vector: Scores | None, limit: int
         # The words that chose the document say nothing of which page is wanted.
         naming = _naming(indexes, named, terms)
         rest = [term for term in terms if term not in naming] or terms
-        fused = np.where(named, _NAMED_WEIGHT * _fused_among(named, indexes, rest, meaning), fused)
+        fused = np.maximum(fused, _NAMED_WEIGHT * _fused_among(named, indexes, rest, meaning))
     fused[meaning == _NO_VECTOR] *= 2  # or a document that was just added would lose to all the others
 
     hits = [Hit(int(documents[at]), int((documents[:at] == documents[at]).sum())) for at in _best(fused, limit)]
