@@ -13,6 +13,7 @@ _NO_METHOD = frozenset(
     figure subplots savefig show xlabel ylabel xticks legend tight_layout""".split()  # noqa: SIM905
 )
 _ON_A_CALCULATOR = frozenset({"sum", "ceil", "floor"})
+_ROUNDING = frozenset({"int", "trunc", "ceil", "floor"})
 _LOOP, _ASSERT = "a loop", "assert"
 
 
@@ -48,6 +49,15 @@ def is_plain_arithmetic(code: str) -> bool:
     """Whether it does nothing that a writer could not do on paper."""
     beyond = (ast.Compare, ast.Subscript, ast.Pow, ast.Mod)
     return way_of(code) <= _ON_A_CALCULATOR and not any(isinstance(node, beyond) for node in ast.walk(_parsed(code)))
+
+
+def rounds_one_way(code: str) -> bool:
+    """Whether it chooses to round down or up, which the question may want the other way."""
+    return any(
+        isinstance(node, ast.FloorDiv)
+        or (isinstance(node, ast.Call) and ast.unparse(node.func).rpartition(".")[2] in _ROUNDING)
+        for node in ast.walk(_parsed(code))
+    )
 
 
 def _only_prints(loop: ast.For | ast.While) -> bool:

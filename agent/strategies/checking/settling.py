@@ -11,7 +11,7 @@ from agent.checks.pairing import Clash
 from agent.checks.programs import Program, give_the_same
 from agent.checks.reach import within_reach
 from agent.checks.status import Backing
-from agent.checks.ways import are_two_routes, is_plain_arithmetic
+from agent.checks.ways import are_two_routes, is_plain_arithmetic, rounds_one_way
 from agent.language import Phrase
 from agent.prompts import layout
 from agent.strategies.attempts import sample_attempt
@@ -137,6 +137,8 @@ def _is_a_slip(clash: Clash, reply: Case, program: Program) -> bool:
     """A figure that no sum of the givens reaches, one digit away from the result, was meant to be the result."""
     entry, result = clash.entry, clash.result
     if not (entry and result and entry.figure.is_number and result.is_number) or entry.verdict.confirmed:
+        return False
+    if rounds_one_way(program.code):  # the reply has not made that choice, so the program alone would
         return False
     is_plain = is_plain_arithmetic(program.code) and not program.remembered and not reply.evidence.programs
     return is_plain and is_slip(entry.figure, result) and not _is_within_reach(entry.figure, reply.question)

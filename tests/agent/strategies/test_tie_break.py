@@ -92,3 +92,11 @@ async def test_working_that_refutes_itself_is_written_afresh_when_two_routes_agr
     )
     answer = await desk.ask("Work starts on 8 March 2027 and lasts 75 days, that one included. When does it end?")
     assert (answer.text.endswith("21 May 2027."), answer.status) == (True, Status.AGREED)
+
+
+@pytest.mark.parametrize("whole", ["int(guests / seats)", "guests // seats", "math.floor(guests / seats)"])
+async def test_a_rounding_that_only_the_program_chose_earns_no_tick(desk, whole):
+    program = f"```python\nimport math\nguests, seats = 9139, 14\nprint('tables:', {whole})\n```"
+    desk.script(first="9,139 / 14 = 650 tables.\nThe final answer is 650.", program=program)
+    answer = await desk.ask("How many tables of 14 do 9,139 guests need?")
+    assert answer.status is not Status.CODE
