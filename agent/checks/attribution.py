@@ -43,26 +43,28 @@ class _Sentence:
     terms: set[str]
     near: set[str]  # with those of the sentence before, which may name its subject
 
-    def match(self, claim: str, asked: set[str]) -> Match:
-        """A name, a number or a "not" that it lacks makes it another claim, however much else it holds."""
-        is_other = not _terms(" ".join(_NAME_OR_NUMBER.findall(claim))) <= self.near | asked
-        is_denied = _DENIAL.search(claim) and not _DENIAL.search(self.citation.quote)
-        held = 0 if is_other or is_denied else _share(_terms(claim) - asked, self.terms)
-        return Match(self.citation, held, _share(asked, self.near))
-
 
 def best_matches(text: str, question: str, sources: Sequence[Source]) -> list[Match]:
     """One for each sentence of the text that adds something to the question."""
     asked = _terms(question)
     sentences = [sentence for source in sources for sentence in _sentences(source)]
     claims = [claim for claim in sentences_of(text) if _terms(claim) - asked] if sentences else []
-    return [max((sentence.match(claim, asked) for sentence in sentences), key=_worth) for claim in claims]
+    return [max(_matches(claim, asked, sentences), key=_worth) for claim in claims]
 
 
 def is_beside(question: str, citation: Citation) -> bool:
     """Whether words in the question's own language have none in common with it."""
     shared = filter(str.isalpha, _terms(question) & _terms(citation.quote))
     return language_of(citation.quote, language_of(question)) == language_of(question) and not any(shared)
+
+
+def _matches(claim: str, asked: set[str], sentences: Sequence[_Sentence]) -> Iterator[Match]:
+    """A name, a number or a "not" that a sentence lacks makes it another claim, however much else it holds."""
+    own, denies = _terms(claim) - asked, _DENIAL.search(claim)
+    names = _terms(" ".join(_NAME_OR_NUMBER.findall(claim))) - asked
+    for sentence in sentences:
+        is_other = not names <= sentence.near or (denies and not _DENIAL.search(sentence.citation.quote))
+        yield Match(sentence.citation, 0 if is_other else _share(own, sentence.terms), _share(asked, sentence.near))
 
 
 def _worth(match: Match) -> tuple[bool, float]:

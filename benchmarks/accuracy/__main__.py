@@ -1,4 +1,4 @@
-"""The questions, tables and chart of docs/accuracy.md, which has the commands in their order."""
+"""Measuring accuracy: write the `rows`, run `mullover eval` on them, `record` the answers, then `report`."""
 
 import argparse
 import asyncio

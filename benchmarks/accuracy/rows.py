@@ -88,10 +88,10 @@ def articles(xquad: Path) -> list[Row]:
     return [both[position % 2] for position, both in enumerate(by_lot(list(zip(*versions, strict=True))))]
 
 
-def library_rows(asked_about: Sequence[Row], turn: int = 0) -> Iterator[Row]:
+def library_rows(asked_about: Sequence[Row]) -> Iterator[Row]:
     """One question on each article. The last third are those whose article is taken out of the library."""
     for position, article in enumerate(asked_about):
-        asked = by_lot([each for paragraph in article["paragraphs"] for each in paragraph["qas"]])[turn]
+        asked = by_lot([each for paragraph in article["paragraphs"] for each in paragraph["qas"]])[0]
         row = {"id": asked["id"], "question": _IN_THE_LIBRARY(language_of(asked["question"])) + asked["question"]}
         if position < _ARTICLES - _TAKEN_OUT:
             yield row | {"category": "answerable", "answer": asked["answers"][0]["text"]}

@@ -35,7 +35,7 @@ async def by_passages(case: Case, work: Work) -> Case:
     question, sources = case.question, case.evidence.sources
     is_word = case.short and read_truth(case.short) is None and not question.options
     claims = str(case.short) if is_word else case.reply
-    if not has_short_answer(question) or len(claims) > _LONGEST_ANSWER:
+    if not sources or not has_short_answer(question) or len(claims) > _LONGEST_ANSWER:
         return case
     if not (matches := await asyncio.to_thread(best_matches, claims, question.text, sources)):
         return case
