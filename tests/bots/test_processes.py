@@ -8,10 +8,16 @@ from urllib.parse import urlsplit
 
 import pytest
 
+from bots.core.delivery.handover import READY
 from tests.fakes import telegram as faults
 from tests.fakes.loopback import eventually, free_port
 from tests.fakes.model import Hang, is_check
 from tests.harness import Gate, World, get, kill, mullover, settled, until_health
+
+
+def replies(world):
+    """Without the word that follows a long wait: whether a restart makes one depends on the machine."""
+    return [message for message in world.telegram.messages() if message.text != READY("en")]
 
 
 async def test_after_a_kill_a_question_is_answered_in_its_own_placeholder_and_finished_calls_are_free(
@@ -26,9 +32,9 @@ async def test_after_a_kill_a_question_is_answered_in_its_own_placeholder_and_fi
 
     world.model.script = ["Verdict: right", "Six sevens. It comes to 42."]
     await world.spawn(MULLOVER_STRATEGY="reflect")
-    reply = await settled(world.telegram.messages)
+    reply = await settled(lambda: replies(world))
 
-    assert world.telegram.messages() == [reply]
+    assert replies(world) == [reply]
     assert reply.text.startswith("Six sevens.")
     assert "4 calls" in reply.text
     assert world.model.calls == 5
@@ -43,9 +49,9 @@ async def test_a_kill_between_solving_and_sending_delivers_once_without_another_
 
     world.telegram.fault = lambda method, params: None
     await world.spawn()
-    reply = await settled(world.telegram.messages)
+    reply = await settled(lambda: replies(world))
 
-    assert world.telegram.messages() == [reply]
+    assert replies(world) == [reply]
     assert world.model.calls == 2  # the draft, and its check
     assert "[message 1] Ended as code" in world.log
     assert world.telegram.token not in world.log
@@ -65,12 +71,12 @@ async def test_sigterm_stops_intake_finishes_what_it_can_and_leaves_the_rest(wor
     gate.open()
 
     assert await process.wait() == 0
-    assert [message.text[:10] for message in world.telegram.messages()] == ["It comes t"]
+    assert [message.text[:10] for message in replies(world)] == ["It comes t"]
     assert "Traceback" not in world.log
 
     await world.spawn()
-    await settled(lambda: world.telegram.messages()[2:])
-    assert [message.reply_to for message in world.telegram.messages()] == [1, 2, 4]
+    await settled(lambda: replies(world)[2:])
+    assert [message.reply_to for message in replies(world)] == [1, 2, 4]
 
 
 async def test_workers_share_the_work_obey_stop_and_take_over_from_a_dead_one(world_on_each_database):
@@ -90,8 +96,8 @@ async def test_workers_share_the_work_obey_stop_and_take_over_from_a_dead_one(wo
 
     await kill(doomed)
     gate.open()
-    reply = await settled(world.telegram.messages)
-    assert [message for message in world.telegram.messages() if "is ready" not in message.text] == [reply]
+    reply = await settled(lambda: replies(world))
+    assert replies(world) == [reply]
     assert "Traceback" not in world.log
 
 
@@ -105,7 +111,7 @@ async def test_two_that_start_together_migrate_safely_and_only_one_polls(world_o
 
     await kill(processes[polling.index(True)])
     await world.on_telegram("Second")
-    assert len(world.telegram.messages()) == 2
+    assert len(replies(world)) == 2
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="needs prlimit")
@@ -117,7 +123,7 @@ async def test_a_full_disk_delays_the_answer_and_the_asker_is_told(world):
     assert "cannot reach my database" in apology.text
 
     resource.prlimit(process.pid, resource.RLIMIT_FSIZE, (resource.RLIM_INFINITY, resource.RLIM_INFINITY))
-    reply = await settled(lambda: world.telegram.messages()[2:])
+    reply = await settled(lambda: replies(world)[2:])
     assert reply.text.startswith("It comes to 42.")
 
 
@@ -160,11 +166,11 @@ async def test_a_database_outage_delays_answers_and_loses_none(postgres_url, tmp
         assert "cannot reach my database" in (await world.on_slack("During the outage", dm=True)).text
 
         async with relay(port, postgres_url):
-            await settled(world.telegram.messages)
+            await settled(lambda: replies(world))
             await settled(lambda: world.slack.messages("D1")[1:])
             await until_health(world.port, 200)
 
-        assert len(world.telegram.messages()) == 1
+        assert len(replies(world)) == 1
         assert world.model.calls == 2
 
 
@@ -184,7 +190,7 @@ async def test_an_installation_moves_to_postgres_with_its_history_and_waiting_qu
     program = "jars, crates = 18, 5\nprint('jars:', jars * crates)"
     world.model.script = lambda body: program if is_check(body) else "5 × 18 = 90 jars."
     await world.spawn()
-    reply = await settled(lambda: world.telegram.messages()[1:])
+    reply = await settled(lambda: replies(world)[1:])
     assert reply.text.startswith("5 × 18 = 90 jars.")
     assert "18 jars" in world.last_prompt
     assert "Today: 4 calls" in (await world.on_telegram("/usage")).text
