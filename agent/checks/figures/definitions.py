@@ -39,6 +39,9 @@ _TOO_COMMON = (3, 4, 5, 8, 9, 16)  # without its subject, such a number is more 
 _ALL = [Fraction(1), *(value for values, _ in _DEFINITIONS for value in values if value not in _TOO_COMMON)]
 _CONVERTS = re.compile(r"\bby\b|[=×*/]|equal|there are|\bin an?\b|\bper\b|\bha(?:s|ve)\b|[有等乘除]", re.IGNORECASE)
 _ONE_IN_FORMULA = re.compile(r"\( ?1 ?[-+/]|[-+] ?1(?![\d.,])")
+_OPERATES = re.compile(r"(?:\b(?:add|subtract)(?:ing)?|\b(?:divid|multipl)[\w ]{1,30} by|[加减乘除][上去以]?) ?$", re.I)
+_NO_NOUN = re.compile(r"\W*$|[,，]| (?:from|to|and)\b")
+_LISTED = re.compile(r" ?(?:numbers|values|data points|个数)")
 _EQUATES = re.compile(r" ?(?:[=≈是有]|equal|is |has |约?等于)")
 
 
@@ -61,7 +64,8 @@ class Definitions:
         self._constants: set[Figure] = set()
         self._results: set[Figure] = set()
         listed = Counter(value.kind for value in asked if value.is_number)
-        counts = {Fraction(each) for count in listed.values() for each in (count, listed.total()) if each > 2}
+        self._lengths = {Fraction(each) for count in listed.values() for each in (count, listed.total()) if each > 2}
+        counts = set(self._lengths)
         divisors = []
         for found in sums:
             if found.meaning is not Meaning.POSSIBLE:
@@ -76,7 +80,7 @@ class Definitions:
         self._constants.update(each for each in divisors if each.value in counts and not each.unit)
 
     def __contains__(self, figure: Figure) -> bool:
-        if figure in self._constants:
+        if figure in self._constants or self._tells_of_the_working(figure):
             return True
         if not figure.is_number or figure.is_money or figure.noun or (figure.is_share and figure.amount != 100):
             return False
@@ -92,6 +96,16 @@ class Definitions:
         elif figure.amount <= 2 or figure in self._results or not _CONVERTS.search(figure.label):
             return False
         return any(_is_among(figure, values) and self._comes_up(subject) for values, subject in _DEFINITIONS)
+
+    def _tells_of_the_working(self, figure: Figure) -> bool:
+        """As in "there are 8 values", or "subtract 1" before the sum that does so."""
+        if figure.unit or figure in self._results:
+            return False
+        before, _, after = figure.label.rpartition(figure.text)
+        if figure.value in self._lengths and _LISTED.match(after):
+            return True
+        is_constant = any(figure.value == constant.value for constant in self._constants)
+        return is_constant and bool(_OPERATES.search(before) and _NO_NOUN.match(after))
 
     def _note(self, part: Operation) -> None:
         for position, argument in enumerate(part.arguments):

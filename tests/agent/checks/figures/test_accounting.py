@@ -103,6 +103,21 @@ def test_a_count_that_was_not_given_is_no_definition():
     assert "2" in doubts("The hotel is $149 a night, for 3 nights.", "2 × $149 = $298")
 
 
+@pytest.mark.parametrize(
+    ("words", "doubted"),
+    [
+        ("There are 4 values, so add the middle two and divide by 2.", []),
+        ("一共有 4 个数，把中间两个相加再除以 2。", []),
+        ("There are 5 values.", ["5"]),
+        ("Add 2 servers.", ["2"]),
+        ("Subtract 1 from it.", ["1"]),
+    ],
+)
+def test_words_may_tell_of_the_working_that_follows(words, doubted):
+    question = "What is the median of 310, 470, 520 and 880?"
+    assert list(doubts(question, f"{words}\n\n(470 + 520) / 2 = 495")) == doubted
+
+
 def test_a_weekday_is_checked_against_its_date():
     assert doubts("We meet on 1 May 2027.", "See you on Friday, 1 May 2027.") == {"Friday": "Saturday"}
 
