@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
+from agent.answers.moments import Moment
 from agent.checks.figures import Figure, Material, values_in
 from agent.checks.programs import Program
 from agent.language import Phrase
@@ -68,6 +69,10 @@ def givens_of(question: Question, sources: Sequence[Source] = ()) -> list[Figure
 def numbers_asked_about(question: Question) -> int:
     """How many values there are to compute with. A year alone is only a label."""
     return sum(not value.is_year for value in _values([question.text]))
+
+
+def holds_a_clock_time(question: Question) -> bool:
+    return any(isinstance(each.value, Moment) and each.value.second is not None for each in _values([question.text]))
 
 
 def _said(question: Question) -> list[Material]:

@@ -38,6 +38,9 @@ Translate the last request into Python. Put the given values in variables and le
 never work them out yourself. Print only the results that are asked for, one to a line, as "label: value unit". \
 Mark any value that is not given with "# assumed:". Use datetime and zoneinfo for dates and time zones."""
 PROGRAM_OPENING = "```python\n# Given values\n"
+PROGRAM_OPENING_WITH_CLOCKS = (
+    "```python\nfrom datetime import datetime, timedelta\nfrom zoneinfo import ZoneInfo\n\n# Given values\n"
+)
 PROGRAM_EXAMPLES = {
     "A pen costs $3 more than a clip. Two pens and a clip cost $21. What do four pens cost?": """\
 extra = 3

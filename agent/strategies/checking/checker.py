@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 
 from agent.answers.questions import asks_for_percentage, asks_which
 from agent.checks.computation import computes
-from agent.checks.evidence import givens_of
+from agent.checks.evidence import givens_of, holds_a_clock_time
 from agent.checks.programs import Program, code_in, showing_its_steps, without_steps
 from agent.checks.ways import way_of
 from agent.errors import ModelError
@@ -88,7 +88,7 @@ class Checker:
             notes.strip(),
         )
         messages = layout.working(texts.PROGRAM, question, "\n".join(filter(None, remarks)))
-        return Request(layout.with_examples(messages, _EXAMPLES), temperature, prefill=texts.PROGRAM_OPENING)
+        return Request(layout.with_examples(messages, _EXAMPLES), temperature, prefill=_opening(question))
 
     async def _run(self, notes: str, temperature: float) -> _Run:
         work = self._work
@@ -111,6 +111,11 @@ class Checker:
         givens = givens_of(self._question, self._sources)
         program = Program.read(run.code, run.result.text, run.author, self._question, givens)
         return replace(program, exact=run.result.exact) if program.results else None
+
+
+def _opening(question: Question) -> str:
+    """Left to itself, a small model takes its time zones from a package that is not there."""
+    return texts.PROGRAM_OPENING_WITH_CLOCKS if holds_a_clock_time(question) else texts.PROGRAM_OPENING
 
 
 def _another_way(others: Sequence[Program]) -> str:

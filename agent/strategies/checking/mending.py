@@ -1,5 +1,6 @@
 """Mending a reply, once and narrowly. A mend is kept only if it is better and has lost nothing else."""
 
+import re
 from dataclasses import replace
 
 from agent.checks.corrections import corrected_in_place, corrections_of
@@ -18,6 +19,7 @@ from agent.strategies.work import Work
 from agent.types import Check, Status, Verdict
 
 _MOST_FINDINGS = 8
+_OPENING = re.compile(r"(?!(?i:yes|no)\b)[A-Za-z]+(?=[,:]?\s)|首先|根据|我们|为了|要?计算")
 
 _CHANGED = Phrase("- {before} became {after}", "- {before} 改为 {after}")
 _DROPPED = Phrase(
@@ -34,20 +36,25 @@ async def mend(case: Case, draft: Draft, delivered: Delivered, work: Work) -> Ca
     async def if_better(reply: str | None) -> Case | None:
         return await _if_better(reply, case, wrong, delivered, work) if reply else None
 
+    stand_in = await if_better(case.stand_in)
     # Programs alone change no figure. Its author must have come to theirs, in another attempt or in the mend.
     mended = await if_better(corrected_in_place(case.audit)) if case.stand_in or not case.overruled else None
-    if mended and case.overruled and mended.audit.with_verdict(Verdict.UNCONFIRMED):
-        mended = None  # its working still leads to the old answer
+    if case.overruled and not _is_whole(mended):  # its working still leads to the old answer
+        mended = stand_in if _is_whole(stand_in) and has_short_answer(case.question) else None
     if not mended and (rewritten := await _ask_for_mend(case, wrong, draft, work)):
         mended = await if_better(rewritten)
         work.note(StepKind.MEND, rewritten if mended else f"{_DROPPED(work.language)}\n\n{rewritten}")
-    if not (mended := mended or await if_better(case.stand_in)):
+    if not (mended := mended or stand_in):
         return case.if_unmended or case.backed(Backing(Status.DISPUTED))
 
     corrections = _corrections(case, mended, wrong, work)
     changes = (_CHANGED(work.language, before=literal(old), after=literal(new)) for old, new in corrections)
     work.note(StepKind.CORRECTED, "\n".join(changes))
     return replace(mended, corrections=(*case.corrections, *corrections))
+
+
+def _is_whole(case: Case | None) -> bool:
+    return case is not None and not case.audit.with_verdict(Verdict.UNCONFIRMED)
 
 
 async def _ask_for_mend(case: Case, wrong: list[Check], draft: Draft, work: Work) -> str | None:
@@ -58,13 +65,14 @@ async def _ask_for_mend(case: Case, wrong: list[Check], draft: Draft, work: Work
     if case.overruled and program:
         findings.append(texts.MEND_PROGRAM.format(program=program.code, output=program.output))
     asked = Message("user", texts.MEND.format(findings="\n".join(findings)))
-    # Begun as it was, it does not begin with an apology.
-    opening = case.reply.split(maxsplit=1)[0].rstrip(",:")
-    is_safe = (
-        opening.isascii() and opening.isalpha() and opening.casefold() not in ("yes", "no") and opening != case.short
-    )
     messages = (*draft.messages(), Message("assistant", case.reply), asked)
-    return await work.try_ask(StepKind.MEND, Request(messages, 0, prefill=opening if is_safe else ""), draft.author)
+    return await work.try_ask(StepKind.MEND, Request(messages, 0, prefill=_opening(case)), draft.author)
+
+
+def _opening(case: Case) -> str:
+    """Begun as the reply was, a mend does not begin with an apology. A word that may be the answer is left open."""
+    found = _OPENING.match(case.reply)
+    return found[0] if found and found[0] != case.short else ""
 
 
 def _is_past_mending(case: Case) -> bool:

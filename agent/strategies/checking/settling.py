@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+from agent.checks.corrections import corrected_in_place
 from agent.checks.evidence import givens_of
 from agent.checks.figures import Figure, is_slip
 from agent.checks.inputs import Input, forms_of
@@ -103,7 +104,7 @@ async def settle(reply: Case, program: Program, checker: Checker, work: Work, *,
         witnesses += 1
         other = await Case.open(attempt.text, replace(reply.evidence, programs=()))
         if side := await _side_of(other, sides, work):
-            side.attempts.append(attempt.text)
+            side.attempts.append(corrected_in_place(other.audit) or attempt.text)  # it may agree only once it adds up
             if len(side.attempts) > is_sound:
                 return side.overrules(side.backing(witnesses, *(each for each in sides if each is not side)))
         elif (repeated := _repeats(other, leader.clashes)) or (len(leader.programs) > 1 and not is_sound):

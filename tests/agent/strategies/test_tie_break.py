@@ -1,8 +1,15 @@
 """Who settles it when the reply and the first program differ."""
 
+from contextlib import aclosing
+from dataclasses import replace
+
 import pytest
 
-from agent.types import Status
+from agent.language import language_of
+from agent.models.client import Client
+from agent.models.spec import ModelSpec
+from agent.strategies import solve
+from agent.types import Question, Status
 
 QUESTION = "Bo has 24 jars, is given twice as many, and buys 15. How many has he now?"
 FORGETS_THE_FIRST = "print(2 * 24 + 15)"
@@ -100,3 +107,49 @@ async def test_a_rounding_that_only_the_program_chose_earns_no_tick(desk, whole)
     desk.script(first="9,139 / 14 = 650 tables.\nThe final answer is 650.", program=program)
     answer = await desk.ask("How many tables of 14 do 9,139 guests need?")
     assert answer.status is not Status.CODE
+
+
+FUEL = "A lorry burns 21.5 litres per 100 km, at 1.84 a litre. What does the fuel for 740 km cost?"
+FUEL_PROGRAM = "print('cost:', 740 / 100 * 21.5 * 1.84)"
+UPSIDE_DOWN = "740 / 21.5 = 34.42 litres, and 34.42 × 1.84 = 63.33.\nThe final answer is 63.33"
+
+
+@pytest.mark.parametrize("product", ["292.74", "291.54"])
+async def test_an_attempt_that_agrees_stands_in_with_its_sums_put_right(desk, product):
+    attempt = f"740 / 100 × 21.5 = 159.1 litres, and 159.1 × 1.84 = {product}.\nThe final answer is {product}"
+    desk.script(first=UPSIDE_DOWN, program=FUEL_PROGRAM, attempt=attempt, mend=UPSIDE_DOWN.replace("63.33", "292.74"))
+    answer = await desk.ask(FUEL)
+    assert (answer.short, answer.status) == ("292.74", Status.AGREED)
+    assert "159.1 × 1.84 = 292.74" in answer.text
+    assert answer.corrections == (("63.33", "292.74"),)
+    assert "mend" not in desk.tasks
+
+
+async def ask_a_model_that_can_be_led(desk, text):
+    spec = ModelSpec(name="small", model="small", base_url=desk.model.url, tools=False, prefills=True)
+    async with aclosing(Client(spec)) as small:
+        toolkit = replace(await desk.toolkit(), model=small, checker=small)
+        return (await solve("verified", Question(text, language_of(text)), toolkit)).answer
+
+
+async def test_a_program_about_clock_times_is_begun_with_the_time_zones_that_are_installed(desk):
+    desk.script(first="That is 14:30 in Berlin.", program=BY_ZONES.split("\n", 2)[2] + "\n```")
+    answer = await ask_a_model_that_can_be_led(desk, BERLIN)
+    assert answer.status is Status.CODE
+
+
+@pytest.mark.parametrize(
+    ("first", "begun"),
+    [
+        ("Altogether he has 131 jars.", "Altogether"),
+        ("No, he has 131 jars.", None),
+        ("首先相加，他有 131 个。", "首先"),
+        ("不够，他有 131 个。", None),
+    ],
+)
+async def test_a_mend_is_begun_as_the_reply_was_unless_that_is_its_answer(desk, first, begun):
+    programs = [f"{code}\n```" for code in (BY_A_LOOP, COUNTS_THEM_ALL)]
+    desk.script(first=f"{first} 131 > 80.", program=programs, mend="87")
+    await ask_a_model_that_can_be_led(desk, QUESTION)
+    last = desk.requests("mend")[0]["messages"][-1]
+    assert (last["content"] if last["role"] == "assistant" else None) == begun
