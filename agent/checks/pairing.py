@@ -93,7 +93,7 @@ class _Claims:
         self._short = short
         self._entries = entries
         self._asked_units = units_asked_for(question)
-        self._asked_terms = terms_of(question.text)
+        self._asked_terms = _singular_terms(question.text)
         self._derived = [entry for entry in entries if entry.verdict not in (Verdict.GIVEN, Verdict.SOURCED)]
         self._sentences = sentences_of(reply)
         self._bold = stressed(reply, self._derived)
@@ -137,7 +137,7 @@ class _Claims:
 
     def rival_of(self, figure: Figure, result: Result, taken: Sequence[Entry], *, decisive: bool) -> Entry | None:
         """The claim that stands where this result should: by its number, its place, its name or its size."""
-        concluded, named = self.conclusion(), terms_of(result.label)
+        concluded, named = self.conclusion(), _singular_terms(result.label)
         working = [operand for entry in taken for operand in entry.operands]
         free = [e for e in (*self._derived, *concluded) if not any(_same(e, other) for other in taken)]
 
@@ -218,14 +218,21 @@ def as_meant(entry: Entry) -> Figure:
     return replace(redone[0], label=entry.figure.label) if len(redone) == 1 else entry.figure
 
 
+def _singular_terms(text: str) -> set[str]:
+    """A program's "customer count" is a reply's "customers"."""
+    return {term.removesuffix("s") for term in terms_of(text)}
+
+
 def _name_of(figure: Figure) -> set[str]:
     """In "Ann pays $30 and Bo pays $20", each figure is named by its own half."""
     parts = [part for part in _BETWEEN_CLAIMS.split(figure.label) if figure.text in part]
-    return terms_of(parts[0] if len(parts) == 1 else figure.label)
+    return _singular_terms(parts[0] if len(parts) == 1 else figure.label)
 
 
 def _own_terms(result: Result, results: Sequence[Result]) -> set[str]:
-    return terms_of(result.label).difference(*(terms_of(other.label) for other in results if other is not result))
+    return _singular_terms(result.label).difference(
+        *(_singular_terms(other.label) for other in results if other is not result)
+    )
 
 
 def _same(a: Entry, b: Entry) -> bool:

@@ -21,6 +21,7 @@ def way_of(code: str) -> frozenset[str]:
     """The functions and devices by which a program gets its results. Plain arithmetic has none."""
     nodes = list(ast.walk(_parsed(code)))
     own = {node.name for node in nodes if isinstance(node, ast.FunctionDef)}
+    sums = {ast.dump(part) for node in nodes if isinstance(node, ast.Assign) for part in _sums_in(node)}
     way = set()
     for node in nodes:
         match node:
@@ -30,8 +31,8 @@ def way_of(code: str) -> frozenset[str]:
                 way.add(_LOOP)
             case ast.comprehension():
                 way.add(_LOOP)
-            case ast.Assert(test=test) if any(isinstance(part, ast.BinOp) for part in ast.walk(test)):
-                way.add(_ASSERT)  # it works back from the result to a given
+            case ast.Assert(test=test) if any(ast.dump(part) not in sums for part in _sums_in(test)):
+                way.add(_ASSERT)  # it works back from the result to a given, and does not just repeat a sum
     return frozenset(way)
 
 
@@ -58,6 +59,10 @@ def rounds_one_way(code: str) -> bool:
         or (isinstance(node, ast.Call) and ast.unparse(node.func).rpartition(".")[2] in _ROUNDING)
         for node in ast.walk(_parsed(code))
     )
+
+
+def _sums_in(node: ast.AST) -> list[ast.BinOp]:
+    return [part for part in ast.walk(node) if isinstance(part, ast.BinOp)]
 
 
 def _only_prints(loop: ast.For | ast.While) -> bool:

@@ -115,7 +115,8 @@ class _Audit:
         if not (form := as_form_of(figure, self._asked)):
             return None
         given, working = form
-        return Entry(figure, Verdict.COMPUTED, f"{working} = {figure.text}", operands=(self._entries[given],))
+        line, exact = f"{working} = {figure.text}", exactly(figure.value, figure.unit)
+        return Entry(figure, Verdict.COMPUTED, line, operands=(self._entries[given],), exact=exact)
 
     def _borne_out(self, figure: Figure) -> Entry | None:
         """On a page that the reply draws on, far from its subject, but in a sum that a slip would have broken."""
@@ -177,8 +178,11 @@ class _Audit:
             return entry
         trials += self._sums.stated(figure)
         if hints := [trial for trial in trials if trial.sum.meaning is not Meaning.POSSIBLE and trial.miss < 1]:
-            working = self._sums.working(min(hints, key=lambda trial: trial.miss))
-            return Entry(figure, Verdict.UNCONFIRMED, evidence.HINT(self._language, working=working))
+            trial = min(hints, key=lambda trial: trial.miss)
+            line = evidence.HINT(self._language, working=self._sums.working(trial))
+            operands = (self._entries.get(operand) for operand in trial.sum.operands)
+            is_traced = trial.sum.stated and all(entry and entry.verdict.confirmed for entry in operands)
+            return Entry(figure, Verdict.UNCONFIRMED, line, missed=trial.value if is_traced else None)
         return Entry(figure, Verdict.UNCONFIRMED, evidence.NOTHING(self._language))
 
     # What those ways share.

@@ -17,6 +17,7 @@ class Entry:
     operands: tuple["Entry", ...] = ()  # what it was computed from
     stated: bool = False  # the reply spells that arithmetic out
     exact: Figure | None = None  # its value before rounding, or the right one
+    missed: Figure | None = None  # what its written sum comes to, where the miss is too narrow to call it wrong
 
     @property
     def is_evidence(self) -> bool:

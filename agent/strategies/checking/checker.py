@@ -53,10 +53,12 @@ class Checker:
     def informed_by(self, sources: Sequence[Source]) -> "Checker":
         return self if tuple(sources) == self._sources else Checker(self._question, self._work, sources)
 
-    async def program(self, unlike: Sequence[Program] = (), tries: int = 2) -> Program | None:
+    async def program(
+        self, unlike: Sequence[Program] = (), tries: int = 2, *, may_work_back: bool = True
+    ) -> Program | None:
         """One that crashes or computes nothing is written again, while there are tries left."""
         early, self._early = self._early, None
-        way = notes = _another_way(unlike)
+        way = notes = _another_way(unlike, may_work_back=may_work_back)
         temperature = SAMPLING_TEMPERATURE if unlike else 0
         for _ in range(tries):
             self._work.begin(StepKind.PROGRAM)
@@ -118,10 +120,11 @@ def _opening(question: Question) -> str:
     return texts.PROGRAM_OPENING_WITH_CLOCKS if holds_a_clock_time(question) else texts.PROGRAM_OPENING
 
 
-def _another_way(others: Sequence[Program]) -> str:
+def _another_way(others: Sequence[Program], *, may_work_back: bool) -> str:
     if not others:
         return ""
     if any(program.remembered for program in others):
         return texts.PROGRAM_FROM_GIVENS
     way = sorted(frozenset[str]().union(*(way_of(program.code) for program in others)) - {"assert"})
-    return texts.PROGRAM_ANOTHER_WAY.format(way=" or ".join(way[:3])) if way else texts.PROGRAM_WORKING_BACK
+    without = texts.PROGRAM_WITHOUT.format(way=" or ".join(way[:3])) if way else ""
+    return f"{without} {texts.PROGRAM_WORKING_BACK if may_work_back else ''}".strip()

@@ -37,9 +37,8 @@ async def mend(case: Case, draft: Draft, delivered: Delivered, work: Work) -> Ca
         return await _if_better(reply, case, wrong, delivered, work) if reply else None
 
     stand_in = await if_better(case.stand_in)
-    # Programs alone change no figure. Its author must have come to theirs, in another attempt or in the mend.
-    mended = await if_better(corrected_in_place(case.audit)) if case.stand_in or not case.overruled else None
-    if case.overruled and not _is_whole(mended):  # its working still leads to the old answer
+    mended = await if_better(corrected_in_place(case.audit)) if _may_be_mended_in_place(case) else None
+    if case.overruled and not _is_whole(mended):
         mended = stand_in if _is_whole(stand_in) and has_short_answer(case.question) else None
     if not mended and (rewritten := await _ask_for_mend(case, wrong, draft, work)):
         mended = await if_better(rewritten)
@@ -51,6 +50,12 @@ async def mend(case: Case, draft: Draft, delivered: Delivered, work: Work) -> Ca
     changes = (_CHANGED(work.language, before=literal(old), after=literal(new)) for old, new in corrections)
     work.note(StepKind.CORRECTED, "\n".join(changes))
     return replace(mended, corrections=(*case.corrections, *corrections))
+
+
+def _may_be_mended_in_place(case: Case) -> bool:
+    """Programs alone change no figure: its author must have come to theirs. And working would lead to the old one."""
+    has_working = any(entry.stated and entry.verdict is Verdict.WRONG for entry in case.audit.entries)
+    return not case.overruled or (bool(case.stand_in) and not has_working)
 
 
 def _is_whole(case: Case | None) -> bool:
@@ -96,7 +101,9 @@ async def _if_better(reply: str, old: Case, wrong: list[Check], delivered: Deliv
     if any(check.about == "test" for check in wrong):  # its author has now seen the tests
         new = new.backed(Backing())
     doubts, new_doubts = (len(each.audit.with_verdict(Verdict.WRONG, Verdict.UNCONFIRMED)) for each in (old, new))
-    if new.audit.with_verdict(Verdict.WRONG) or (new_doubts >= doubts and not old.overruled):
+    # A sum that code has put right is the better for it, even if a program disputes its result as well.
+    is_better = new_doubts < doubts or (new_doubts == doubts and reply == corrected_in_place(old.audit))
+    if new.audit.with_verdict(Verdict.WRONG) or (not is_better and not old.overruled):
         return None
     return new
 

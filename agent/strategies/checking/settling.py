@@ -5,10 +5,10 @@ from dataclasses import dataclass, replace
 
 from agent.checks.corrections import corrected_in_place
 from agent.checks.evidence import givens_of
-from agent.checks.figures import Figure, is_slip
+from agent.checks.figures import Figure, agrees, is_slip
 from agent.checks.inputs import Input, forms_of
 from agent.checks.losses import has_code
-from agent.checks.pairing import Clash
+from agent.checks.pairing import Clash, as_meant
 from agent.checks.programs import Program, give_the_same
 from agent.checks.reach import within_reach
 from agent.checks.status import Backing
@@ -79,7 +79,7 @@ async def settle(reply: Case, program: Program, checker: Checker, work: Work, *,
 
     sides, witnesses = [first], 2
     may_try_prose = may_attempt and not has_tables(reply.question)
-    if second := await checker.program(unlike=(*reply.evidence.programs, program), tries=1 + (not may_try_prose)):
+    if second := await _second_program(reply, first, checker, may_try_prose=may_try_prose):
         witnesses += 1
         case, pairing = await reply.against(second, work)
         if pairing.agrees and all(are_two_routes(own, second) for own in reply.evidence.programs):
@@ -116,6 +116,17 @@ async def settle(reply: Case, program: Program, checker: Checker, work: Work, *,
     return leader.casts_doubt(*sides[1:])
 
 
+async def _second_program(reply: Case, first: _Side, checker: Checker, *, may_try_prose: bool) -> Program | None:
+    """Working back is the last resort for a second route: a weak model makes up the value that it asserts."""
+    unlike = (*reply.evidence.programs, first.program)
+    if not may_try_prose:
+        return await checker.program(unlike)
+    is_a_plain_sum = is_plain_arithmetic(first.program.code) and _may_overrule(first.program, reply)
+    if is_a_plain_sum and not reply.evidence.programs and not _is_sound(reply, first):
+        return None  # it has no other way to be programmed, and an attempt can also stand in for the reply
+    return await checker.program(unlike, tries=1, may_work_back=False)
+
+
 def _may_overrule(program: Program, reply: Case) -> bool:
     is_about_code = has_code(reply.reply) or has_code(reply.question.text) or "print(" in reply.question.text
     return not _own_memories(program, reply) and (program.exact or not is_about_code)
@@ -135,13 +146,16 @@ def _outvoted_by_nothing(reply: Case, side: _Side, work: Work) -> Case:
 
 
 def _is_a_slip(clash: Clash, reply: Case, program: Program) -> bool:
-    """A figure that no sum of the givens reaches, one digit away from the result, was meant to be the result."""
+    """A figure was meant to be the result if its own sum gives that, or no sum reaches it and one digit differs."""
     entry, result = clash.entry, clash.result
     if not (entry and result and entry.figure.is_number and result.is_number) or entry.verdict.confirmed:
         return False
-    if rounds_one_way(program.code):  # the reply has not made that choice, so the program alone would
+    # The reply has not chosen which way to round, so the program alone would.
+    if rounds_one_way(program.code) or program.remembered or reply.evidence.programs:
         return False
-    is_plain = is_plain_arithmetic(program.code) and not program.remembered and not reply.evidence.programs
+    if entry.missed and agrees(entry.missed, result):
+        return True
+    is_plain = is_plain_arithmetic(program.code)
     return is_plain and is_slip(entry.figure, result) and not _is_within_reach(entry.figure, reply.question)
 
 
@@ -171,8 +185,13 @@ async def _side_of(attempt: Case, sides: Sequence[_Side], work: Work) -> _Side |
 
 
 def _repeats(attempt: Case, clashes: Sequence[Clash]) -> bool:
-    values = {entry.figure.value for entry in attempt.audit.entries}
-    return all(clash.entry.figure.value in values if clash.entry else clash.claim == attempt.short for clash in clashes)
+    values = {figure.value for entry in attempt.audit.entries for figure in (entry.figure, as_meant(entry))}
+    return all(
+        {clash.entry.figure.value, as_meant(clash.entry).value} & values
+        if clash.entry
+        else clash.claim == attempt.short
+        for clash in clashes
+    )
 
 
 def _is_beyond_chance(side: _Side) -> bool:

@@ -5,9 +5,11 @@ from dataclasses import replace
 
 import pytest
 
+from agent.checks.ways import go_different_ways
 from agent.language import language_of
 from agent.models.client import Client
 from agent.models.spec import ModelSpec
+from agent.prompts import texts
 from agent.strategies import solve
 from agent.types import Question, Status
 
@@ -111,18 +113,18 @@ async def test_a_rounding_that_only_the_program_chose_earns_no_tick(desk, whole)
 
 FUEL = "A lorry burns 21.5 litres per 100 km, at 1.84 a litre. What does the fuel for 740 km cost?"
 FUEL_PROGRAM = "print('cost:', 740 / 100 * 21.5 * 1.84)"
-UPSIDE_DOWN = "740 / 21.5 = 34.42 litres, and 34.42 × 1.84 = 63.33.\nThe final answer is 63.33"
+UPSIDE_DOWN = "740 / 21.5 = 34.42 litres, and 34.42 × 1.84 = 64.33.\nThe final answer is 64.33"
 
 
 @pytest.mark.parametrize("product", ["292.74", "291.54"])
 async def test_an_attempt_that_agrees_stands_in_with_its_sums_put_right(desk, product):
     attempt = f"740 / 100 × 21.5 = 159.1 litres, and 159.1 × 1.84 = {product}.\nThe final answer is {product}"
-    desk.script(first=UPSIDE_DOWN, program=FUEL_PROGRAM, attempt=attempt, mend=UPSIDE_DOWN.replace("63.33", "292.74"))
+    desk.script(first=UPSIDE_DOWN, program=FUEL_PROGRAM, attempt=attempt, mend=UPSIDE_DOWN.replace("64.33", "292.74"))
     answer = await desk.ask(FUEL)
     assert (answer.short, answer.status) == ("292.74", Status.AGREED)
     assert "159.1 × 1.84 = 292.74" in answer.text
-    assert answer.corrections == (("63.33", "292.74"),)
-    assert "mend" not in desk.tasks
+    assert answer.corrections == (("64.33", "292.74"),)
+    assert sorted(desk.tasks) == ["attempt", "first", "program"]
 
 
 async def ask_a_model_that_can_be_led(desk, text):
@@ -153,3 +155,70 @@ async def test_a_mend_is_begun_as_the_reply_was_unless_that_is_its_answer(desk, 
     await ask_a_model_that_can_be_led(desk, QUESTION)
     last = desk.requests("mend")[0]["messages"][-1]
     assert (last["content"] if last["role"] == "assistant" else None) == begun
+
+
+async def test_a_correction_names_only_a_value_that_the_reply_now_gives(desk):
+    first = "It burns 34.42 litres, and 34.42 × 1.84 = 64.33.\nThe final answer is 64.3"
+    attempt = "740 / 100 × 21.5 = 159.1 litres, and 159.1 × 1.84 = 292.74.\nThe final answer is 292.74"
+    desk.script(first=first, program=FUEL_PROGRAM, attempt=attempt)
+    answer = await desk.ask(FUEL)
+    assert answer.corrections == (("64.3", "292.7"),)
+
+
+@pytest.mark.parametrize(("attached", "is_asked"), [(None, False), ("jars\n24\n48\n15\n", True)])
+async def test_a_second_program_works_back_only_where_no_attempt_can_be_the_other_route(desk, attached, is_asked):
+    desk.script(first="He has 131 jars.", program=BY_A_LOOP, attempt=RIGHT)
+    await desk.ask(Question(QUESTION, attachments=await desk.attach("jars.csv", attached) if attached else ()))
+    assert (texts.PROGRAM_WORKING_BACK in desk.prompts("program")[1]) == is_asked
+
+
+async def test_a_near_miss_is_a_slip_when_the_program_gets_what_the_written_sum_comes_to(desk):
+    first = "Each box costs $9,150 / 1,525 ≈ $5.98, and each pallet $9,150 / 61 ≈ $149.42."
+    desk.script(first=first, program="print('box:', 9150 / 1525, 'USD')\nprint('pallet:', 9150 / 61, 'USD')")
+    answer = await desk.ask("We paid $9,150 for 1,525 boxes on 61 pallets. What is that for a box, and for a pallet?")
+    assert (answer.status, answer.corrections) == (Status.CODE, (("$5.98", "$6.00"), ("$149.42", "$150.00")))
+    assert len(desk.tasks) == 2
+
+
+async def test_one_attempt_that_means_what_the_reply_meant_ends_the_attempts(desk):
+    desk.script(first=worked("24 + 2 × 24 + 15", 88), attempt=worked("24 + 2 × 24 + 15", 86), program=FORGETS_THE_FIRST)
+    answer = await desk.ask(QUESTION)
+    assert (answer.short, answer.status, desk.tasks.count("attempt")) == ("87", Status.DISPUTED, 1)
+
+
+def test_an_assert_that_repeats_the_sum_is_no_second_route():
+    echo = "jars = 24 + 2 * 24 + 15\nassert jars == 24 + 2 * 24 + 15\nprint(jars)"
+    back = "jars = 24 + 2 * 24 + 15\nassert (jars - 15) / 3 == 24\nprint(jars)"
+    assert (go_different_ways(COUNTS_THEM_ALL, echo), go_different_ways(COUNTS_THEM_ALL, back)) == (False, True)
+
+
+@pytest.mark.parametrize(
+    ("lead", "is_in_place"),
+    [
+        ("Spread over 5 years, that is 9,000 / 5 = 1,800 a year.", True),
+        ("It stays over the limit.\nThat is 9,000 / 5 = 1,800 a year.", False),
+    ],
+)
+async def test_a_word_that_compares_keeps_code_from_mending_only_where_it_may_turn_on_the_slip(desk, lead, is_in_place):
+    first = f"{lead}\nAfter 2 years, 9,000 - 2 × 1,800 = 5,600 is left."
+    desk.script(first=first, program="print(9000 - 2 * 9000 / 5)", mend=first.replace("5,600", "5,400"))
+    answer = await desk.ask("A press costs 9,000 and is written off in 5 years. What is left after 2 years?")
+    assert (answer.corrections, "mend" not in desk.tasks) == ((("5,600", "5,400"),), is_in_place)
+
+
+async def test_a_fraction_in_words_gives_a_program_its_factor(desk):
+    desk.script(first="The overtime comes to 6 × $20 × 1.5 = $180.", program="print(6 * 20 * 1.5)")
+    assert (await desk.ask("What do 6 hours at $20 come to at time and a half?")).status is Status.CODE
+
+
+async def test_each_doubt_names_the_result_that_belongs_to_it(desk):
+    program = "print('Member count:', 1460 - 58 + 131)\nprint('Loss rate:', round(100 * 58 / 1460, 2), '%')"
+    desk.script(first="We now have 1,402 members. The loss rate is 4.31%.", program=program)
+    answer = await desk.ask("We had 1,460 members, lost 58 and won 131. Give the member count and the loss rate.")
+    assert set(answer.rivals) == {"1,533", "3.97%"}
+
+
+async def test_the_chinese_closing_line_does_not_keep_code_from_mending(desk):
+    desk.script(first="12,800 - 3,450 = 9,450 元。\n最终答案是 9,450 元。", program="print(12800 - 3450)")
+    answer = await desk.ask("预算 12,800 元，已用 3,450 元，还剩多少？")
+    assert (answer.short, answer.status, len(desk.tasks)) == ("9,350 元", Status.CODE, 2)

@@ -42,6 +42,22 @@ def test_a_sum_is_checked_though_a_figure_leads_up_to_it():
     assert doubts(question, "That is 2 offices at 7 × $148 = $2,072.") == {}
 
 
+@pytest.mark.parametrize(
+    ("question", "reply", "wrong", "right"),
+    [
+        ("A wall is 342.7 m². Add 6% for waste.", "342.7 m² × 1.06 = 363.362 m²", "363.362 m²", "363.262 m²"),
+        (
+            "A circle is 24.5 cm across. Its radius squared?",
+            "The radius is 12.25, and 12.25 × 12.25 = 150.0025",
+            "150.0025",
+            "150.0625",
+        ),
+    ],
+)
+def test_another_form_of_a_given_is_exact_and_excuses_no_slip(question, reply, wrong, right):
+    assert doubts(question, reply) == {wrong: right}
+
+
 def test_a_slip_in_an_email_is_wrong():
     assert doubts(SEATS, "Hi Dana,\n\n14 seats at $45 a month for 12 months come to $7,650 in total.") == {
         "$7,650": "$7,560"
