@@ -34,12 +34,13 @@ def test_a_figure_counts_only_where_it_stands_whole(gold, right, wrong):
     assert [text for text in right + wrong if re.search(rows.pattern_of(gold), text)] == right
 
 
-async def test_every_everyday_question_is_read_and_no_gold_reaches_the_model():
-    rows.write_by_category(Path("everyday"), rows.everyday_rows(everyday.FIRST))
+@pytest.mark.parametrize("part", [0, 1])
+async def test_every_everyday_question_is_read_and_no_gold_reaches_the_model(part):
+    rows.write_by_category(Path("everyday"), rows.everyday_rows(part))
 
     items = (await mullover("dataset", "everyday", "--json")).json
 
-    assert {item["question"] for item in items} == {question.text for question in everyday.FIRST}
+    assert {item["question"] for item in items} == {question.text for question in everyday.PARTS[part]}
 
 
 async def test_answers_are_recorded_with_the_fate_of_their_first_reply(world):

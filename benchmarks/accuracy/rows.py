@@ -46,9 +46,10 @@ def write_by_category(folder: Path, rows: Iterable[Row]) -> None:
         write_lines(folder / f"{category}.jsonl", list(members))
 
 
-def everyday_rows(questions: Sequence[everyday.Question]) -> Iterator[Row]:
+def everyday_rows(part: int) -> Iterator[Row]:
     """A reply with several results must hold every one of them."""
-    for number, question in enumerate(questions, 1):
+    questions = everyday.PARTS[part]
+    for number, question in enumerate(questions, 1 + part * len(questions)):
         row: Row = {"id": number, "question": question.text}
         match question.golds:
             case (str(gold),):
@@ -108,7 +109,7 @@ def write_library(folder: Path, kept: Iterable[Row]) -> None:
 
 def write_datasets(data: Path, folder: Path, part: int) -> None:
     folder.mkdir(parents=True, exist_ok=True)
-    write_by_category(folder / "everyday", everyday_rows(everyday.FIRST))
+    write_by_category(folder / "everyday", everyday_rows(part))
     write_lines(folder / "gsm8k.jsonl", gsm8k_rows(data / "gsm8k" / "test.jsonl"))
 
     write_lines(folder / "tables.jsonl", tables := table_rows(data / "dabench", part))
