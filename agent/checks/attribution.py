@@ -18,6 +18,7 @@ _FRAMING = re.compile(
     r"|根据|资料|文档|文件|提供|最终|答案",
     re.IGNORECASE,
 )
+_NAME = re.compile(r"(?<=[\w,] )[A-Z][a-z]\w*")
 _NAME_OR_NUMBER = re.compile(r"(?<=[\w,] )[A-Z]\w*|\d[\d,.]*")
 _DENIAL = re.compile(r"\b(?:not|never|cannot)\b|n['’]t\b|[不没未]", re.IGNORECASE)
 
@@ -50,6 +51,21 @@ def best_matches(text: str, question: str, sources: Sequence[Source]) -> list[Ma
     sentences = [sentence for source in sources for sentence in _sentences(source)]
     claims = [claim for claim in sentences_of(text) if _terms(claim) - asked] if sentences else []
     return [max(_matches(claim, asked, sentences), key=_worth) for claim in claims]
+
+
+def with_its_names(
+    text: str, question: str, cited: Sequence[Citation], sources: Sequence[Source]
+) -> list[Citation] | None:
+    """The citations, and a sentence for each name in the text that they lack. None if a name stands in no source."""
+    asked, citations = _terms(question), list(cited)
+    sentences = [sentence for source in sources for sentence in _sentences(source)]
+    for name in sorted(_terms(" ".join(_NAME.findall(text))) - asked):
+        if any(name in _terms(f"{each.title} {each.quote}") for each in citations):
+            continue
+        if not (naming := [sentence for sentence in sentences if name in sentence.terms]):
+            return None
+        citations.append(max(naming, key=lambda sentence: _share(asked, sentence.near)).citation)
+    return citations
 
 
 def is_beside(question: str, citation: Citation) -> bool:

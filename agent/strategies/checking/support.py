@@ -8,7 +8,7 @@ from string import ascii_uppercase
 from agent.answers.phrases import read_truth
 from agent.answers.verdicts import read_review
 from agent.checks import quotes
-from agent.checks.attribution import best_matches, is_beside
+from agent.checks.attribution import best_matches, is_beside, with_its_names
 from agent.checks.citations import without_cited_lines
 from agent.checks.status import Backing
 from agent.language import language_of
@@ -30,9 +30,12 @@ async def by_sources(case: Case, work: Work) -> Case:
 
 async def by_passages(case: Case, work: Work) -> Case:
     """A reply need not quote. Code then finds its sentences in the passages, or finds that those are silent."""
-    if case.audit.citations and not _cites_by_chance(case):
+    question, sources, citations = case.question, case.evidence.sources, case.audit.citations
+    if citations and not _cites_only_figures(case):
         return await by_sources(case, work)
-    question, sources = case.question, case.evidence.sources
+    if not all(is_beside(question.text, each) for each in citations):  # or they stand there by chance
+        return await _by_its_figures(case, work)
+
     is_word = case.short and read_truth(case.short) is None and not question.options
     claims = str(case.short) if is_word else case.reply
     if not sources or not has_short_answer(question) or len(claims) > _LONGEST_ANSWER:
@@ -51,11 +54,20 @@ async def by_passages(case: Case, work: Work) -> Case:
     return replace(case.citing([]), is_unfounded=True)
 
 
-def _cites_by_chance(case: Case) -> bool:
-    """A figure may stand in a passage that is about something else."""
+def _cites_only_figures(case: Case) -> bool:
+    """Whether the citations are code's own: the places where it found the reply's figures in the passages."""
     has_quoted = any(check.about == "quote" for check in case.audit.others)
     is_retrieved = {each.title for each in case.audit.citations} <= {each.title for each in case.evidence.sources}
-    return is_retrieved and not has_quoted and all(is_beside(case.question.text, each) for each in case.audit.citations)
+    return is_retrieved and not has_quoted
+
+
+async def _by_its_figures(case: Case, work: Work) -> Case:
+    """The place of a figure says nothing of a name beside it, which may be the answer."""
+    if len(case.reply) > _LONGEST_ANSWER and not case.short:
+        return case
+    arguments = (case.short or case.reply, case.question.text, case.audit.citations, case.evidence.sources)
+    citations = await asyncio.to_thread(with_its_names, *arguments)
+    return await by_sources(case.citing(citations), work) if citations else case
 
 
 async def _is_supported(case: Case, work: Work) -> bool:

@@ -35,6 +35,14 @@ async def test_code_finds_the_sentence_that_a_reply_rests_on(desk, reply):
     assert answer.text.endswith(f"> {LAPTOPS}")
 
 
+@pytest.mark.parametrize(("name", "status"), [("Tom Okafor", Status.SOURCES), ("Marta Silva", Status.UNCHECKED)])
+async def test_the_place_of_a_figure_does_not_vouch_for_a_name_beside_it(desk, name, status):
+    text = "The office garden has 340 plants. Bicycles go in the shed. The garden is kept by Tom Okafor."
+    answer = await ask(desk, "Who keeps the office garden?", f"Its 340 plants are kept by {name}.", text=text)
+    assert answer.status is status
+    assert ("The garden is kept by Tom Okafor." in [cited.quote for cited in answer.sources]) == (name == "Tom Okafor")
+
+
 async def test_it_does_so_in_chinese_and_a_year_in_the_question_starts_no_program(desk):
     question = "根据公司手册，2027年第1季度损坏的电脑交给谁？"
     answer = await ask(desk, question, "损坏的电脑交给行政部的李晓梅。", text=ZH_HANDBOOK)
