@@ -11,11 +11,11 @@ from agent.types import Citation, Source
 
 # The least share of a claim's own words that a sentence must hold, and of the question's that must stand near it.
 _ENOUGH_HELD = 0.6
-_ENOUGH_ASKED = 0.34
+_ENOUGH_ASKED = {"en": 0.41, "zh": 0.3}  # many pairs of characters straddle two words, and so are found nowhere
 
 _FRAMING = re.compile(
-    r"\b(?:according|based|documents?|sources?|provided|states?|says?|mentions?|final|answer)\b|\[\d+\]"
-    r"|根据|资料|文档|文件|提供|最终|答案",
+    r"\b(?:according|based|our|documents?|sources?|provided|states?|says?|mentions?|final|answer)\b|\[\d+\]"
+    r"|根据|我们的|资料|文档|文件|提供|最终|答案",
     re.IGNORECASE,
 )
 _NAME = re.compile(r"(?<=[\w,] )[A-Z][a-z]\w*")
@@ -35,7 +35,7 @@ class Match:
 
     @property
     def is_on_topic(self) -> bool:
-        return self.asked >= _ENOUGH_ASKED
+        return self.asked >= _ENOUGH_ASKED[language_of(self.citation.quote)]
 
 
 @dataclass(frozen=True, slots=True)
@@ -68,6 +68,11 @@ def with_its_names(
     return citations
 
 
+def unframed(text: str) -> str:
+    """Without the words that speak of the documents, which no document holds."""
+    return _FRAMING.sub(" ", text)
+
+
 def is_beside(question: str, citation: Citation) -> bool:
     """Whether words in the question's own language have none in common with it."""
     shared = filter(str.isalpha, _terms(question) & _terms(citation.quote))
@@ -96,7 +101,7 @@ def _sentences(source: Source) -> Iterator[_Sentence]:
 
 
 def _terms(text: str) -> set[str]:
-    return set(terms_in(_FRAMING.sub(" ", text)))
+    return set(terms_in(unframed(text)))
 
 
 def _share(wanted: set[str], among: set[str]) -> float:

@@ -8,7 +8,7 @@ from string import ascii_uppercase
 from agent.answers.phrases import read_truth
 from agent.answers.verdicts import read_review
 from agent.checks import quotes
-from agent.checks.attribution import best_matches, is_beside, with_its_names
+from agent.checks.attribution import best_matches, is_beside, unframed, with_its_names
 from agent.checks.citations import without_cited_lines
 from agent.checks.status import Backing
 from agent.language import language_of
@@ -78,7 +78,7 @@ async def _is_supported(case: Case, work: Work) -> bool:
     answer = re.sub(r"\[\d+\]", "", answer)
     if len(answer) > _LONGEST_ANSWER:
         return False
-    if case.short and any(quotes.states(cited.quote, answer, question.text) for cited in citations):
+    if case.short and any(quotes.states(cited.quote, answer, unframed(question.text)) for cited in citations):
         return True
     if case.short and not case.audit.entries and not any(_may_support(each.quote, answer, case) for each in citations):
         return False

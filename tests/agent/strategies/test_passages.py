@@ -43,6 +43,18 @@ async def test_the_place_of_a_figure_does_not_vouch_for_a_name_beside_it(desk, n
     assert ("The garden is kept by Tom Okafor." in [cited.quote for cited in answer.sources]) == (name == "Tom Okafor")
 
 
+@pytest.mark.parametrize(
+    ("question", "reply", "text"),
+    [
+        ("According to our documents: who looks after a garden?", "The final answer is Tom Okafor", HANDBOOK),
+        ("根据我们的资料：花园由谁打理？", "最终答案是 王建国", ZH_HANDBOOK),
+    ],
+)
+async def test_a_sentence_in_the_words_of_the_question_needs_no_reviewer(desk, question, reply, text):
+    answer = await ask(desk, question, reply, "Verdict: right if it does, wrong if it does not", text)
+    assert (answer.status, desk.tasks) == (Status.SOURCES, ["cite"])
+
+
 async def test_it_does_so_in_chinese_and_a_year_in_the_question_starts_no_program(desk):
     question = "根据公司手册，2027年第1季度损坏的电脑交给谁？"
     answer = await ask(desk, question, "损坏的电脑交给行政部的李晓梅。", text=ZH_HANDBOOK)
