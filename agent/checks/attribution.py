@@ -49,7 +49,7 @@ def best_matches(text: str, question: str, sources: Sequence[Source]) -> list[Ma
     """One for each sentence of the text that adds something to the question."""
     asked = _terms(question)
     sentences = [sentence for source in sources for sentence in _sentences(source)]
-    claims = [claim for claim in sentences_of(text) if _terms(claim) - asked] if sentences else []
+    claims = [claim for claim in sentences_of(text) if _own_terms(claim, asked)] if sentences else []
     return [max(_matches(claim, asked, sentences), key=_worth) for claim in claims]
 
 
@@ -81,7 +81,7 @@ def is_beside(question: str, citation: Citation) -> bool:
 
 def _matches(claim: str, asked: set[str], sentences: Sequence[_Sentence]) -> Iterator[Match]:
     """A name, a number or a "not" that a sentence lacks makes it another claim, however much else it holds."""
-    own, denies = _terms(claim) - asked, _DENIAL.search(claim)
+    own, denies = _own_terms(claim, asked), _DENIAL.search(claim)
     names = _terms(" ".join(_NAME_OR_NUMBER.findall(claim))) - asked
     for sentence in sentences:
         is_other = not names <= sentence.near or (denies and not _DENIAL.search(sentence.citation.quote))
@@ -102,6 +102,13 @@ def _sentences(source: Source) -> Iterator[_Sentence]:
 
 def _terms(text: str) -> set[str]:
     return set(terms_in(unframed(text)))
+
+
+def _own_terms(claim: str, asked: set[str]) -> set[str]:
+    """What it adds to the question. A pair of characters that joins the question's words to others adds nothing."""
+    characters = {character for term in asked if not term.isascii() for character in term}
+    own = _terms(claim) - asked
+    return {term for term in own if term.isascii() or characters.isdisjoint(term)} or own
 
 
 def _share(wanted: set[str], among: set[str]) -> float:

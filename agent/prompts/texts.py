@@ -132,7 +132,7 @@ If the request is about the sources and they do not say, reply that they do not 
 SUPPORT = """\
 Does the quoted text by itself say that this is the answer to the question? Reply in two lines:
 Check: what the text says, briefly
-Verdict: right if it does, wrong if it does not"""
+Verdict: right or wrong"""
 QUOTED = 'Text: "{quote}"\nAnswer: {answer}'
 
 NOW = "Today is {now:%A, %Y-%m-%d}. The time zone is {now.tzinfo}."

@@ -51,8 +51,14 @@ async def test_the_place_of_a_figure_does_not_vouch_for_a_name_beside_it(desk, n
     ],
 )
 async def test_a_sentence_in_the_words_of_the_question_needs_no_reviewer(desk, question, reply, text):
-    answer = await ask(desk, question, reply, "Verdict: right if it does, wrong if it does not", text)
+    answer = await ask(desk, question, reply, "Verdict: right or wrong", text)
     assert (answer.status, desk.tasks) == (Status.SOURCES, ["cite"])
+
+
+async def test_a_year_that_is_the_answer_finds_its_sentence_among_other_chinese_words(desk):
+    text = "公司的办公室在杭州。杭州仓库火灾 (2019年) 之后，公司换了保险。"
+    answer = await ask(desk, "根据我们的资料：杭州仓库火灾是哪一年发生的？", "杭州仓库火灾发生在2019年。", text=text)
+    assert answer.status is Status.SOURCES
 
 
 async def test_it_does_so_in_chinese_and_a_year_in_the_question_starts_no_program(desk):
