@@ -22,7 +22,7 @@ from bots.core.answering.mode import mode_of
 from bots.core.bot import Bot
 from bots.service.asking import ask
 from bots.service.replay import Replay
-from bots.service.window import Window
+from bots.service.window import WITH_TOOLS, Window
 from storage.calls import Calls
 from storage.types import Place
 
@@ -75,10 +75,9 @@ async def _read_files(chat: Chat, folder: Files, model: ModelSpec) -> Reading:
     if len(files) > MOST_FILES:
         raise invalid(f"A request may hold {MOST_FILES} files and images at most.")
     room, reading = _room_for_files(chat, Window(model.window)), Reading()
-    has_tools = chat.model == "verified" and model.tools
     for position, file in enumerate(files):
         name = free_name(file.filename, reading.names)
-        reader = Reader(share_of(room - reading.tokens, len(files) - position), model.vision, has_tools)
+        reader = Reader(share_of(room - reading.tokens, len(files) - position), model.vision, chat.model == WITH_TOOLS)
         try:
             reading += await read_file(name, await asyncio.to_thread(_decoded, name, file.file_data), folder, reader)
         except Unreadable as refusal:

@@ -11,7 +11,7 @@ from agent.materials.reading import TOO_LONG, Reader, Reading, read_file, share_
 from agent.materials.unreadable import Unreadable
 from agent.types import Attachment
 from bots.service.engine import Engine
-from bots.service.window import Window
+from bots.service.window import reader_for
 from storage.candidates import TEAM, candidates
 from storage.runs import runs
 from storage.store import Store
@@ -55,7 +55,7 @@ class Readings:
         if not item.files:
             return Reading()
         spec = await self._engine.models.described(arm.model)
-        reader = Reader(Window(spec.window).attachments, spec.vision, spec.tools and arm.strategy == "verified")
+        reader = reader_for(spec, arm.strategy, "en")
         async with self._turn:
             reading = self._kept.pop((item.files, reader), None) or await self._read(item, reader)
             self._kept[item.files, reader] = reading
