@@ -1,6 +1,7 @@
 import asyncio
 import base64
 from contextlib import asynccontextmanager
+from pathlib import Path
 
 import aiohttp
 import openai
@@ -78,6 +79,14 @@ async def test_the_openai_client_gets_answers_with_their_status(world, serving, 
     callers = await store.calls.usage(0)
     assert len(callers) == 1
     assert not any((await store.calls.results(callers)).values())
+
+
+async def test_a_model_that_calls_no_tools_gets_a_table_as_it_does_in_chat(world, serving):
+    Path("models.toml").write_text('[plain]\nmodel = "fake"\ntools = false\n')
+    world.model.script = lambda body: "North leads."
+    async with serving(LLM_MODEL="plain") as (client, _):
+        await ask(client, with_file("sales.csv", b"region,total\n" + b"north,4711\n" * 5000), "verified")
+    assert "5,000 rows. Load it with" in prompt_of(world.model.requests[0])
 
 
 async def test_what_cannot_be_answered_is_refused_in_words_that_a_client_knows(world, serving):

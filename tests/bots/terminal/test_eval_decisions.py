@@ -148,3 +148,12 @@ async def test_an_item_keeps_its_file_when_the_folder_is_gone(world, run):
     world.model.script = lambda body: "The final answer is 4711."
     assert (await run("resume --json"))[1]["arms"][0]["correct"] == 1
     assert "4711" in world.last_prompt
+
+
+async def test_a_model_that_calls_no_tools_gets_a_table_as_it_does_in_chat(world, run):
+    Path("models.toml").write_text('[plain]\nmodel = "fake"\ntools = false\n')
+    Path("sales.csv").write_text("region,total\n" + "north,4711\n" * 500)
+    Path("set.jsonl").write_text(json.dumps({"question": "North's total?", "answer": 1, "file": "sales.csv"}))
+    world.model.script = lambda body: WRONG
+    await run("set.jsonl --model plain --strategy verified")
+    assert "500 rows. Load it with" in prompt_of(world.model.requests[0])
