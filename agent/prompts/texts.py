@@ -97,7 +97,7 @@ Python has worked on the whole file, and printed:
 Give these results in exactly the format that I asked for, and nothing else."""
 ANALYSED_OPENING = Phrase("The file shows", "文件显示")
 ONLY_DRAWN = "Python has worked on the whole file, and printed no figure. Give none. {output}"
-NOT_ANALYSED = "Python could not work on the file. Say so, and give no figure that you cannot see."
+NOT_ANALYSED = "You have the file, but your program failed on it. Say so, and give no figure that you cannot see."
 SENT_ALONG = "(Attached to your reply: {names})"
 NO_SUCH_TOOL = "There is no such tool. Choose one of: {names}."
 NOT_JSON = "The arguments must be one JSON object."

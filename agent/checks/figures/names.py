@@ -38,6 +38,7 @@ _ANNOUNCES = re.compile(
 NO_FIGURE = (
     r"(?<![^\n])[ >#*+•-]{0,12}(?:\(?\d{1,3}[.)](?= +\S|[^\x00-\x7f])|\d{1,3}、)"  # a list's number
     r"|(?<![^\n])#{1,6} \d{1,2}(?:\.\d{1,2}){1,3} "  # a heading's
+    r"|@\w{1,80}\[(?=\d)"  # a field's name, whose bracket holds a value
     r"|(?<![=:] )(?<!is )(?:\[\^?\d{1,2}(?:[,-] ?\d{1,2}){0,5}\]|【\d{1,2}】)"  # a citation
     r"|(?<=[:;,] )\(\d\)(?= [A-Za-z])|(?<=and )\(\d\)(?= [A-Za-z])"  # a list within a sentence
     r"|(?<![\d.])\d{1,4}(?:\.(?:\d{1,5}|x\b)){2,8}(?![\d,])(?::\d{1,5}|/\d\d?)?"  # a version or an address

@@ -52,6 +52,16 @@ def _loaded(title: str, loading: Loading, path: Path) -> Table:
     return Table(title, loading, eval(loading.line(str(path)), {"pd": pd, "json": json, "re": re}))
 
 
+def _with_trimmed_names(table: Table) -> Table:
+    """Nobody sees the space beside a column's name, so nobody types it."""
+    names = list(table.frame.columns)
+    trimmed = [name.strip() for name in names if isinstance(name, str)]
+    if trimmed == names or len(set(trimmed)) < len(names):
+        return table
+    table.loading.closing += ".rename(columns=str.strip)"
+    return Table(table.title, table.loading, table.frame.rename(columns=str.strip))
+
+
 def _names(loading: Loading, path: Path, count: int) -> list[Any]:
     """As pandas will spell them, with blank and repeated ones renamed."""
     heading = Loading(loading.opening, options=loading.options | {"nrows": 1})
@@ -94,7 +104,7 @@ def _delimited(name: str, path: Path, language: Language) -> Iterator[Table]:
             loading.options |= {"index_col": False, "usecols": range(widths[header])}
     read_notation(_columns(body, _names(loading, path, body.shape[1])), loading, continental=separator == ";")
     del grid, body
-    yield _loaded("A table", loading, path)
+    yield _with_trimmed_names(_loaded("A table", loading, path))
 
 
 def _widths(text: str, separator: str, loading: Loading) -> list[int]:
@@ -132,7 +142,8 @@ def _sheet(sheet: Sheet, name: str, path: Path, language: Language) -> Iterator[
         )
     if sheet.uncalculated:
         loading.doubts.append(UNCALCULATED(language, sheet=sheet.name, count=sheet.uncalculated))
-    yield _loaded(f"{'Hidden sheet' if sheet.hidden else 'Sheet'} {sheet.name!r}", loading, path)
+    title = f"{'Hidden sheet' if sheet.hidden else 'Sheet'} {sheet.name!r}"
+    yield _with_trimmed_names(_loaded(title, loading, path))
 
 
 def _json_loadings(text: str) -> Iterator[tuple[str, Loading]]:

@@ -118,6 +118,14 @@ def test_values_mean_what_was_written(tables, text, values):
     assert tables(text)[0].frame["a"].dropna().tolist() == values
 
 
+@pytest.mark.parametrize(
+    ("header", "names"), [("day, wind ,gusts", ["day", "wind", "gusts"]), ("day,wind,wind ", ["day", "wind", "wind "])]
+)
+def test_spaces_beside_the_names_of_columns_go_unless_they_tell_two_apart(tables, header, names):
+    (table,) = tables(f"{header}\nMon,3,5\nTue,4,9\n")
+    assert list(table.frame.columns) == names
+
+
 def test_a_first_row_of_data_is_not_taken_for_a_header(tables):
     assert tables(PLAIN.partition("\n")[2])[0].frame[1].tolist() == [amount for _, amount in ROWS]
 

@@ -161,3 +161,7 @@ def test_a_figure_agrees_with_what_it_fairly_rounds(figure, exact, expected):
 )
 def test_a_value_is_rewritten_in_the_format_of_the_figure(figure, exact, expected):
     assert rewritten(one(figure), one(exact)) == expected
+
+
+def test_a_number_in_the_bracket_of_a_field_is_a_value_and_no_citation():
+    assert [figure.text for figure in figures_in("@late_orders[17], as the log shows[2].")] == ["17"]
