@@ -8,9 +8,9 @@ from agent.checks.programs import Program
 _NO_METHOD = frozenset(
     """print str repr format int float bool round list tuple dict set Decimal Fraction quantize open read join strip
     upper lower title append items values keys get range enumerate zip len abs read_csv read_excel read_json
-    read_parquet DataFrame Series head copy astype to_string to_dict to_csv to_excel to_markdown tolist item
-    reset_index sort_values sort_index sorted iterrows date datetime strftime isoformat strptime plot bar barh pie
-    figure subplots savefig show xlabel ylabel xticks legend tight_layout""".split()  # noqa: SIM905
+    read_parquet rename notna DataFrame Series head copy astype to_string to_dict to_csv to_excel to_markdown
+    tolist item reset_index sort_values sort_index sorted iterrows date datetime strftime isoformat strptime
+    plot bar barh pie figure subplots savefig show xlabel ylabel xticks legend tight_layout""".split()  # noqa: SIM905
 )
 _ON_A_CALCULATOR = frozenset({"sum", "ceil", "floor"})
 _ROUNDING = frozenset({"int", "trunc", "ceil", "floor"})
@@ -44,6 +44,10 @@ def go_different_ways(first: str, second: str) -> bool:
     """Whether the second brings a method of its own, and leaves out the heart of the first or works back."""
     old, new = (way_of(code) - _ON_A_CALCULATOR for code in (first, second))
     return _ASSERT in new - old or (bool(new - old) and 2 * len(old & new) <= len(old)) or (bool(old) and not new)
+
+
+def loops(code: str) -> bool:
+    return _LOOP in way_of(code)
 
 
 def is_plain_arithmetic(code: str) -> bool:

@@ -66,8 +66,10 @@ def speaks_of_a_chart(question: Question) -> bool:
     return bool(_CHART.search(_ends(question)))
 
 
-def dictates_a_format(question: Question) -> bool:
-    return bool(_FORMAT.search(question.text))
+def dictated_format(question: Question) -> str:
+    """Its words on the form of the reply, from the line on which they begin. Empty if it has none."""
+    found = _FORMAT.search(question.text)
+    return question.text[question.text.rfind("\n", 0, found.start()) + 1 :][:_OPENING] if found else ""
 
 
 def speaks_of_documents(question: Question) -> bool:

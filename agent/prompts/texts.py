@@ -80,11 +80,13 @@ PROGRAM_ON_TABLES = """\
 Do not reply. Write a short Python program that prints just what is asked, as "label: value", and draws nothing. For \
 another table, "hours by team" could be:
 hours = {}
-for team, value in zip(df["team"], df["hours"]):
-    hours[team] = hours.get(team, 0) + value
+for row in df.to_dict("records"):
+    if pd.notna(row["hours"]):
+        hours[row["team"]] = hours.get(row["team"], 0) + row["hours"]
 for team, value in hours.items():
     print(f"{team}: {value}")"""
 ANALYSE_OPENING = "```python\nimport pandas as pd\n"
+ROW_BY_ROW = 'rows = df.to_dict("records")\n# Plain Python on rows from here on, without df\n'
 ANALYSED = """\
 Python has worked on the whole file. The user cannot see what it printed, so give them the figures, without code:
 {output}
@@ -94,7 +96,8 @@ ANALYSED_IN_FORMAT = """\
 Python has worked on the whole file, and printed:
 {output}
 
-Give these results in exactly the format that I asked for, and nothing else."""
+Reply with nothing but the format that I asked for, with these results filled in:
+{wanted}"""
 ANALYSED_OPENING = Phrase("The file shows", "文件显示")
 ONLY_DRAWN = "Python has worked on the whole file, and printed no figure. Give none. {output}"
 NOT_ANALYSED = "You have the file, but your program failed on it. Say so, and give no figure that you cannot see."

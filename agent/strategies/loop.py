@@ -11,7 +11,7 @@ from agent.checks.programs import Program, code_in, printing_its_result
 from agent.errors import Fault, ModelError
 from agent.models.protocol import Completion, Message, Model, Request, ToolCall
 from agent.prompts import layout, texts
-from agent.prompts.requests import dictates_a_format, speaks_of_a_chart, speaks_of_code
+from agent.prompts.requests import dictated_format, speaks_of_a_chart, speaks_of_code
 from agent.steps import StepKind
 from agent.strategies import findings
 from agent.strategies.attempts import SAMPLING_TEMPERATURE
@@ -93,7 +93,7 @@ async def _without_tools(draft: Draft, work: Work, notes: str) -> str:
 
 def _opening(question: Question) -> str:
     """Left to itself, a small model writes its program again. Begun as its last reply was, it copies that."""
-    is_free = question.history or question.instructions or speaks_of_code(question) or dictates_a_format(question)
+    is_free = question.history or question.instructions or speaks_of_code(question) or dictated_format(question)
     return "" if is_free else texts.ANALYSED_OPENING(question.language)
 
 
@@ -165,10 +165,11 @@ async def _analyse(draft: Draft, work: Work) -> str:
         code = printing_its_result(code_in(reply))
         result = await work.call(python_for(draft.question, work), {"code": code})
         if not result.failed and result.text:
-            analysed = texts.ANALYSED_IN_FORMAT if dictates_a_format(draft.question) else texts.ANALYSED
-            return analysed.format(output=_take(result, code, draft))
+            output, wanted = _take(result, code, draft), dictated_format(draft.question)
+            return (texts.ANALYSED_IN_FORMAT if wanted else texts.ANALYSED).format(output=output, wanted=wanted)
         if not result.failed and result.files:
             return texts.ONLY_DRAWN.format(output=_take(result, None, draft))
-        notes = texts.REPAIR.format(program=code, error=result.text or texts.NOTHING_PRINTED)
+        is_garbled = result.text.startswith("SyntaxError")  # shown such a program, a small model copies it
+        notes = "" if is_garbled else texts.REPAIR.format(program=code, error=result.text or texts.NOTHING_PRINTED)
         temperature = SAMPLING_TEMPERATURE
     return texts.NOT_ANALYSED

@@ -9,7 +9,7 @@ from agent.answers.questions import asks_for_percentage, asks_which
 from agent.checks.computation import computes
 from agent.checks.evidence import givens_of, holds_a_clock_time
 from agent.checks.programs import Program, code_in, showing_its_steps, without_steps
-from agent.checks.ways import way_of
+from agent.checks.ways import loops, way_of
 from agent.errors import ModelError
 from agent.language import Phrase
 from agent.models.protocol import Request
@@ -43,7 +43,7 @@ class Checker:
     @contextmanager
     def beside_the_draft(self) -> Iterator[None]:
         """Starts on the first program at once. If nobody has asked for it by the end, it is dropped."""
-        early = self._early = asyncio.create_task(self._run("", 0))
+        early = self._early = asyncio.create_task(self._run(self._request("", 0)))
         early.add_done_callback(lambda task: task.cancelled() or task.exception())
         try:
             yield
@@ -63,7 +63,7 @@ class Checker:
         for _ in range(tries):
             self._work.begin(StepKind.PROGRAM)
             try:
-                run = await (early or self._run(notes, temperature))
+                run = await (early or self._run(self._request(notes, temperature, unlike)))
             except (ModelError, OutOfBudget) as error:
                 self._work.excuse(error)
                 return None
@@ -74,14 +74,14 @@ class Checker:
             early, notes, temperature = None, f"{way}\n{mend}", SAMPLING_TEMPERATURE  # or it writes the same again
         return None
 
-    def _request(self, notes: str, temperature: float) -> Request:
+    def _request(self, notes: str, temperature: float, unlike: Sequence[Program] = ()) -> Request:
         """What varies goes last, so that the rest stays cached: the task and its examples, or a table's profile."""
         question = layout.with_sources(self._question, self._sources)
         choice = texts.PROGRAM_CHOICE if question.options else ""
         if has_tables(question):
             task = "\n".join(filter(None, (texts.PROGRAM_ON_TABLES, choice, notes.strip())))
             messages = layout.drafting(replace(question, instructions=""), task, citing=bool(self._sources))
-            return Request(messages, temperature, prefill=layout.table_program_opening(question))
+            return Request(messages, temperature, prefill=_opening_on_tables(question, unlike))
         remarks = (
             choice,
             texts.PROGRAM_PERCENTAGE if not question.options and asks_for_percentage(question.text) else "",
@@ -92,10 +92,10 @@ class Checker:
         messages = layout.working(texts.PROGRAM, question, "\n".join(filter(None, remarks)))
         return Request(layout.with_examples(messages, _EXAMPLES), temperature, prefill=_opening(question))
 
-    async def _run(self, notes: str, temperature: float) -> _Run:
+    async def _run(self, request: Request) -> _Run:
         work = self._work
         model = work.next_model(StepKind.PROGRAM)
-        completion = await work.complete(model, self._request(notes, temperature))
+        completion = await work.complete(model, request)
         code = code_in(completion.text)
         result = await work.call(python_for(self._question, work), {"code": showing_its_steps(code)}, traced=False)
         return _Run(code, completion.fallback or model.name, result)
@@ -112,12 +112,20 @@ class Checker:
             return None
         givens = givens_of(self._question, self._sources)
         program = Program.read(run.code, run.result.text, run.author, self._question, givens)
-        return replace(program, exact=run.result.exact) if program.results else None
+        tripped_on_a_blank = any(result.text == "nan" for result in program.results)
+        return replace(program, exact=run.result.exact) if program.results and not tripped_on_a_blank else None
 
 
 def _opening(question: Question) -> str:
     """Left to itself, a small model takes its time zones from a package that is not there."""
     return texts.PROGRAM_OPENING_WITH_CLOCKS if holds_a_clock_time(question) else texts.PROGRAM_OPENING
+
+
+def _opening_on_tables(question: Question, unlike: Sequence[Program]) -> str:
+    """However it is asked, a small model writes the same pandas again, unless it has begun on something else."""
+    opening = layout.table_program_opening(question)
+    is_loaded, has_looped = opening != texts.ANALYSE_OPENING, any(loops(program.code) for program in unlike)
+    return opening + texts.ROW_BY_ROW if unlike and is_loaded and not has_looped else opening
 
 
 def _another_way(others: Sequence[Program], *, may_work_back: bool) -> str:
