@@ -49,7 +49,8 @@ async def pair(
     if question.options:
         return Pairing(complete=True) if says_the_last else Pairing((Clash(short or "", last.text),))
 
-    if len(program.results) == 1 and short == last.label and not says_the_last:
+    answer = entries[0].figure.text if len(entries) == 1 else short
+    if len(program.results) == 1 and answer == last.label and not says_the_last:
         return Pairing()  # "57: 6.45" names the row that was asked for, and adds its value
 
     claims = _Claims(reply, short, entries, question)

@@ -37,10 +37,11 @@ async def test_a_checker_that_trips_on_a_blank_cell_disputes_nothing(desk):
     assert (await ask(desk)).status is Status.UNCHECKED
 
 
-async def test_a_checker_that_labels_a_value_with_the_answer_disputes_nothing(desk):
+@pytest.mark.parametrize("closing", ["", "\nThe final answer is 3002"])
+async def test_a_checker_that_labels_a_value_with_the_answer_disputes_nothing(desk, closing):
     desk.script(
         analyse='print("site:", df.loc[df["kg"].idxmax(), "site"])',
-        first=" that it is 3002.\nThe final answer is 3002",
+        first=f" that it is 3002.{closing}",
         program='top = max((row for row in rows if row["kg"] > 0), key=lambda row: row["kg"])\n'
         'print(top["site"], top["kg"], sep=": ")',
     )
