@@ -39,6 +39,7 @@ class Checker:
     def __init__(self, question: Question, work: Work, sources: Sequence[Source] = ()) -> None:
         self._question, self._work, self._sources = question, work, tuple(sources)
         self._early: asyncio.Task[_Run] | None = None
+        self._temperature = 0.0
 
     @contextmanager
     def beside_the_draft(self) -> Iterator[None]:
@@ -59,9 +60,9 @@ class Checker:
         """One that crashes or computes nothing is written again, while there are tries left."""
         early, self._early = self._early, None
         way = notes = _another_way(unlike, may_work_back=may_work_back)
-        temperature = SAMPLING_TEMPERATURE if unlike else 0
         for _ in range(tries):
             self._work.begin(StepKind.PROGRAM)
+            temperature, self._temperature = self._temperature, SAMPLING_TEMPERATURE  # or it writes the same again
             try:
                 run = await (early or self._run(self._request(notes, temperature, unlike)))
             except (ModelError, OutOfBudget) as error:
@@ -71,7 +72,7 @@ class Checker:
                 return program
             error_text = clipped(without_steps(run.result.text) or run.result.text, _LONGEST_ERROR)
             mend = texts.REPAIR.format(program=run.code, error=error_text) if run.result.failed else texts.COMPUTE_IT
-            early, notes, temperature = None, f"{way}\n{mend}", SAMPLING_TEMPERATURE  # or it writes the same again
+            early, notes = None, f"{way}\n{mend}"
         return None
 
     def _request(self, notes: str, temperature: float, unlike: Sequence[Program] = ()) -> Request:

@@ -28,6 +28,7 @@ async def test_the_checker_is_begun_on_rows_so_that_it_goes_another_way(desk):
     desk.script(analyse=BY_PANDAS, first=f" {TOTAL} kg.", program=BY_ROWS)
     assert (await ask(desk)).status is Status.CODE
     assert desk.requests("program")[0]["messages"][-1]["content"].endswith(texts.ROW_BY_ROW)
+    assert desk.requests("program")[0]["temperature"] == 0
 
 
 async def test_a_checker_that_trips_on_a_blank_cell_disputes_nothing(desk):
