@@ -4,6 +4,7 @@ import math
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from fractions import Fraction
 from itertools import islice
 
 from agent.answers.compare import Comparer
@@ -54,6 +55,8 @@ async def pair(
         return Pairing()  # "57: 6.45" names the row that was asked for, and adds its value
 
     claims = _Claims(reply, short, entries, question)
+    if claims.are_totals_of(program.results):
+        return Pairing(complete=True)
     results = [(result, figure) for result in program.results for figure in result.figures]
     holders = [claims.holding(figure, result, program.results) for result, figure in results]
     matched = [entry for found in holders for entry in found]
@@ -116,6 +119,19 @@ class _Claims:
         if leads or self._bold:
             return []
         return [last] if last.stated else []
+
+    def are_totals_of(self, results: Sequence[Result]) -> bool:
+        """Whether the results are a finer breakdown: each is part of one claim, by name, and the parts add up."""
+        parts = [(_singular_terms(each.label), each.figures[0]) for each in results if len(each.figures) == 1]
+        if not 1 < len(self._derived) < len(parts) == len(results) or not all(part.is_number for _, part in parts):
+            return False
+        names = [_name_of(entry.figure) for entry in self._derived]
+        shared = set.intersection(*names)
+        groups = [[part for label, part in parts if label & (name - shared)] for name in names]
+        return sum(map(len, groups)) == len(parts) and all(
+            group and agrees(entry.figure, replace(group[0], value=sum(part.amount for part in group), step=Fraction()))
+            for entry, group in zip(self._derived, groups, strict=True)
+        )
 
     def holding(self, figure: Figure, result: Result, results: Sequence[Result]) -> list[Entry]:
         """The claims that give this result, unless they give it under another result's name."""

@@ -201,3 +201,16 @@ async def test_what_a_snippet_prints_is_what_python_prints(desk):
     desk.script(first="It prints 14, since the generator is spent.", program="print(14 + 14)")
     answer = await desk.ask(f"What does this print?\n{snippet}")
     assert (answer.text, answer.status) == ("It prints 14, since the generator is spent.", Status.CODE)
+
+
+@pytest.mark.parametrize(("amount", "status"), [("amount", Status.CODE), ("amount + 1", Status.DISPUTED)])
+async def test_a_finer_breakdown_bears_out_the_totals_that_it_adds_up_to(desk, amount, status):
+    finer = f"""import csv
+totals = {{}}
+for number, row in enumerate(csv.DictReader(open('sales.csv'))):
+    key, amount = (row['region'], 'odd' if number % 2 else 'even'), float(row['amount'])
+    totals[key] = totals.get(key, 0) + {amount}
+for key, total in totals.items():
+    print(f'{{key}}: {{total}}')"""
+    desk.script(first=[Call("python", {"code": GROUPED}), TOTALS], program=finer)
+    assert (await about_sales(desk)).status is status
