@@ -151,11 +151,11 @@ def _is_a_slip(clash: Clash, reply: Case, program: Program) -> bool:
     if not (entry and result and entry.figure.is_number and result.is_number) or entry.verdict.confirmed:
         return False
     # The reply has not chosen which way to round, so the program alone would.
-    if rounds_one_way(program.code) or program.remembered or reply.evidence.programs:
+    if rounds_one_way(program.code) or reply.evidence.programs:
         return False
     if entry.missed and agrees(entry.missed, result):
         return True
-    is_plain = is_plain_arithmetic(program.code)
+    is_plain = is_plain_arithmetic(program.code) and not program.remembered
     return is_plain and is_slip(entry.figure, result) and not _is_within_reach(entry.figure, reply.question)
 
 

@@ -222,3 +222,10 @@ async def test_the_chinese_closing_line_does_not_keep_code_from_mending(desk):
     desk.script(first="12,800 - 3,450 = 9,450 元。\n最终答案是 9,450 元。", program="print(12800 - 3450)")
     answer = await desk.ask("预算 12,800 元，已用 3,450 元，还剩多少？")
     assert (answer.short, answer.status, len(desk.tasks)) == ("9,350 元", Status.CODE, 2)
+
+
+async def test_a_near_miss_is_mended_but_gets_no_tick_where_the_program_took_a_value_of_its_own(desk):
+    program = "old, new = 2720000, 3060000\nprint('growth:', (new - old) / old * 100, '%')"
+    desk.script(first="Sales grew by (306 - 272) / 272 × 100 = 34 / 272 × 100 ≈ 12.46%.", program=program)
+    answer = await desk.ask("Sales went from 272 to 306. By what percentage did they grow?")
+    assert (answer.corrections, answer.status) == ((("12.46%", "12.50%"),), Status.UNCHECKED)
