@@ -56,4 +56,3 @@ async def test_answers_are_recorded_with_the_fate_of_their_first_reply(world):
     assert next(report.differences(outcomes)).startswith("everyday: `verified` leads `cot` by +25.0 points")
     assert list(report.statuses(outcomes))[2] == "| `code` | 4/4 | 4/4 | 100.0% | 51.0-100.0% |"
     assert list(report.mending(outcomes))[2] == "| everyday | 3 | 0 | 1 | 1 |"
-    assert report.chart(outcomes).startswith(b"\x89PNG")

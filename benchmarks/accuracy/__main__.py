@@ -29,7 +29,6 @@ def main() -> None:
     record.add_argument("--commit", required=True, help="the one that gave the answers")
     tables = commands.add_parser("report", help="print the tables")
     tables.add_argument("outcomes", type=Path)
-    tables.add_argument("--chart", type=Path, help="where to write the chart, as a PNG")
 
     arguments = parser.parse_args()
     if arguments.command == "rows":
@@ -40,8 +39,6 @@ def main() -> None:
         outcomes = read_outcomes(arguments.outcomes)
         for table in (report.scores, report.differences, report.statuses, report.mending):
             print(*table(outcomes), "", sep="\n")
-        if arguments.chart:
-            arguments.chart.write_bytes(report.chart(outcomes))
 
 
 if __name__ == "__main__":

@@ -1,11 +1,10 @@
-"""The tables and the chart, from the outcomes."""
+"""The tables, from the outcomes."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime
 
 from agent.evals.report import figures
-from agent.evals.report.picture import draw_chart
 from agent.evals.statistics import Cluster, accuracy_interval
 from agent.evals.summary import Mark, Summary, summarize
 from agent.evals.types import Arm, Item, Result, Run, Verdict
@@ -52,7 +51,7 @@ def differences(outcomes: Sequence[Outcome]) -> Iterator[str]:
             yield (
                 f"{summary.run.dataset}: `{pair.second.strategy}` leads `{pair.first.strategy}` by "
                 f"{100 * pair.difference:+.1f} points (95% CI {100 * low:+.1f} to {100 * high:+.1f}; "
-                f"p = {pair.p_value:.3f})."
+                f"p = {pair.p_value:.2g})."
             )
 
 
@@ -83,8 +82,3 @@ def mending(outcomes: Sequence[Outcome]) -> Iterator[str]:
 
 def _tally(outcomes: Sequence[Outcome]) -> str:
     return f"{sum(each.is_right for each in outcomes)}/{len(outcomes)}" if outcomes else ""
-
-
-def chart(outcomes: Sequence[Outcome]) -> bytes:
-    summary = summary_of("everyday", outcomes)
-    return draw_chart(summary, scope=f"{len(summary.items)} questions")

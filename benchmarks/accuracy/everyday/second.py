@@ -1,4 +1,4 @@
-"""30 more questions of the same mix, on which nothing has been tuned."""
+"""30 more questions of the same mix, set aside for measuring."""
 
 import math
 from datetime import date
