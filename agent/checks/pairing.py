@@ -129,8 +129,7 @@ class _Claims:
         shared = set.intersection(*names)
         groups = [[part for label, part in parts if label & (name - shared)] for name in names]
         return sum(map(len, groups)) == len(parts) and all(
-            group and agrees(entry.figure, replace(group[0], value=sum(part.amount for part in group), step=Fraction()))
-            for entry, group in zip(self._derived, groups, strict=True)
+            group and agrees(entry.figure, _total_of(group)) for entry, group in zip(self._derived, groups, strict=True)
         )
 
     def holding(self, figure: Figure, result: Result, results: Sequence[Result]) -> list[Entry]:
@@ -236,6 +235,10 @@ def as_meant(entry: Entry) -> Figure:
     """The figure, or what the reply's own arithmetic comes to where it slipped."""
     redone = values_in(entry.right) if entry.right else []
     return replace(redone[0], label=entry.figure.label) if len(redone) == 1 else entry.figure
+
+
+def _total_of(parts: Sequence[Figure]) -> Figure:
+    return replace(parts[0], value=sum((part.amount for part in parts), Fraction()), step=Fraction())
 
 
 def _singular_terms(text: str) -> set[str]:
