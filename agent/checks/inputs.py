@@ -34,7 +34,7 @@ def remembered_inputs(code: str, givens: Sequence[Figure]) -> tuple[Input, ...]:
     known |= {_BITS_IN_A_BYTE} if any(map(is_data, givens)) else set()
     lines = code.splitlines()
     found: dict[Fraction, Input] = {}
-    for value, line, name, scales in _operands(code):
+    for value, line, name, scales in _operands(code, has_shares=any(given.is_share for given in givens)):
         if value in known or value < _SMALLEST or (scales and is_definition(value)):
             continue
         owned_up = _OWNED_UP.search(lines[line - 1]) if line <= len(lines) else None
@@ -64,7 +64,7 @@ def forms_of(figure: Figure) -> set[Fraction]:
     return forms
 
 
-def _operands(code: str) -> Iterator[tuple[Fraction, int, str, bool]]:
+def _operands(code: str, *, has_shares: bool = False) -> Iterator[tuple[Fraction, int, str, bool]]:
     """Each number that is computed with: its line, its name, and whether it only ever scales or is compared."""
     try:
         nodes = list(ast.walk(ast.parse(code)))
@@ -83,6 +83,8 @@ def _operands(code: str) -> Iterator[tuple[Fraction, int, str, bool]]:
         while isinstance(holder, _WRAPPERS) or _builds(holder):
             holder = parents[holder]
         if not isinstance(holder, _HOLDERS) or _is_no_input(holder, parents) or _is_power_in_a_formula(node, holder):
+            continue
+        if has_shares and _is_a_hundred_per_cent(node, holder):
             continue
         target = holder.targets[0] if isinstance(holder, ast.Assign) else None
         if isinstance(target, ast.Name) and target.id not in uses:
@@ -112,6 +114,11 @@ def _is_power_in_a_formula(node: ast.Constant, holder: ast.AST) -> bool:
         return False
     has_a_counting_base = isinstance(holder.left, ast.Constant) and holder.left.value in (2, 10, 1000, 1024)
     return has_a_counting_base or (node is holder.right and node.value in (0.5, 2, 3))
+
+
+def _is_a_hundred_per_cent(node: ast.Constant, holder: ast.AST) -> bool:
+    """As in `100 - uptime`, but not the fee of `price + 100`."""
+    return isinstance(holder, ast.BinOp) and node is holder.left and node.value == 100
 
 
 def _is_no_input(holder: ast.AST, parents: dict[ast.AST, ast.AST]) -> bool:

@@ -20,3 +20,16 @@ from agent.checks.inputs import remembered_inputs
 def test_the_powers_of_a_formula_are_no_inputs(formula, remembered):
     inputs = remembered_inputs(f"given = 4700\nprint({formula})", figures_in("It is 4,700."))
     assert [each.name for each in inputs] == remembered
+
+
+@pytest.mark.parametrize(
+    ("question", "formula", "remembered"),
+    [
+        ("Take 15% off 4,700.", "4700 * (100 - 15) / 100", []),
+        ("4,700 元加 15% 的税", "4700 * (100.0 + 15) / 100", []),
+        ("Take 15% off 4,700, and add postage.", "4700 * 0.85 + 100", ["100"]),
+        ("What is my change from a note, on 15?", "100 - 15", ["100"]),
+    ],
+)
+def test_a_hundred_per_cent_is_no_input(question, formula, remembered):
+    assert [each.name for each in remembered_inputs(f"print({formula})", figures_in(question))] == remembered
