@@ -10,6 +10,8 @@ from agent.language import language_of
 from agent.materials.files import Folder
 from agent.materials.reading import Reader, read_file
 from agent.models.catalog import Models
+from agent.models.client import Client
+from agent.models.spec import ModelSpec
 from agent.prompts import texts
 from agent.strategies import Budget, Toolkit, solve
 from agent.tools.sandbox import Sandbox
@@ -54,7 +56,7 @@ class Desk:
     def __init__(self, stack, sandbox):
         self.sandbox, self.offered = sandbox, ()
         self._stack = stack
-        self._scripts = {}
+        self._scripts, self._small = {}, None
 
     async def open(self):
         self.model = await self._stack.enter_async_context(FakeModel(self._reply))
@@ -73,8 +75,15 @@ class Desk:
         self.search = open_search("searxng", api_key=None, url=self.web.url, contact=None)
         self._stack.push_async_callback(self.search.aclose)
 
+    def use_a_small_model(self):
+        """One that calls no tools, and goes on from words that are put in its mouth."""
+        self._small = Client(
+            ModelSpec(name="small", model="small", base_url=self.model.url, tools=False, prefills=True)
+        )
+        self._stack.push_async_callback(self._small.aclose)
+
     async def toolkit(self, checker=None, panel=(), **budget):
-        model, checker, *panel = [await self.models.open(name) for name in (None, checker, *panel)]
+        model, checker, *panel = [self._small or await self.models.open(name) for name in (None, checker, *panel)]
         tools = {"panel": tuple(panel), "offered": self.offered, "files": self.files}
         return Toolkit(model, checker, self.sandbox, self.comparer, self.search, Budget(**budget), **tools)
 

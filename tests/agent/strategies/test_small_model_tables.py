@@ -1,14 +1,8 @@
 """A table, and a model that calls no tools and strays as a small one does."""
 
-from contextlib import aclosing
-from dataclasses import replace
-
 import pytest
 
-from agent.models.client import Client
-from agent.models.spec import ModelSpec
 from agent.prompts import texts
-from agent.strategies import solve
 from agent.types import Question, Status
 
 WEIGHTS = "site,kg\n" + "".join(f"{row},{row % 9 + 0.5}\n" for row in range(100, 2980)) + "3001,\n3002,70.5\n"
@@ -18,10 +12,8 @@ BY_ROWS = 'total = 0\nfor row in rows[:2880]:\n    total += row["kg"]\nprint("to
 
 
 async def ask(desk, text="What do the first 2,880 weigh?"):
-    question = Question(text, attachments=await desk.attach("weights.csv", WEIGHTS))
-    spec = ModelSpec(name="small", model="small", base_url=desk.model.url, tools=False, prefills=True)
-    async with aclosing(Client(spec)) as small:
-        return (await solve("verified", question, replace(await desk.toolkit(), model=small, checker=small))).answer
+    desk.use_a_small_model()
+    return await desk.ask(Question(text, attachments=await desk.attach("weights.csv", WEIGHTS)))
 
 
 async def test_the_checker_is_begun_on_rows_so_that_it_goes_another_way(desk):

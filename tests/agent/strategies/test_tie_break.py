@@ -1,16 +1,9 @@
 """Who settles it when the reply and the first program differ."""
 
-from contextlib import aclosing
-from dataclasses import replace
-
 import pytest
 
 from agent.checks.ways import go_different_ways
-from agent.language import language_of
-from agent.models.client import Client
-from agent.models.spec import ModelSpec
 from agent.prompts import texts
-from agent.strategies import solve
 from agent.types import Question, Status
 
 QUESTION = "Bo has 24 jars, is given twice as many, and buys 15. How many has he now?"
@@ -127,16 +120,10 @@ async def test_an_attempt_that_agrees_stands_in_with_its_sums_put_right(desk, pr
     assert sorted(desk.tasks) == ["attempt", "first", "program"]
 
 
-async def ask_a_model_that_can_be_led(desk, text):
-    spec = ModelSpec(name="small", model="small", base_url=desk.model.url, tools=False, prefills=True)
-    async with aclosing(Client(spec)) as small:
-        toolkit = replace(await desk.toolkit(), model=small, checker=small)
-        return (await solve("verified", Question(text, language_of(text)), toolkit)).answer
-
-
 async def test_a_program_about_clock_times_is_begun_with_the_time_zones_that_are_installed(desk):
     desk.script(first="That is 14:30 in Berlin.", program=BY_ZONES.split("\n", 2)[2] + "\n```")
-    answer = await ask_a_model_that_can_be_led(desk, BERLIN)
+    desk.use_a_small_model()
+    answer = await desk.ask(BERLIN)
     assert answer.status is Status.CODE
 
 
@@ -152,7 +139,8 @@ async def test_a_program_about_clock_times_is_begun_with_the_time_zones_that_are
 async def test_a_mend_is_begun_as_the_reply_was_unless_that_is_its_answer(desk, first, begun):
     programs = [f"{code}\n```" for code in (BY_A_LOOP, COUNTS_THEM_ALL)]
     desk.script(first=f"{first} 131 > 80.", program=programs, mend="87")
-    await ask_a_model_that_can_be_led(desk, QUESTION)
+    desk.use_a_small_model()
+    await desk.ask(QUESTION)
     last = desk.requests("mend")[0]["messages"][-1]
     assert (last["content"] if last["role"] == "assistant" else None) == begun
 

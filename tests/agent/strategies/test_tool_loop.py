@@ -1,15 +1,10 @@
 """The draft's own tools, and code that a reply hands over."""
 
-from contextlib import aclosing
-from dataclasses import replace
-
 import pytest
 
 from agent.checks.programs import Program
-from agent.models.client import Client
-from agent.models.spec import ModelSpec
 from agent.steps import StepKind
-from agent.strategies import findings, solve
+from agent.strategies import findings
 from agent.types import Question, Source, Status, Turn, Verdict
 from tests.fakes.model import Call, Failure, prompt_of
 
@@ -85,9 +80,8 @@ async def test_every_call_about_a_table_begins_alike_so_that_its_profile_is_read
 async def test_a_small_model_gets_its_table_loaded_and_is_not_led_to_repeat_itself(desk, text, history, begun):
     desk.script(analyse='print(df.groupby("region")["amount"].sum())', first=TOTALS, program=LOOPED)
     question = Question(text, history=history, attachments=await desk.attach("sales.csv", SALES))
-    spec = ModelSpec(name="small", model="small", base_url=desk.model.url, tools=False, prefills=True)
-    async with aclosing(Client(spec)) as small:
-        answer = (await solve("verified", question, replace(await desk.toolkit(), model=small))).answer
+    desk.use_a_small_model()
+    answer = await desk.ask(question)
     last = desk.requests("first")[0]["messages"][-1]
     assert (last["content"] if last["role"] == "assistant" else None) == begun
     assert answer.status is Status.CODE
