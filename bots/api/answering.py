@@ -3,13 +3,13 @@
 import asyncio
 from base64 import b64decode
 from contextlib import aclosing
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 
-from agent.language import language_of
+from agent.language import Language, language_of
 from agent.materials.files import Files, Folder
 from agent.materials.names import free_name
-from agent.materials.reading import Reader, Reading, read_file, share_of
+from agent.materials.reading import Reading, read_file, share_of
 from agent.materials.unreadable import Unreadable
 from agent.models.spec import ModelSpec
 from agent.tokens import tokens_in
@@ -22,7 +22,7 @@ from bots.core.answering.mode import mode_of
 from bots.core.bot import Bot
 from bots.service.asking import ask
 from bots.service.replay import Replay
-from bots.service.window import WITH_TOOLS, Window
+from bots.service.window import Window, reader_for
 from storage.calls import Calls
 from storage.types import Place
 
@@ -48,8 +48,8 @@ async def answer(bot: Bot, caller: str, chat: Chat) -> Answered:
     model = await bot.engine.models.described(mode.model)
     *earlier, last = chat.conversation
     async with aclosing(Folder()) as folder:
-        reading = await _read_files(chat, folder, model)
         language = language_of(last.text)
+        reading = await _read_files(chat, folder, model, language)
         question = Question(
             last.text or NO_WORDS(language),
             language,
@@ -70,14 +70,15 @@ async def answer(bot: Bot, caller: str, chat: Chat) -> Answered:
     return Answered(solution, reading.notes, made)
 
 
-async def _read_files(chat: Chat, folder: Files, model: ModelSpec) -> Reading:
+async def _read_files(chat: Chat, folder: Files, model: ModelSpec, language: Language) -> Reading:
     files = [file for message in chat.messages for file in message.files]
     if len(files) > MOST_FILES:
         raise invalid(f"A request may hold {MOST_FILES} files and images at most.")
     room, reading = _room_for_files(chat, Window(model.window)), Reading()
     for position, file in enumerate(files):
         name = free_name(file.filename, reading.names)
-        reader = Reader(share_of(room - reading.tokens, len(files) - position), model.vision, chat.model == WITH_TOOLS)
+        share = share_of(room - reading.tokens, len(files) - position)
+        reader = replace(reader_for(model, chat.model, language), room=share)
         try:
             reading += await read_file(name, await asyncio.to_thread(_decoded, name, file.file_data), folder, reader)
         except Unreadable as refusal:
