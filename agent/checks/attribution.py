@@ -49,7 +49,7 @@ def best_matches(text: str, question: str, sources: Sequence[Source]) -> list[Ma
     """One for each sentence of the text that adds something to the question."""
     asked = _terms(question)
     sentences = [sentence for source in sources for sentence in _sentences(source)]
-    claims = [claim for claim in sentences_of(text) if _own_terms(claim, asked)] if sentences else []
+    claims = [claim for claim in sentences_of(text) if _terms(claim) - asked] if sentences else []
     return [max(_matches(claim, asked, sentences), key=_worth) for claim in claims]
 
 
@@ -58,11 +58,10 @@ def with_its_names(
 ) -> list[Citation] | None:
     """The citations, and a sentence for each name in the text that they lack. None if a name stands in no source."""
     asked, citations = _terms(question), list(cited)
-    sentences = [sentence for source in sources for sentence in _sentences(source)]
     for name in sorted(_terms(" ".join(_NAME.findall(text))) - asked):
         if any(name in _terms(f"{each.title} {each.quote}") for each in citations):
             continue
-        if not (naming := [sentence for sentence in sentences if name in sentence.terms]):
+        if not (naming := [each for source in sources for each in _sentences(source) if name in each.terms]):
             return None
         citations.append(max(naming, key=lambda sentence: _share(asked, sentence.near)).citation)
     return citations

@@ -10,13 +10,14 @@ from agent.answers.extract import stated_answer
 from agent.answers.measures import symbol_of
 from agent.checks.figures import Figure, agrees, values_in
 from agent.checks.inputs import Input, remembered_inputs
+from agent.prompts.texts import CLOSING_LINE
 from agent.types import Question
 
 MAX_RESULTS = 60
 PANDAS_FOOTER = re.compile(r"(?:Name: .*)?dtype: ")
 
 _FENCE = re.compile(r"```(?:python3?|py)? *\n(.*?)(?:```|\Z)", re.DOTALL | re.IGNORECASE)
-_CLOSING_LINE = re.compile(r"^(?:The final answer is|最终答案是).*", re.MULTILINE)  # written before the fence closed
+_STRAY_CLOSING = re.compile(rf"^(?:{CLOSING_LINE.en}|{CLOSING_LINE.zh}).*", re.MULTILINE)  # before the fence closed
 _FLOAT = re.compile(r"(?<![\d.])\d{1,20}\.\d{9,}(?![\d.eE])")
 _SURE_DIGITS = 13  # a double holds 16, and arithmetic spoils the last few
 _ROUND_DIGITS = 9
@@ -74,7 +75,7 @@ def give_the_same(first: Program, second: Program) -> bool:
 
 def code_in(reply: str) -> str:
     block = _FENCE.search(reply)
-    return _CLOSING_LINE.sub("", block[1] if block else reply).strip("\n")
+    return _STRAY_CLOSING.sub("", block[1] if block else reply).strip("\n")
 
 
 def showing_its_steps(code: str) -> str:

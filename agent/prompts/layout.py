@@ -7,13 +7,11 @@ from dataclasses import replace
 from itertools import chain
 from string import ascii_uppercase
 
-from agent.language import Phrase
 from agent.models.protocol import Message
 from agent.prompts import texts
 from agent.prompts.requests import has_short_answer
 from agent.types import Attachment, Question, Source
 
-_CLOSING_LINE = Phrase("The final answer is", "最终答案是")
 _OWN_CLOSING_LINE = re.compile(r"(?:#{1,6} {0,3})?(?:the final answer is|最终答案[是为]?) ?[:：]", re.IGNORECASE)
 
 
@@ -28,7 +26,7 @@ def keeps_closing_line(question: Question) -> bool:
 
 
 def closing_line(question: Question) -> str:
-    return own_closing_line(question) or _CLOSING_LINE(question.language)
+    return own_closing_line(question) or texts.CLOSING_LINE(question.language)
 
 
 def without_closing_line(reply: str, question: Question) -> str:

@@ -16,6 +16,7 @@ Work out any figures step by step, and fence any code. \
 If you lack something that you need, say so or ask: never invent it."""
 DRAFT_CLOSING = 'If you were asked a question that has a short answer, end with "{line} X", where X is that alone.'
 
+CLOSING_LINE = Phrase("The final answer is", "最终答案是")
 CLOSING = 'Unless it is chat or advice, always end with "{line} X", where X is the short answer alone.'
 CLOSING_CHOICE = 'Always end with "{line} X", where X is the letter of the right option, or of each right one.'
 LANGUAGE = Phrase("Use the user's language.", "用中文回答。")

@@ -39,7 +39,7 @@ class Checker:
     def __init__(self, question: Question, work: Work, sources: Sequence[Source] = ()) -> None:
         self._question, self._work, self._sources = question, work, tuple(sources)
         self._early: asyncio.Task[_Run] | None = None
-        self._temperature = 0.0
+        self._has_written = False
 
     @contextmanager
     def beside_the_draft(self) -> Iterator[None]:
@@ -62,7 +62,8 @@ class Checker:
         way = notes = _another_way(unlike, may_work_back=may_work_back)
         for _ in range(tries):
             self._work.begin(StepKind.PROGRAM)
-            temperature, self._temperature = self._temperature, SAMPLING_TEMPERATURE  # or it writes the same again
+            temperature = SAMPLING_TEMPERATURE if self._has_written else 0.0  # or it writes the same again
+            self._has_written = True
             try:
                 run = await (early or self._run(self._request(notes, temperature, unlike)))
             except (ModelError, OutOfBudget) as error:

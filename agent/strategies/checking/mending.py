@@ -36,8 +36,8 @@ async def mend(case: Case, draft: Draft, delivered: Delivered, work: Work) -> Ca
     async def if_better(reply: str | None) -> Case | None:
         return await _if_better(reply, case, wrong, delivered, work) if reply else None
 
-    stand_in = await if_better(case.stand_in)
     mended = await if_better(corrected_in_place(case.audit)) if _may_be_mended_in_place(case) else None
+    stand_in = None if _is_whole(mended) else await if_better(case.stand_in)
     if case.overruled and not _is_whole(mended):
         mended = stand_in if _is_whole(stand_in) and has_short_answer(case.question) else None
     if not mended and (rewritten := await _ask_for_mend(case, wrong, draft, work)):
