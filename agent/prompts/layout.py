@@ -79,6 +79,11 @@ def working(task: str, question: Question, notes: str = "") -> tuple[Message, ..
     )
 
 
+def repairing(program: str, error: str) -> str:
+    """A garbled program is not shown again, since a small model copies it."""
+    return "" if error.startswith("SyntaxError") else texts.REPAIR.format(program=program, error=error)
+
+
 def table_program_opening(question: Question) -> str:
     """A lone table is loaded for the model, which leaves it less to get wrong."""
     match [line for attachment in question.attachments for line in attachment.loading]:

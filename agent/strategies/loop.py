@@ -88,6 +88,8 @@ async def _with_tools(draft: Draft, work: Work, notes: str) -> str:
 async def _without_tools(draft: Draft, work: Work, notes: str) -> str:
     analysis = await _analyse(draft, work) if has_tables(draft.question) else ""
     opening = _opening(draft.question) if draft.programs else ""
+    if analysis == texts.NOT_ANALYSED and not draft.question.instructions:  # or a small model blames the file
+        opening = texts.NOT_ANALYSED_OPENING(draft.question.language)
     return (await _speak(draft, work, draft.messages(f"{analysis}\n\n{notes}".strip()), prefill=opening)).text
 
 
@@ -169,7 +171,5 @@ async def _analyse(draft: Draft, work: Work) -> str:
             return (texts.ANALYSED_IN_FORMAT if wanted else texts.ANALYSED).format(output=output, wanted=wanted)
         if not result.failed and result.files:
             return texts.ONLY_DRAWN.format(output=_take(result, None, draft))
-        is_garbled = result.text.startswith("SyntaxError")  # shown such a program, a small model copies it
-        notes = "" if is_garbled else texts.REPAIR.format(program=code, error=result.text or texts.NOTHING_PRINTED)
-        temperature = SAMPLING_TEMPERATURE
+        notes, temperature = layout.repairing(code, result.text or texts.NOTHING_PRINTED), SAMPLING_TEMPERATURE
     return texts.NOT_ANALYSED

@@ -72,7 +72,7 @@ class Checker:
             if program := await self._read(run):
                 return program
             error_text = clipped(without_steps(run.result.text) or run.result.text, _LONGEST_ERROR)
-            mend = texts.REPAIR.format(program=run.code, error=error_text) if run.result.failed else texts.COMPUTE_IT
+            mend = layout.repairing(run.code, error_text) if run.result.failed else texts.COMPUTE_IT
             early, notes = None, f"{way}\n{mend}"
         return None
 

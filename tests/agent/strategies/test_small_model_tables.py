@@ -48,6 +48,24 @@ async def test_a_stray_closing_line_is_dropped_and_a_garbled_program_is_not_show
     assert [programs[0] in prompt for prompt in desk.prompts("analyse")] == [False] * len(programs)
 
 
+async def test_the_checker_is_not_shown_its_garbled_program_either(desk):
+    desk.script(analyse=BY_PANDAS, first=f" {TOTAL} kg.", program=["total = sum(rows[:2880", BY_ROWS])
+    assert (await ask(desk)).status is Status.CODE
+    assert "sum(rows[:2880" not in desk.prompts("program")[1]
+
+
+@pytest.mark.parametrize(
+    ("text", "rest", "reply"),
+    [
+        ("What is the mean weight?", " failed.", "I have the file, but the program that I wrote failed."),
+        ("平均重量是多少？", "出错了。", "文件已收到，但我写的程序出错了。"),
+    ],
+)
+async def test_a_model_whose_programs_fail_is_led_to_say_so_rather_than_blame_the_file(desk, text, rest, reply):
+    desk.script(analyse='print(df["weight"].mean())', first=rest)
+    assert (await ask(desk, text)).text == reply
+
+
 async def test_a_dictated_format_is_repeated_after_the_results(desk):
     desk.script(analyse=BY_PANDAS, first="kg=12960", program=BY_ROWS)
     await ask(desk, "What do the first 2,880 weigh?\nUse the format kg=VALUE")
