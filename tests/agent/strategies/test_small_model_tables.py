@@ -2,6 +2,7 @@
 
 import pytest
 
+from agent.language import language_of
 from agent.prompts import texts
 from agent.types import Question, Status
 
@@ -13,7 +14,7 @@ BY_ROWS = 'total = 0\nfor row in rows[:2880]:\n    total += row["kg"]\nprint("to
 
 async def ask(desk, text="What do the first 2,880 weigh?"):
     desk.use_a_small_model()
-    return await desk.ask(Question(text, attachments=await desk.attach("weights.csv", WEIGHTS)))
+    return await desk.ask(Question(text, language_of(text), attachments=await desk.attach("weights.csv", WEIGHTS)))
 
 
 async def test_the_checker_is_begun_on_rows_so_that_it_goes_another_way(desk):
