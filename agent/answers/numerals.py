@@ -26,7 +26,7 @@ _HAN = r"[零〇一二两三四五六七八九十](?:[零〇一二两三四五�
 _HAN_NUMBER = re.compile(rf"({_HAN})(?:点([零〇一二三四五六七八九]+))?")
 _HAN_FRACTION = re.compile(rf"({_HAN}|\d+)分之({_HAN}|\d+)")
 _WORD = re.compile(r"[ -]?(?:and )?([A-Za-z]+)")
-_IMPLIED_ONE = re.compile(rf"^a (?=(?:{'|'.join(SCALES | PARTS)})\b)|^(?=half$)", re.IGNORECASE)
+_IMPLIED_ONE = re.compile(rf"^an? (?=(?:{'|'.join(SCALES | PARTS)})\b)|^(?=half$)", re.IGNORECASE)
 
 
 @dataclass(frozen=True, slots=True)

@@ -20,8 +20,14 @@ _BEFORE = re.compile(
     re.IGNORECASE,
 )
 _MAY_LEAD = frozenset("-–($€£¥₹~≈ 负下币之约为概近过DRPBYFKN")  # what `_BEFORE` can end in, to spare most searches
+# A space parts a table's cells too, so it groups thousands only in a price, or before a group that begins with a zero.
+_SPACED = (
+    r"(?<![A-Za-z\d.,])(?:(?<=[$€£¥])|(?=[\d ,]{5,24}(?:€|EUR)(?! ?\d))|(?=\d{1,3}(?: \d{3}){0,4} 0\d\d(?!\d)))"
+    r"[1-9]\d{0,2}(?: \d{3}){1,5}(?:[.,]\d\d?)?(?![\d%]|[.,]\d)"
+)
 _NUMBER = re.compile(
     r"(?P<fraction>(?:\d{1,3} {1,2})?\d{1,2}/\d{1,3}(?![\d/]|[.,]\d))"
+    rf"|(?P<spaced>{_SPACED})"
     r"|(?P<european>\d{1,3}(?:\.\d{3}){1,5},\d\d?(?!\d)|\d{1,9},\d\d?(?= ?(?:€|EUR|%)))"
     r"|(?:(?<![A-Za-z\d],)\d{1,3}(?:(?:,\d\d){0,3},\d{3}){1,12}(?!\d|,[A-Za-z\d])|\d{1,60})(?:\.\d{1,60})?|\.\d{1,60}"
 )
@@ -77,7 +83,8 @@ def _number(text: str, start: int) -> Figure | None:
     if not (match := _NUMBER.match(text, start)):
         if not (found := read_numeral(words := text[start : start + 80])):
             return None
-        return Figure("", start, start + len(words) - len(found[1]), found[0].value, step=found[0].step or Fraction(1))
+        value, step = found[0].value, found[0].step or Fraction(found[0].value.denominator == 1)
+        return Figure("", start, start + len(words) - len(found[1]), value, step=step)
     digits = match[0]
     if match["fraction"]:
         *whole, top, bottom = map(int, re.split("[ /]+", digits))
@@ -87,6 +94,8 @@ def _number(text: str, start: int) -> Figure | None:
     end = start + len(digits)
     if match["european"]:
         digits = digits.replace(".", "").replace(",", ".")
+    elif match["spaced"]:
+        digits = digits.replace(" ", "").replace(",", ".")
     integer, _, decimals = digits.replace(",", "").partition(".")
     step = Fraction(1, 10 ** len(decimals))
     if exponent := _EXPONENT.match(text, end):

@@ -10,8 +10,9 @@ from agent.checks.figures.agreement import calendar_day, in_unit_of
 from agent.checks.figures.figure import Figure
 from agent.checks.figures.reading import values_in
 
-_DIGITS = re.compile(r"\d+(?:(?:,|\{,\}|\\,)\d{3})*(?:\.\d+)?|\.\d+")
-_EUROPEAN = re.compile(r"\d[\d.]{0,24},\d\d?(?!\d)")
+_DIGITS = re.compile(r"\d+(?:(?:,|\{,\}|\\,|\s)\d{3})*(?:\.\d+)?|\.\d+")
+_MARK = re.compile(r"\{,\}|\\,|[,\s]")
+_EUROPEAN = re.compile(r"\d[\d.\s]{0,24},\d\d?(?!\d)")
 _EXPONENT = re.compile(r"\d ?(?:[eE][-+]?\d|(?:[×x*]|\\times|\\cdot) ?10)")
 _SIGN = re.compile(r"[-−–]|负|零下|negative ")
 _PART = re.compile(r"\d+\D+")
@@ -34,7 +35,8 @@ def rewritten(figure: Figure, exact: Figure) -> str:
     if not figure.step and len(numbers) > 1 and value.denominator <= 1000:
         return rf"\frac{{{value.numerator}}}{{{value.denominator}}}" if "frac" in text else str(value)
     if european := _EUROPEAN.search(text):
-        return text.replace(european[0], fixed(value / figure.scale, 2, ",").translate(str.maketrans(",.", ".,")))
+        marks = str.maketrans({",": next(filter(str.isspace, european[0]), "."), ".": ","})
+        return text.replace(european[0], fixed(value / figure.scale, 2, ",").translate(marks))
     if "²" in figure.unit or "³" in figure.unit:  # the 2 of m^2 is no part of the number
         numbers = numbers[:1]
     if len(numbers) > 1 and (parts := _in_parts(figure, value)):
@@ -42,7 +44,7 @@ def rewritten(figure: Figure, exact: Figure) -> str:
     if not numbers or "折" in text or len(numbers) > 1:
         return f"{decimal(value)}{'' if figure.is_share else ' '}{figure.unit}".strip()
     size = abs(value) / figure.scale
-    mark = next((mark for mark in ("{,}", "\\,", ",") if mark in numbers[0]), "")
+    mark = next(iter(_MARK.findall(numbers[0])), "")
     if not mark and figure.is_money and text.isascii() and abs(figure.amount) < 1000 * figure.scale:
         mark = ","
     written = text.replace(numbers[0], fixed(size, _places(figure, numbers[0], size), mark), 1)

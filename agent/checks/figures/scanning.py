@@ -6,7 +6,7 @@ from dataclasses import replace
 from fractions import Fraction
 
 from agent.answers.moments import Moment, read_moment
-from agent.answers.numerals import WORDS
+from agent.answers.numerals import PARTS, WORDS
 from agent.checks.figures.amounts import read_amount
 from agent.checks.figures.figure import Figure
 from agent.checks.figures.names import NO_FIGURE, is_glued, is_name
@@ -37,15 +37,20 @@ _WEEKDAY = (
 )
 _MOMENT = rf"(?P<moment>{_DATE}|{_TIME}|{_WEEKDAY})"
 _NUMBER = r"(?P<digits>[0-9]+|(?<![\w.)])\.[0-9]+)|(?P<han>[零一二两三四五六七八九十半])"
-_WORDS = rf"(?P<words>\b(?i:{'|'.join(WORDS)}|half|a (?:dozen|hundred|thousand|million|quarter|third))\b)"
+_A_PART = rf"an? (?:{'|'.join(PARTS)})(?= (?:of|as|off|more|less)\b)"  # and not "a fifth person"
+_WORDS = rf"(?P<words>\b(?i:{'|'.join(WORDS)}|half|a (?:dozen|hundred|thousand|million|quarter|third)|{_A_PART})\b)"
 # Most places are spaces or lie within a word. Passing over those at once makes the scan several times as fast.
 _MAY_START = r"(?:(?=[^A-Za-z ])|(?<![A-Za-z])(?! )|(?<![^\n]))"
-_IDIOM = r"(?P<idiom>\b(?i:twice|double|triple|dozen|noon|midnight)\b)"
+_IDIOMS: dict[str, Fraction | Moment] = {
+    stem + ending: Fraction(factor)
+    for stem, factor in {"halv": 0.5, "doubl": 2, "tripl": 3, "trebl": 3, "quadrupl": 4}.items()
+    for ending in ("e", "es", "ed", "ing")
+}
+_IDIOMS |= {"twice": Fraction(2), "thrice": Fraction(3), "dozen": Fraction(12)}
+_IDIOMS |= {"noon": Moment(None, None, None, None, 12 * 3600), "midnight": Moment(None, None, None, None, 0)}
+_IDIOM = rf"(?P<idiom>\b(?ai:{'|'.join(_IDIOMS)})\b)"
 _CLAIMS = re.compile(rf"{_MAY_START}(?:{_MOMENT}|(?P<skip>{NO_FIGURE})|{_NUMBER}|{_WORDS})")
 _VALUES = re.compile(rf"{_MAY_START}(?:{_MOMENT}|{_NUMBER}|{_WORDS}|{_IDIOM})")
-_IDIOMS: dict[str, Fraction | Moment] = {"twice": Fraction(2), "double": Fraction(2), "triple": Fraction(3)}
-_IDIOMS |= {"dozen": Fraction(12)}
-_IDIOMS |= {"noon": Moment(None, None, None, None, 12 * 3600), "midnight": Moment(None, None, None, None, 0)}
 _REST_OF_WORD = re.compile(r"[A-Za-z0-9_]*(?:[-.][0-9][A-Za-z0-9_]*)*")
 _LETTER = re.compile(r"(?!x\b)[A-Za-z0-9]")
 _RANGE = re.compile(r"[-–~～到至]| (?:to|–) ")

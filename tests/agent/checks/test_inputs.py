@@ -2,7 +2,7 @@
 
 import pytest
 
-from agent.checks.figures import figures_in
+from agent.checks.figures import figures_in, values_in
 from agent.checks.inputs import remembered_inputs
 
 
@@ -33,3 +33,18 @@ def test_the_powers_of_a_formula_are_no_inputs(formula, remembered):
 )
 def test_a_hundred_per_cent_is_no_input(question, formula, remembered):
     assert [each.name for each in remembered_inputs(f"print({formula})", figures_in(question))] == remembered
+
+
+@pytest.mark.parametrize(
+    ("question", "formula"),
+    [
+        ("Take three quarters of 90, and then one-fifth of that.", "90 * 3 / 4 / 5"),
+        ("90 的五分之三是多少？", "90 * 3 / 5"),
+        ("It was 90, and has quadrupled.", "90 * 4"),
+        ("It was 90, and is now a third off.", "90 - 90 / 3"),
+        ("What do 90 kWh cost at 25 cents per kWh?", "90 * 0.25"),
+        ("What is 3% of $400 000?", "400000 * 0.03"),
+    ],
+)
+def test_a_value_is_given_however_the_question_words_it(question, formula):
+    assert remembered_inputs(f"print({formula})", values_in(question)) == ()

@@ -18,6 +18,10 @@ def one(text):
         ("We raised $1.2M last year", "$1.2M", 1_200_000, "$"),
         ("It cost EUR 3.4 billion", "EUR 3.4 billion", 3_400_000_000, "€"),
         ("Brutto 1.438,20 €", "1.438,20 €", "1438.2", "€"),
+        ("It sold for $400 000.", "$400 000", 400_000, "$"),
+        ("It sold for £12 500, net", "£12 500", 12_500, "£"),
+        ("soit 1\u202f250\u202f400,50\xa0€", "1\u202f250\u202f400,50\xa0€", "1250400.5", "€"),
+        ("a load of 25 000 kg", "25 000 kg", 25_000, "kg"),
         ("预算是3.5万元。", "3.5万元", 35_000, "¥"),
         ("共1亿2000万元", "1亿2000万元", 120_000_000, "¥"),
         ("合计三万五千元", "三万五千元", 35_000, "¥"),
@@ -102,6 +106,27 @@ def test_the_ends_of_a_range_share_their_unit_and_scale():
     ]
 
 
+@pytest.mark.parametrize(
+    ("text", "values"),
+    [
+        ("Units 120 135 150", [120, 135, 150]),
+        ("Buy 2 500 ml bottles", [2, 500]),
+        ("Revenue $ 370 245", [370, 245]),
+        ("$45 120.5% $12 300,000", [45, Fraction("120.5"), 12, 300_000]),
+        ("Row 3 120 € 45", [3, 120, 45]),
+        ("Q1 100 000", [1, 100_000]),
+    ],
+)
+def test_a_space_does_not_join_the_cells_of_a_row(text, values):
+    assert [figure.value for figure in values_in(text)] == values
+
+
+def test_multiples_and_parts_are_read_from_words():
+    values = values_in("It tripled, then halved. A tenth of it, an eighth more, and a fifth person.")
+
+    assert [figure.value for figure in values] == [3, Fraction(1, 2), Fraction(1, 10), Fraction(1, 8)]
+
+
 def test_materials_are_read_liberally():
     values = values_in("A dozen eggs, three hens, half a loaf, 三个人, `x=1e-05`\nchair,3,399.50")
 
@@ -145,6 +170,9 @@ def test_a_figure_agrees_with_what_it_fairly_rounds(figure, exact, expected):
     [
         ("$293.70", "239.7", "$239.70"),
         ("$7,650", "7560.0", "$7,560"),
+        ("$12 500", "13250", "$13 250"),
+        ("1\xa0483,20 €", "1438.2", "1\xa0438,20 €"),
+        ("1.483,20 €", "1438.2", "1.438,20 €"),
         ("$250", "239.7", "$239.70"),
         ("$1.4M", "1234567", "$1.2M"),
         ("3.8万元", "35000", "3.5万元"),
