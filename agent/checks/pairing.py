@@ -2,6 +2,7 @@
 
 import math
 import re
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
@@ -54,19 +55,19 @@ async def pair(
     if len(program.results) == 1 and answer == last.label and not says_the_last:
         return Pairing()  # "57: 6.45" names the row that was asked for, and adds its value
 
-    claims = _Claims(reply, short, entries, question)
-    if claims.are_totals_of(program.results):
+    claims = _Claims(reply, short, entries, question, program.results)
+    if claims.are_totals():
         return Pairing(complete=True)
     results = [(result, figure) for result in program.results for figure in result.figures]
-    holders = [claims.holding(figure, result, program.results) for result, figure in results]
+    holders = [claims.holding(figure, result) for result, figure in results]
     matched = [entry for found in holders for entry in found]
     concluded = claims.conclusion()
-    clashes = claims.misplaced(program.results) if all(holders) else []
+    clashes = claims.misplaced() if all(holders) else []
     complete = True
 
     for (result, figure), found in zip(results, holders, strict=True):
         taken = [*matched, *(clash.entry for clash in clashes if clash.entry)]
-        if found and (rival := claims.misstating(figure, result, found, taken, program.results)):
+        if found and (rival := claims.misstating(figure, result, found, taken)):
             clashes.append(claims.clash(rival, figure))
         elif found or (result is last and says_the_last and not concluded):
             continue
@@ -95,10 +96,14 @@ async def pair(
 
 
 class _Claims:
-    def __init__(self, reply: str, short: str | None, entries: Sequence[Entry], question: Question) -> None:
+    def __init__(
+        self, reply: str, short: str | None, entries: Sequence[Entry], question: Question, results: Sequence[Result]
+    ) -> None:
         self._reply = reply
         self._short = short
         self._entries = entries
+        self._results = results
+        self._own_terms = _own_terms(results)
         self._asked_units = units_asked_for(question)
         self._asked_terms = _singular_terms(question.text)
         self._derived = [entry for entry in entries if entry.verdict not in (Verdict.GIVEN, Verdict.SOURCED)]
@@ -120,10 +125,11 @@ class _Claims:
             return []
         return [last] if last.stated else []
 
-    def are_totals_of(self, results: Sequence[Result]) -> bool:
+    def are_totals(self) -> bool:
         """Whether the results are a finer breakdown: each is part of one claim, by name, and the parts add up."""
-        parts = [(_singular_terms(each.label), each.figures[0]) for each in results if len(each.figures) == 1]
-        if not 1 < len(self._derived) < len(parts) == len(results) or not all(part.is_number for _, part in parts):
+        parts = [(_singular_terms(each.label), each.figures[0]) for each in self._results if len(each.figures) == 1]
+        is_finer = 1 < len(self._derived) < len(parts) == len(self._results)
+        if not is_finer or not all(part.is_number for _, part in parts):
             return False
         names = [_name_of(entry.figure) for entry in self._derived]
         shared = set.intersection(*names)
@@ -132,18 +138,18 @@ class _Claims:
             group and agrees(entry.figure, _total_of(group)) for entry, group in zip(self._derived, groups, strict=True)
         )
 
-    def holding(self, figure: Figure, result: Result, results: Sequence[Result]) -> list[Entry]:
+    def holding(self, figure: Figure, result: Result) -> list[Entry]:
         """The claims that give this result, unless they give it under another result's name."""
-        own = _own_terms(result, results)
-        others = set[str]().union(*(_own_terms(other, results) for other in results if other is not result))
+        own = self._own_terms[result]
+        others = set[str]().union(*self._own_terms.values()) - own
         found = [entry for entry in self._entries if self._agrees(as_meant(entry), figure)]
         misnamed = all(others & (label := _name_of(entry.figure)) and not own & label for entry in found)
         named_elsewhere = any(own & _name_of(entry.figure) for entry in self._derived if entry not in found)
-        return [] if misnamed and named_elsewhere and self._is_anothers(own, found, results) else found
+        return [] if misnamed and named_elsewhere and self._is_anothers(own, found) else found
 
-    def misplaced(self, results: Sequence[Result]) -> list[Clash]:
+    def misplaced(self) -> list[Clash]:
         """The claims that give one result under the very name of another, as a summary does that repeats it wrongly."""
-        named = [(naming_words(each.label), each.figures[0]) for each in results if len(each.figures) == 1]
+        named = [(naming_words(each.label), each.figures[0]) for each in self._results if len(each.figures) == 1]
         clashes = []
         for entry in self._derived:
             claim, caption = as_meant(entry), caption_of(entry.figure, self._reply)
@@ -191,15 +197,15 @@ class _Claims:
         )
 
     def misstating(
-        self, figure: Figure, result: Result, found: Sequence[Entry], taken: Sequence[Entry], results: Sequence[Result]
+        self, figure: Figure, result: Result, found: Sequence[Entry], taken: Sequence[Entry]
     ) -> Entry | None:
         """The claim that gets a result wrong, where the reply holds it only in another unit, in part, or as another."""
-        twins = sum(agrees(figure, other) for each in results for other in each.figures)
+        twins = sum(agrees(figure, other) for each in self._results for other in each.figures)
         if sum(_has_form_of(entry.figure, figure) for entry in found) >= twins:
             return None
         free = (entry for entry in self._derived if not entry.verdict.confirmed and entry not in taken)
         alike = (entry for entry in free if _has_form_of(entry.figure, figure) and _comparable(entry.figure, figure))
-        own = _own_terms(result, results)
+        own = self._own_terms[result]
         return next((entry for entry in alike if twins == 1 or own & _name_of(entry.figure)), None)
 
     def clash(self, entry: Entry, result: Figure) -> Clash:
@@ -219,10 +225,10 @@ class _Claims:
         """Where the two differ only in their unit, the one that was asked for is right."""
         return agrees(claim, result) or (claim.unit in self._asked_units and agrees(claim, replace(result, unit="")))
 
-    def _is_anothers(self, own: set[str], found: Sequence[Entry], results: Sequence[Result]) -> bool:
+    def _is_anothers(self, own: set[str], found: Sequence[Entry]) -> bool:
         """Whether the claim under this result's name gives another result: then the two were swapped."""
         named = [entry for entry in self._derived if entry not in found and own & _name_of(entry.figure)]
-        return any(agrees(e.figure, figure) for e in named for result in results for figure in result.figures)
+        return any(agrees(e.figure, figure) for e in named for result in self._results for figure in result.figures)
 
 
 def stressed(reply: str, entries: Sequence[Entry]) -> list[Entry]:
@@ -252,10 +258,11 @@ def _name_of(figure: Figure) -> set[str]:
     return _singular_terms(parts[0] if len(parts) == 1 else figure.label)
 
 
-def _own_terms(result: Result, results: Sequence[Result]) -> set[str]:
-    return _singular_terms(result.label).difference(
-        *(_singular_terms(other.label) for other in results if other is not result)
-    )
+def _own_terms(results: Sequence[Result]) -> dict[Result, set[str]]:
+    """The words of each label that no other label has."""
+    terms = {result: _singular_terms(result.label) for result in results}
+    uses = Counter(term for label in terms.values() for term in label)
+    return {result: {term for term in label if uses[term] == 1} for result, label in terms.items()}
 
 
 def _same(a: Entry, b: Entry) -> bool:
