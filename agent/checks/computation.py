@@ -4,6 +4,8 @@ import ast
 from collections.abc import Iterator
 from typing import TypeGuard
 
+from agent.checks.figures import figures_in
+
 # Calls that pass a value on, or only dress it.
 _PASSIVE = {"print", "str", "repr", "format", "int", "float", "bool", "round", "list", "tuple", "dict", "set"}
 _PASSIVE |= {"get", "join", "strip", "upper", "lower", "title", "append", "items", "values", "keys"}
@@ -12,13 +14,18 @@ _PASSIVE |= {"capitalize", "chr", "ord", "index", "enumerate", "zip"}
 _ORDERINGS = (ast.Lt, ast.LtE, ast.Gt, ast.GtE)
 
 
-def computes(code: str) -> bool:
-    """Whether any computation flows into the output, by value or by deciding what is printed."""
+def computes(code: str, *, may_remark: bool = False) -> bool:
+    """Whether any computation flows into the output, by value or by deciding what is printed.
+
+    With `may_remark`, a fixed line without a figure, such as "Chart saved", is not taken for the answer.
+    """
     try:
         tree = ast.parse(code)
     except (SyntaxError, ValueError, RecursionError, MemoryError):
         return False
 
+    if may_remark:
+        tree.body = [statement for statement in tree.body if not _is_a_remark(statement)]
     if _prints_one_fixed_number(tree):
         return False
 
@@ -47,6 +54,13 @@ def computes(code: str) -> bool:
 
 def _calls(node: ast.AST, name: str) -> TypeGuard[ast.Call]:
     return isinstance(node, ast.Call) and isinstance(node.func, ast.Name) and node.func.id == name
+
+
+def _is_a_remark(statement: ast.stmt) -> bool:
+    match statement:
+        case ast.Expr(value=ast.Call(func=ast.Name(id="print"), args=[ast.Constant(value=str(words))])):
+            return not figures_in(words)
+    return False
 
 
 def _prints_one_fixed_number(tree: ast.AST) -> bool:

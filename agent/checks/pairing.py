@@ -18,6 +18,7 @@ from agent.types import Question, Verdict
 
 _BOLD = re.compile(r"\*\*[^*\n]{1,120}\*\*")
 _MOST_BOLD = 200
+_LONE_FIELD = re.compile(r"\W{0,4}\w{1,80}\W{0,2}[\[:：=]\W{0,3}(\w{1,8})\W{0,4}")  # as in {"is_late": false}
 _BETWEEN_CLAIMS = re.compile(r" (?:and|while|but) |[;，；、和而]|, ")
 
 
@@ -217,7 +218,9 @@ class _Claims:
         """Whether the reply's answer is in these words. Its working may name every rival too, so that is not read."""
         headline = self._short or " ".join((*self._sentences[:1], *self._sentences[-1:]))
         if (truth := read_truth(words)) is not None:
-            return read_truth(re.split(r"[\s,.，。!]", headline.lstrip("*"), maxsplit=1)[0]) is truth
+            field = _LONE_FIELD.fullmatch(headline)
+            said = field[1] if field else re.split(r"[\s,.，。!]", headline.lstrip("*"), maxsplit=1)[0]
+            return read_truth(said) is truth
         is_weekday = any(agrees(entry.figure, value) for value in values_in(words) for entry in self._derived)
         return is_weekday or bool(re.search(rf"(?<![a-z]){re.escape(words)}(?![a-z])", headline, re.IGNORECASE))
 

@@ -34,6 +34,7 @@ _TO_COUNT = _pattern(r"""\bhow\ many\ (?:letters|words|days|times|\w['’]?s)\b 
     | \b(?:from|before|after|until)\ (?:today|now|tomorrow)\b""")
 _CODE = _pattern(r"\b(?:code|script|program|function|snippet|python|pandas)\b | 代码 | 脚本 | 程序 | 函数")
 _CHART = _pattern(r"\b(?:chart|plot|graph|histogram|diagram|visuali[sz]e|draw)s?\b | [图画] | 可视化")
+_SPREAD = _pattern(r"\b(?:standard\ deviations?|std|stdev|variances?)\b | 标准差 | 方差")
 _FORMAT = _pattern(r"\bformat\b | \bas\ json\b | 格式")
 _DOCUMENTS = _pattern(r"""\b(?: (?:our|my|the\ (?:team|company)['’]s) | (?:according\ to|per|does|do)\ the )
         \ (?:[\w-]+\ ){0,2}?
@@ -64,6 +65,10 @@ def speaks_of_code(question: Question) -> bool:
 
 def speaks_of_a_chart(question: Question) -> bool:
     return bool(_CHART.search(_ends(question)))
+
+
+def speaks_of_spread(question: Question) -> bool:
+    return bool(_SPREAD.search(_ends(question)))
 
 
 def dictated_format(question: Question) -> str:

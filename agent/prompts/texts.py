@@ -63,6 +63,7 @@ print("left:", weight - weight / 4, "kg")""",
 PROGRAM_CHOICE = "Compute which option is right, and print its letter."
 PROGRAM_PERCENTAGE = "Print a percentage with its % sign."
 PROGRAM_WHICH = "Print the one that is asked for, not True or False."
+PROGRAM_SPREAD = "Unless the question says otherwise, a variance or standard deviation divides by n - 1."
 PROGRAM_FILES = "Each attachment is a file in the program's folder, under its name."
 PROGRAM_WITHOUT = "Do it without {way}."
 PROGRAM_WORKING_BACK = "If you can, then work back from the result to a given value, in an assert."
@@ -101,7 +102,9 @@ Reply with nothing but the format that I asked for, with these results filled in
 {wanted}"""
 ANALYSED_OPENING = Phrase("The file shows", "文件显示")
 ONLY_DRAWN = "Python has worked on the whole file, and printed no figure. Give none. {output}"
-NOT_ANALYSED = "You have the file, but your program failed on it. Say so, and give no figure that you cannot see."
+NOT_ANALYSED = """\
+{error}
+You have the file, but your program failed on it. Say so briefly, and give no figure that you cannot see."""
 NOT_ANALYSED_OPENING = Phrase("I have the file, but the program that I wrote", "文件已收到，但我写的程序")
 SENT_ALONG = "(Attached to your reply: {names})"
 NO_SUCH_TOOL = "There is no such tool. Choose one of: {names}."

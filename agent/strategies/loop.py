@@ -86,9 +86,9 @@ async def _with_tools(draft: Draft, work: Work, notes: str) -> str:
 
 
 async def _without_tools(draft: Draft, work: Work, notes: str) -> str:
-    analysis = await _analyse(draft, work) if has_tables(draft.question) else ""
+    analysis, failed = await _analyse(draft, work) if has_tables(draft.question) else ("", False)
     opening = _opening(draft.question) if draft.programs else ""
-    if analysis == texts.NOT_ANALYSED and not draft.question.instructions:  # or a small model blames the file
+    if failed and not draft.question.instructions:  # or a small model blames the file
         opening = texts.NOT_ANALYSED_OPENING(draft.question.language)
     return (await _speak(draft, work, draft.messages(f"{analysis}\n\n{notes}".strip()), prefill=opening)).text
 
@@ -143,7 +143,7 @@ async def _use(call: ToolCall, tools: Mapping[str, Tool], draft: Draft, work: Wo
 
 
 def _take(result: ToolResult, code: str | None, draft: Draft) -> str:
-    if code and not result.failed and computes(code):
+    if code and not result.failed and computes(code, may_remark=True):
         givens = [*givens_of(draft.question, draft.sources), *(v for p in draft.programs for v in values_in(p.printed))]
         draft.programs.append(Program.read(code, result.text, draft.author.name, draft.question, givens))
     draft.files |= {file.name: file for file in result.files}
@@ -153,10 +153,10 @@ def _take(result: ToolResult, code: str | None, draft: Draft) -> str:
     return "\n\n".join(filter(None, (result.text, *map(layout.enclosed, passages), sent))) or texts.NOTHING_PRINTED
 
 
-async def _analyse(draft: Draft, work: Work) -> str:
-    """A model that takes no tools writes a fenced program instead, and gets one more try if that fails."""
+async def _analyse(draft: Draft, work: Work) -> tuple[str, bool]:
+    """A model that takes no tools has two tries at a fenced program. What it is then told, and whether both failed."""
     task = f"{texts.ANALYSE}\n{texts.ANALYSE_CHART}" if speaks_of_a_chart(draft.question) else texts.ANALYSE
-    notes, temperature = "", 0.0
+    notes, error, temperature = "", "", 0.0
     for _ in range(2):
         if work.calls_left < 2:
             break
@@ -168,8 +168,9 @@ async def _analyse(draft: Draft, work: Work) -> str:
         result = await work.call(python_for(draft.question, work), {"code": code})
         if not result.failed and result.text:
             output, wanted = _take(result, code, draft), dictated_format(draft.question)
-            return (texts.ANALYSED_IN_FORMAT if wanted else texts.ANALYSED).format(output=output, wanted=wanted)
+            return (texts.ANALYSED_IN_FORMAT if wanted else texts.ANALYSED).format(output=output, wanted=wanted), False
         if not result.failed and result.files:
-            return texts.ONLY_DRAWN.format(output=_take(result, None, draft))
-        notes, temperature = layout.repairing(code, result.text or texts.NOTHING_PRINTED), SAMPLING_TEMPERATURE
-    return texts.NOT_ANALYSED
+            return texts.ONLY_DRAWN.format(output=_take(result, None, draft)), False
+        error = result.text or texts.NOTHING_PRINTED
+        notes, temperature = layout.repairing(code, error), SAMPLING_TEMPERATURE
+    return texts.NOT_ANALYSED.format(error=error).strip(), True

@@ -68,7 +68,8 @@ async def by_program(first: Case, checker: Checker, work: Work, *, may_attempt: 
 
 def _stresses_a_doubt(case: Case) -> bool:
     """Agreement on the rest is no reason to trust the figure that the reply puts forward."""
-    return any(entry.verdict is Verdict.UNCONFIRMED for entry in stressed(case.reply, case.audit.entries))
+    opening = case.audit.derived[:1] if case.evidence.programs else []  # with the working in code, results come first
+    return any(entry.verdict is Verdict.UNCONFIRMED for entry in (*opening, *stressed(case.reply, case.audit.entries)))
 
 
 def _is_apart(program: Program, case: Case) -> bool:

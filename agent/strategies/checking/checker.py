@@ -14,6 +14,7 @@ from agent.errors import ModelError
 from agent.language import Phrase
 from agent.models.protocol import Request
 from agent.prompts import layout, texts
+from agent.prompts.requests import speaks_of_spread
 from agent.steps import StepKind
 from agent.strategies.attempts import SAMPLING_TEMPERATURE
 from agent.strategies.loop import has_tables, python_for
@@ -81,7 +82,8 @@ class Checker:
         question = layout.with_sources(self._question, self._sources)
         choice = texts.PROGRAM_CHOICE if question.options else ""
         if has_tables(question):
-            task = "\n".join(filter(None, (texts.PROGRAM_ON_TABLES, choice, notes.strip())))
+            spread = texts.PROGRAM_SPREAD if speaks_of_spread(question) else ""  # as pandas and spreadsheets do
+            task = "\n".join(filter(None, (texts.PROGRAM_ON_TABLES, choice, spread, notes.strip())))
             messages = layout.drafting(replace(question, instructions=""), task, citing=bool(self._sources))
             return Request(messages, temperature, prefill=_opening_on_tables(question, unlike))
         remarks = (

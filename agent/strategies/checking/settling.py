@@ -77,6 +77,10 @@ async def settle(reply: Case, program: Program, checker: Checker, work: Work, *,
     if all(clash.certain or _is_a_slip(clash, reply, program) for clash in first.clashes):
         return first.is_right(Backing(Status.CODE if pairing.complete else Status.UNCHECKED, (2, 2)))
 
+    if own := _miscopied_from(reply, first.clashes):
+        is_checked = pairing.complete and are_two_routes(own, program)
+        return first.is_right(Backing(Status.CODE, (2, 2)) if is_checked else Backing())
+
     sides, witnesses = [first], 2
     may_try_prose = may_attempt and not has_tables(reply.question)
     if second := await _second_program(reply, first, checker, may_try_prose=may_try_prose):
@@ -84,7 +88,7 @@ async def settle(reply: Case, program: Program, checker: Checker, work: Work, *,
         case, pairing = await reply.against(second, work)
         if pairing.agrees and all(are_two_routes(own, second) for own in reply.evidence.programs):
             return case.backed(Backing(Status.AGREED, (2, witnesses)))
-        if give_the_same(program, second):
+        if give_the_same(program, second) and not pairing.agrees:  # a rounded result may fit both
             first.programs.append(second)
         elif pairing.clashes:
             sides.append(_Side([second], case, pairing.clashes, []))
@@ -157,6 +161,23 @@ def _is_a_slip(clash: Clash, reply: Case, program: Program) -> bool:
         return True
     is_plain = is_plain_arithmetic(program.code) and not program.remembered
     return is_plain and is_slip(entry.figure, result) and not _is_within_reach(entry.figure, reply.question)
+
+
+def _miscopied_from(reply: Case, clashes: Sequence[Clash]) -> Program | None:
+    """The author's own last program, if it printed the checker's results and the reply has each but for a digit.
+
+    A figure that is further off may be in another unit, or be no result at all.
+    """
+    own = reply.evidence.programs[-1:]
+    printed = [figure for program in own for result in program.results for figure in result.figures]
+
+    def is_miscopied(clash: Clash) -> bool:
+        entry, result = clash.entry, clash.result
+        if not (entry and result and entry.figure.is_number and result.is_number) or entry.verdict.confirmed:
+            return False
+        return is_slip(entry.figure, result) and any(agrees(figure, result) for figure in printed)
+
+    return own[0] if all(map(is_miscopied, clashes)) else None
 
 
 def _is_sound(reply: Case, side: _Side) -> bool:
