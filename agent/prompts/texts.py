@@ -102,9 +102,8 @@ Reply with nothing but the format that I asked for, with these results filled in
 {wanted}"""
 ANALYSED_OPENING = Phrase("The file shows", "文件显示")
 ONLY_DRAWN = "Python has worked on the whole file, and printed no figure. Give none. {output}"
-NOT_ANALYSED = """\
-{error}
-You have the file, but your program failed on it. Say so briefly, and give no figure that you cannot see."""
+# Told the error too, a small model writes more code and makes up its output.
+NOT_ANALYSED = "You have the file, but your program failed on it. Say so, and give no figure that you cannot see."
 NOT_ANALYSED_OPENING = Phrase("I have the file, but the program that I wrote", "文件已收到，但我写的程序")
 SENT_ALONG = "(Attached to your reply: {names})"
 NO_SUCH_TOOL = "There is no such tool. Choose one of: {names}."

@@ -86,9 +86,9 @@ async def _with_tools(draft: Draft, work: Work, notes: str) -> str:
 
 
 async def _without_tools(draft: Draft, work: Work, notes: str) -> str:
-    analysis, failed = await _analyse(draft, work) if has_tables(draft.question) else ("", False)
+    analysis = await _analyse(draft, work) if has_tables(draft.question) else ""
     opening = _opening(draft.question) if draft.programs else ""
-    if failed and not draft.question.instructions:  # or a small model blames the file
+    if analysis == texts.NOT_ANALYSED and not draft.question.instructions:  # or a small model blames the file
         opening = texts.NOT_ANALYSED_OPENING(draft.question.language)
     return (await _speak(draft, work, draft.messages(f"{analysis}\n\n{notes}".strip()), prefill=opening)).text
 
@@ -153,10 +153,10 @@ def _take(result: ToolResult, code: str | None, draft: Draft) -> str:
     return "\n\n".join(filter(None, (result.text, *map(layout.enclosed, passages), sent))) or texts.NOTHING_PRINTED
 
 
-async def _analyse(draft: Draft, work: Work) -> tuple[str, bool]:
-    """A model that takes no tools has two tries at a fenced program. What it is then told, and whether both failed."""
+async def _analyse(draft: Draft, work: Work) -> str:
+    """A model that takes no tools writes a fenced program instead, and gets one more try if that fails."""
     task = f"{texts.ANALYSE}\n{texts.ANALYSE_CHART}" if speaks_of_a_chart(draft.question) else texts.ANALYSE
-    notes, error, temperature = "", "", 0.0
+    notes, temperature = "", 0.0
     for _ in range(2):
         if work.calls_left < 2:
             break
@@ -168,9 +168,8 @@ async def _analyse(draft: Draft, work: Work) -> tuple[str, bool]:
         result = await work.call(python_for(draft.question, work), {"code": code})
         if not result.failed and result.text:
             output, wanted = _take(result, code, draft), dictated_format(draft.question)
-            return (texts.ANALYSED_IN_FORMAT if wanted else texts.ANALYSED).format(output=output, wanted=wanted), False
+            return (texts.ANALYSED_IN_FORMAT if wanted else texts.ANALYSED).format(output=output, wanted=wanted)
         if not result.failed and result.files:
-            return texts.ONLY_DRAWN.format(output=_take(result, None, draft)), False
-        error = result.text or texts.NOTHING_PRINTED
-        notes, temperature = layout.repairing(code, error), SAMPLING_TEMPERATURE
-    return texts.NOT_ANALYSED.format(error=error).strip(), True
+            return texts.ONLY_DRAWN.format(output=_take(result, None, draft))
+        notes, temperature = layout.repairing(code, result.text or texts.NOTHING_PRINTED), SAMPLING_TEMPERATURE
+    return texts.NOT_ANALYSED

@@ -76,12 +76,6 @@ async def test_a_dictated_format_is_repeated_after_the_results(desk):
     assert desk.prompts("first")[0].endswith("Use the format kg=VALUE")
 
 
-async def test_a_model_whose_programs_fail_is_told_why(desk):
-    desk.script(analyse='print(df["weight"].mean())', first=" failed.")
-    await ask(desk)
-    assert "KeyError: 'weight'" in desk.prompts("first")[0]
-
-
 @pytest.mark.parametrize(
     ("program", "status"), [(BY_ROWS, Status.CODE), (BY_PANDAS, Status.UNCHECKED)], ids=["another way", "the same way"]
 )
