@@ -34,7 +34,7 @@ _TO_COUNT = _pattern(r"""\bhow\ many\ (?:letters|words|days|times|\w['’]?s)\b 
     | \b(?:from|before|after|until)\ (?:today|now|tomorrow)\b""")
 _CODE = _pattern(r"\b(?:code|script|program|function|snippet|python|pandas)\b | 代码 | 脚本 | 程序 | 函数")
 _CHART = _pattern(r"\b(?:chart|plot|graph|histogram|diagram|visuali[sz]e|draw)s?\b | [图画] | 可视化")
-_SPREAD = _pattern(r"\b(?:standard\ deviations?|std|stdev|variances?)\b | 标准差 | 方差")
+_SPREAD = _pattern(r"\b(?:standard\ deviations?|std|stdev)\b | 标准差")  # a "variance" is mostly from a budget
 _FORMAT = _pattern(r"\bformat\b | \bas\ json\b | 格式")
 _DOCUMENTS = _pattern(r"""\b(?: (?:our|my|the\ (?:team|company)['’]s) | (?:according\ to|per|does|do)\ the )
         \ (?:[\w-]+\ ){0,2}?

@@ -63,7 +63,7 @@ print("left:", weight - weight / 4, "kg")""",
 PROGRAM_CHOICE = "Compute which option is right, and print its letter."
 PROGRAM_PERCENTAGE = "Print a percentage with its % sign."
 PROGRAM_WHICH = "Print the one that is asked for, not True or False."
-PROGRAM_SPREAD = "Unless the question says otherwise, a variance or standard deviation divides by n - 1."
+PROGRAM_SPREAD = "Unless the question says otherwise, a standard deviation divides by n - 1."
 PROGRAM_FILES = "Each attachment is a file in the program's folder, under its name."
 PROGRAM_WITHOUT = "Do it without {way}."
 PROGRAM_WORKING_BACK = "If you can, then work back from the result to a given value, in an assert."

@@ -123,11 +123,14 @@ async def test_a_program_that_bears_the_reply_out_is_no_witness_against_it(desk)
     assert (await ask(desk, "What is the mean weight?")).text == "The file shows 4.52 kg."
 
 
-@pytest.mark.parametrize("text", ["What is the standard deviation of kg?", "kg 的标准差是多少？"])
-async def test_the_checker_is_told_which_standard_deviation_a_spreadsheet_gives(desk, text):
+@pytest.mark.parametrize(
+    ("text", "is_told"),
+    [("What is the standard deviation of kg?", True), ("kg 的标准差是多少？", True), ("The variance to plan?", False)],
+)
+async def test_the_checker_is_told_which_standard_deviation_a_spreadsheet_gives(desk, text, is_told):
     desk.script(analyse='print(df["kg"].std())', first=" 2.86")
     await ask(desk, text)
-    assert texts.PROGRAM_SPREAD in desk.prompts("program")[0]
+    assert (texts.PROGRAM_SPREAD in desk.prompts("program")[0]) is is_told
 
 
 @pytest.mark.parametrize("form", ["@is_heavy[{}]", '{{"is_heavy": "{}"}}', "is_heavy={}"])
