@@ -58,10 +58,12 @@ def with_its_names(
 ) -> list[Citation] | None:
     """The citations, and a sentence for each name in the text that they lack. None if a name stands in no source."""
     asked, citations = _terms(question), list(cited)
+    sentences: list[_Sentence] = []  # split when a name is first missed
     for name in sorted(_terms(" ".join(_NAME.findall(text))) - asked):
         if any(name in _terms(f"{each.title} {each.quote}") for each in citations):
             continue
-        if not (naming := [each for source in sources for each in _sentences(source) if name in each.terms]):
+        sentences = sentences or [sentence for source in sources for sentence in _sentences(source)]
+        if not (naming := [sentence for sentence in sentences if name in sentence.terms]):
             return None
         citations.append(max(naming, key=lambda sentence: _share(asked, sentence.near)).citation)
     return citations

@@ -91,7 +91,7 @@ def _described(entry: Entry, evidence: Evidence) -> Entry:
 
 def _is_only_misprinted(entries: Sequence[Entry], evidence: Evidence) -> bool:
     """In "850 × 20% = 1,020" the sum is false, but the result may be the right one."""
-    results = [figure for result in evidence.check.results for figure in result.figures] if evidence.check else []
+    results = evidence.check.figures if evidence.check else []
     wrong = [entry for entry in entries if entry.verdict is Verdict.WRONG]
     return any(
         agrees(entry.figure, result) and not (entry.exact and any(agrees(entry.exact, other) for other in results))

@@ -58,9 +58,9 @@ def forms_of(figure: Figure) -> set[Fraction]:
         return forms | {size / 100, 1 + size / 100, abs(1 - size / 100)}
     if size < 1 and not figure.step:  # "time and a half", "a quarter off"
         forms |= {1 + size, 1 - size, Fraction(size.numerator), Fraction(size.denominator)}
-    if figure.unit.startswith("¢"):
-        forms.add(size / 100)
-    if figure.unit and not figure.is_money:
+    if figure.is_money:  # 25 cents as 0.25, whatever it is charged per
+        forms.add(size * measure(figure.unit.partition("/")[0]).size)
+    elif figure.unit:
         in_base_units = size * measure(figure.unit).size
         forms |= {in_base_units, in_base_units * 8, in_base_units / 8} if is_data(figure) else {in_base_units}
     return forms

@@ -57,6 +57,10 @@ class Program:
         return cls(code, author, output.strip(), results, steps.strip(), remembered_inputs(code, givens))
 
     @property
+    def figures(self) -> list[Figure]:
+        return [figure for result in self.results for figure in result.figures]
+
+    @property
     def output(self) -> str:
         return "\n".join(map(str, self.results))
 
@@ -65,7 +69,7 @@ def give_the_same(first: Program, second: Program) -> bool:
     """Whether each holds the other's last result. They may differ in what they print on the way."""
 
     def holds(program: Program, wanted: Result) -> bool:
-        figures = [figure for result in program.results for figure in result.figures]
+        figures = program.figures
         if not wanted.figures:
             return any(result.text.casefold() == wanted.text.casefold() for result in program.results)
         return all(any(agrees(each, other) or agrees(other, each) for other in figures) for each in wanted.figures)

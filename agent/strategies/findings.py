@@ -15,7 +15,7 @@ def is_only_code(reply: str) -> bool:
 
 
 def leaves_out(reply: str, program: Program) -> bool:
-    found = [figure for result in program.results for figure in result.figures if not figure.is_year]
+    found = [figure for figure in program.figures if not figure.is_year]
     return bool(found) and not any(agrees(said, figure) for said in values_in(reply) for figure in found)
 
 

@@ -83,8 +83,9 @@ def _number(text: str, start: int) -> Figure | None:
     if not (match := _NUMBER.match(text, start)):
         if not (found := read_numeral(words := text[start : start + 80])):
             return None
-        value, step = found[0].value, found[0].step or Fraction(found[0].value.denominator == 1)
-        return Figure("", start, start + len(words) - len(found[1]), value, step=step)
+        numeral, rest = found
+        step = numeral.step or Fraction(1 if numeral.value.denominator == 1 else 0)  # "a third" is exact
+        return Figure("", start, start + len(words) - len(rest), numeral.value, step=step)
     digits = match[0]
     if match["fraction"]:
         *whole, top, bottom = map(int, re.split("[ /]+", digits))

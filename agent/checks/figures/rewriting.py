@@ -10,8 +10,8 @@ from agent.checks.figures.agreement import calendar_day, in_unit_of
 from agent.checks.figures.figure import Figure
 from agent.checks.figures.reading import values_in
 
-_DIGITS = re.compile(r"\d+(?:(?:,|\{,\}|\\,|\s)\d{3})*(?:\.\d+)?|\.\d+")
-_MARK = re.compile(r"\{,\}|\\,|[,\s]")
+_MARK = re.compile(r"\{,\}|\\,|[,\s]")  # between thousands
+_DIGITS = re.compile(rf"\d+(?:(?:{_MARK.pattern})\d{{3}})*(?:\.\d+)?|\.\d+")
 _EUROPEAN = re.compile(r"\d[\d.\s]{0,24},\d\d?(?!\d)")
 _EXPONENT = re.compile(r"\d ?(?:[eE][-+]?\d|(?:[×x*]|\\times|\\cdot) ?10)")
 _SIGN = re.compile(r"[-−–]|负|零下|negative ")

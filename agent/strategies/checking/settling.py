@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from agent.checks.corrections import corrected_in_place
 from agent.checks.evidence import givens_of
-from agent.checks.figures import Figure, agrees, is_slip
+from agent.checks.figures import Entry, Figure, agrees, is_slip
 from agent.checks.inputs import Input, forms_of
 from agent.checks.losses import has_code
 from agent.checks.pairing import Clash, as_meant
@@ -77,8 +77,9 @@ async def settle(reply: Case, program: Program, checker: Checker, work: Work, *,
     if all(clash.certain or _is_a_slip(clash, reply, program) for clash in first.clashes):
         return first.is_right(Backing(Status.CODE if pairing.complete else Status.UNCHECKED, (2, 2)))
 
-    if own := _miscopied_from(reply, first.clashes):
-        is_checked = pairing.complete and are_two_routes(own, program)
+    drafted_with = reply.evidence.programs
+    if drafted_with and all(_is_miscopied(clash, drafted_with[-1]) for clash in first.clashes):
+        is_checked = pairing.complete and are_two_routes(drafted_with[-1], program)
         return first.is_right(Backing(Status.CODE, (2, 2)) if is_checked else Backing())
 
     sides, witnesses = [first], 2
@@ -149,11 +150,19 @@ def _outvoted_by_nothing(reply: Case, side: _Side, work: Work) -> Case:
     return reply.backed(Backing(remark=_OUTVOTES_NOTHING(work.language, computed=computed, inputs=inputs)))
 
 
+def _numbers_in_doubt(clash: Clash) -> tuple[Entry, Figure] | None:
+    """The claim and the result, where both are numbers and nothing confirms the claim."""
+    entry, result = clash.entry, clash.result
+    if entry and result and entry.figure.is_number and result.is_number and not entry.verdict.confirmed:
+        return entry, result
+    return None
+
+
 def _is_a_slip(clash: Clash, reply: Case, program: Program) -> bool:
     """A figure was meant to be the result if its own sum gives that, or no sum reaches it and one digit differs."""
-    entry, result = clash.entry, clash.result
-    if not (entry and result and entry.figure.is_number and result.is_number) or entry.verdict.confirmed:
+    if not (numbers := _numbers_in_doubt(clash)):
         return False
+    entry, result = numbers
     # The reply has not chosen which way to round, so the program alone would.
     if rounds_one_way(program.code) or reply.evidence.programs:
         return False
@@ -163,21 +172,15 @@ def _is_a_slip(clash: Clash, reply: Case, program: Program) -> bool:
     return is_plain and is_slip(entry.figure, result) and not _is_within_reach(entry.figure, reply.question)
 
 
-def _miscopied_from(reply: Case, clashes: Sequence[Clash]) -> Program | None:
-    """The author's own last program, if it printed the checker's results and the reply has each but for a digit.
+def _is_miscopied(clash: Clash, own: Program) -> bool:
+    """Whether the author's own program printed the checker's result, and the reply has it but for a digit.
 
     A figure that is further off may be in another unit, or be no result at all.
     """
-    own = reply.evidence.programs[-1:]
-    printed = [figure for program in own for result in program.results for figure in result.figures]
-
-    def is_miscopied(clash: Clash) -> bool:
-        entry, result = clash.entry, clash.result
-        if not (entry and result and entry.figure.is_number and result.is_number) or entry.verdict.confirmed:
-            return False
-        return is_slip(entry.figure, result) and any(agrees(figure, result) for figure in printed)
-
-    return own[0] if all(map(is_miscopied, clashes)) else None
+    if not (numbers := _numbers_in_doubt(clash)):
+        return False
+    entry, result = numbers
+    return is_slip(entry.figure, result) and any(agrees(figure, result) for figure in own.figures)
 
 
 def _is_sound(reply: Case, side: _Side) -> bool:
