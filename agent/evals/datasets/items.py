@@ -9,11 +9,11 @@ from agent.errors import DatasetError
 from agent.evals.datasets.attaching import Attached, Attacher
 from agent.evals.datasets.columns import Columns
 from agent.evals.datasets.decimals import with_decimal_points
+from agent.evals.datasets.expectations import read_expectations
 from agent.evals.datasets.golds import open_answers, option_letters, read_alternatives, read_gold
 from agent.evals.datasets.layout import Layout
 from agent.evals.datasets.limits import check_size
 from agent.evals.datasets.options import read_options
-from agent.evals.datasets.promptfoo import Expectations, read_expectations
 from agent.evals.datasets.questions import read_question
 from agent.evals.datasets.rules import read_rubric, read_tests, read_tolerance
 from agent.evals.datasets.shelf import Shelf
@@ -48,7 +48,10 @@ def dataset_of(name: str, table: Table, columns: Columns, shelf: Shelf) -> Datas
     for position, gold in enumerate(golds):
         row = gold.row
         answers = [next(letters)] if gold.options.texts and gold.parts else open_answers(gold, layout, notes)
-        expected = read_expectations(row, layout.assertions, notes)
+        expected = read_expectations(row, layout, notes)
+        if expected.unread:
+            left_out[f"Left out rows with {expected.unread[0]}, which cannot be applied here"].append(row.number)
+            continue
         answer, *alternatives = dict.fromkeys([*answers, *expected.answers, *read_alternatives(row, layout)] or [""])
         attached = files.of(row)
         question, history = read_question(row, layout, attached.stand_in)
@@ -69,7 +72,7 @@ def dataset_of(name: str, table: Table, columns: Columns, shelf: Shelf) -> Datas
             history=history,
             files=attached.files,
         )
-        if cause := _why_left_out(item, row, layout, expected, attached):
+        if cause := _why_left_out(item, row, layout, attached):
             left_out[cause].append(row.number)
         else:
             items.append(_by_general365_rules(item, row, layout) if layout.general365 else item)
@@ -87,12 +90,10 @@ def dataset_of(name: str, table: Table, columns: Columns, shelf: Shelf) -> Datas
     return Dataset(name, tuple(items), tuple(notes), layout.general365)
 
 
-def _why_left_out(item: Item, row: Row, layout: Layout, expected: Expectations, attached: Attached) -> str:
+def _why_left_out(item: Item, row: Row, layout: Layout, attached: Attached) -> str:
     """Grading such a row on what there is would give a score that means nothing."""
     if attached.missing:
         return "Left out rows whose file is missing"
-    if expected.unsupported:
-        return f"Left out rows with the assertion {quoted(expected.unsupported[0])}, which cannot be applied here"
     if item.answer or item.rubric or item.assertions or item.tests:
         return ""
     if layout.assertions:

@@ -1,6 +1,5 @@
 """From a file's bytes to its tables, by the file's suffix."""
 
-import json
 from dataclasses import replace
 from pathlib import PurePath
 
@@ -16,7 +15,6 @@ from agent.materials.unreadable import decode
 
 PLAIN_SUFFIXES = (".parquet", ".jsonl", ".ndjson", ".json", ".csv", ".tsv", ".xlsx", ".yaml", ".yml")
 SUFFIXES = (*PLAIN_SUFFIXES, ".zip")
-MAX_YAML = 1_000_000  # characters, as written and with its aliases spelt out ten times that; the parser is slow
 
 
 def suffix_of(name: str) -> str:
@@ -33,7 +31,9 @@ def read_tables(name: str, content: bytes, columns: Columns) -> list[Table]:
         case ".json" | ".jsonl" | ".ndjson":
             return [read_json(decode(content), columns)]
         case ".yaml" | ".yml":
-            return [read_json(_yaml_as_json(decode(content)), columns)]
+            from agent.evals.datasets.yaml_text import yaml_as_json
+
+            return [read_json(yaml_as_json(decode(content)), columns)]
         case ".csv":
             return [_delimited(decode(content), ",", columns)]
         case ".tsv":
@@ -76,22 +76,3 @@ def _sheets(content: bytes, columns: Columns) -> list[Table]:
         everything = quoted_list(sheet.name for sheet, _ in filled)
         tables[0].notes.append(f"Of the sheets {everything}, read only {quoted_list(chosen)}.")
     return tables
-
-
-def _yaml_as_json(text: str) -> str:
-    import yaml
-
-    too_long = DatasetError(f"YAML is read up to {MAX_YAML // 1_000_000} MB. Save the file as JSON or CSV.")
-    if len(text) > MAX_YAML:
-        raise too_long
-    pieces, size = [], 0
-    try:
-        # The base loader keeps every value as it is written: `no` is an answer, and 1:30 is not 90.
-        for piece in json.JSONEncoder(ensure_ascii=False).iterencode(yaml.load(text, yaml.BaseLoader)):
-            pieces.append(piece)
-            if (size := size + len(piece) + 10) > 10 * MAX_YAML:
-                raise too_long
-    except (yaml.YAMLError, RecursionError, ValueError) as error:
-        mark = getattr(error, "problem_mark", None)
-        raise DatasetError("The file is not valid YAML" + (f" at line {mark.line + 1}." if mark else ".")) from error
-    return "".join(pieces)

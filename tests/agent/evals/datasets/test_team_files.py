@@ -165,7 +165,8 @@ def test_options_that_tie_for_the_top_are_each_accepted():
         ("contains: Paris", {"assertions": (Assertion("contains", ("Paris",)),)}),
         ('"not-icontains-any: Lyon, Nice"', {"assertions": (Assertion("icontains-any", ("Lyon", "Nice"), True),)}),
         ("is-json", {"assertions": (Assertion("is-json"),)}),
-        ("similar(0.8):It is Paris", {"answer": "It is Paris"}),
+        ("factuality: It is Paris", {"answer": "It is Paris"}),
+        ('"contains-all: ""2,400"",monthly"', {"assertions": (Assertion("contains-all", ("2,400", "monthly")),)}),
         ("grade: names no river", {"rubric": "names no river"}),
     ],
 )
@@ -175,7 +176,9 @@ def test_promptfoo_csv(written, fields):
     assert item == Item("1", "country: France\n\nCapital?", **{"answer": ""} | fields)
 
 
-@pytest.mark.parametrize("kind", ["javascript", "python", "context-recall", "levenshtein(3)", "is-sql"])
+@pytest.mark.parametrize(
+    "kind", ["javascript", "python", "context-recall", "levenshtein(3)", "is-sql", "similar(0.8)", "some-new-type"]
+)
 def test_an_assertion_that_cannot_be_applied_is_named(kind):
     name = kind.partition("(")[0]
     with pytest.raises(DatasetError, match=f"assertion '{name}'"):
@@ -204,6 +207,69 @@ def test_promptfoo_configuration():
     asserted = (Assertion("icontains", ("nein",)),)
     assert dataset.items == (Item("1", 'Say "no" in German.', "", category="words", assertions=asserted),)
     assert noted(dataset, "only the first prompt") and noted(dataset, "'latency'")
+
+
+@pytest.mark.parametrize(
+    ("test", "named"),
+    [
+        ("{vars: {q: A}, threshold: 0.5, assert: [{type: contains, value: a}]}", "'threshold'"),
+        ("{vars: {q: A}, someNewKey: 1, assert: [{type: contains, value: a}]}", "'someNewKey'"),
+        ("{vars: {q: A}, options: {transform: x}, assert: [{type: contains, value: a}]}", "'options.transform'"),
+        ("{vars: {q: A}, assert: [{type: contains, value: a, transform: x}]}", "'transform' in an assertion"),
+        ("{vars: {q: A}, assert: [{type: llm-rubric, value: a, threshold: 0.9}]}", "'threshold' in an assertion"),
+        ("{vars: {q: A}, assert: [{$ref: '#/x'}]}", "'$ref' in an assertion"),
+        ("{vars: {q: A}, assert: [{type: equals, value: {a: 1}}]}", "such a value for the assertion 'equals'"),
+        ("{vars: {q: A}, assert: [{type: is-json, value: {type: object}}]}", "such a value"),
+        ("{vars: {q: A}, assert: [{type: contains-any, value: [a, 'file://b.txt']}]}", "a file or a template"),
+        ("{vars: {q: A}, assert: [{type: contains, value: '{{ q | lower }}'}]}", "a file or a template"),
+        ("{vars: {q: A}, assert: [{type: not-contains, value: '{{missing}}'}]}", "a file or a template"),
+        ("{vars: {q: 'file://q.txt'}, assert: [{type: contains, value: a}]}", "a file as the variable 'q'"),
+        ("{vars: {q: [A, B]}, assert: [{type: contains, value: a}]}", "a list as the variable 'q'"),
+        ("{vars: 'file://vars.yaml', assert: [{type: contains, value: a}]}", "'vars'"),
+        ("file://more.yaml", "'file://more.yaml'"),
+    ],
+)
+@pytest.mark.parametrize("prompts", ["prompts: ['Say {{q}}']\n", ""])
+def test_a_test_with_anything_that_is_not_understood_is_left_out_by_name(prompts, test, named):
+    plain = "{vars: {q: B}, assert: [{type: equals, value: b}]}"
+    dataset = sheet(f"{prompts}tests:\n- {test}\n- {plain}", "promptfooconfig.yaml")
+
+    assert [item.answer for item in dataset.items] == ["b"]
+    assert noted(dataset, f"Left out rows with {named}") and noted(dataset, "1, the first in row 1")
+
+
+@pytest.mark.parametrize("default", ["file://default.yaml", "{threshold: 0.5}", "{options: {transform: x}}"])
+def test_defaults_that_are_not_understood_leave_out_every_test(default):
+    test = "{vars: {q: B}, options: {prefix: P}, assert: [{type: equals, value: b}]}"
+    with pytest.raises(DatasetError, match="No question is left"):
+        sheet(f"defaultTest: {default}\ntests: [{test}]", "promptfooconfig.yaml")
+
+
+def test_a_column_of_promptfoos_that_is_not_understood_leaves_out_the_rows_that_fill_it():
+    dataset = sheet("q,__expected,__threshold,__metadata:x\nA?,a,0.5,\nB?,b,,y\nfile://c.txt,c,,\nD?,file://d.js,,")
+
+    assert [item.answer for item in dataset.items] == ["b"]
+    assert noted(dataset, "'__threshold'") and noted(dataset, "a file as the variable 'q'")
+
+
+def test_merged_keys_weights_and_a_prefix_count_as_in_promptfoo():
+    dataset = sheet(
+        """
+        shared: &shared {type: contains, value: overridden, weight: 2}
+        prompts: ['{{q}}']
+        tests:
+          - vars: {q: A, n: '2,400'}
+            options: {prefix: Be brief.}
+            assert:
+              - {<<: *shared, value: ' a '}
+              - {type: contains-all, value: ['{{n}}', monthly]}
+              - {type: javascript, value: 'false', weight: 0}
+        """,
+        "promptfooconfig.yaml",
+    )
+
+    asserted = (Assertion("contains", (" a ",)), Assertion("contains-all", ("2,400", "monthly")))
+    assert dataset.items == (Item("1", "Be brief.\n\nA", "", assertions=asserted),)
 
 
 def test_a_variable_that_holds_the_answer_is_not_shown():
