@@ -176,7 +176,14 @@ def queue(bot: Bot, backlog: Backlog) -> Queue:
 
 
 async def _due(bot: Bot) -> list[Job]:
-    return [_job(each) for each in (await bot.store.schedules.all()).values() if each.due <= time.time()]
+    """Also moves those still to come whose time was worked out in another time zone."""
+    jobs, now = [], time.time()
+    for schedule in (await bot.store.schedules.all()).values():
+        if schedule.due <= now:
+            jobs.append(_job(schedule))
+        elif schedule.due != (due := next_time(schedule.timetable, now, bot.settings.timezone)):
+            await bot.store.schedules.advance(schedule, due)
+    return jobs
 
 
 def _job(schedule: Schedule) -> Job:
