@@ -83,11 +83,10 @@ class Results:
         rows = await self._database.execute(sa.select(*_TRIAL).where(in_page(results, run, page), _done(run)))
         return {Trial(*row) for row in rows}
 
-    async def ungraded(self, run: StoredRun, page: range) -> dict[Trial, tuple[Result, Transcript]]:
-        """The trials that have an answer, and lack only a verdict."""
-        query = sa.select(*_TRIAL, column.result, column.transcript).where(in_page(results, run, page))
-        rows = await self._database.execute(query.where(~column.graded, ~column.failed))
-        return {Trial(*row[:4]): (row.result, row.transcript) for row in rows}
+    async def unsettled(self, run: StoredRun, page: range) -> dict[Trial, tuple[Result, Transcript]]:
+        """The trials that were tried, and lack an answer or a verdict."""
+        query = sa.select(*_TRIAL, column.result, column.transcript).where(in_page(results, run, page), ~column.graded)
+        return {Trial(*row[:4]): (row.result, row.transcript) for row in await self._database.execute(query)}
 
     async def open_positions(self, run: StoredRun, limit: int, *, from_end: bool = False) -> list[int]:
         """The items that have trials left in this round."""

@@ -10,6 +10,10 @@ from agent.evals.summary import ArmSummary, Pair, Summary, pairs_of
 from agent.evals.types import Item
 
 
+class NothingAnswered(MulloverError):
+    """Two runs share items, but none has a verdict in both."""
+
+
 @dataclass(frozen=True, slots=True)
 class Comparison:
     """Two runs, on the items that they share. Each pair's first arm is from the earlier run; ids are the later's."""
@@ -33,14 +37,14 @@ def compare_runs(before: Summary, after: Summary) -> Comparison:
             f"Runs {before.run.id} and {after.run.id} have no items in common, so they cannot be compared. "
             "Run both on the same dataset, with the same --limit and --seed."
         )
-    old = {arm.arm: _answered(arm, renamed) for arm in before.arms}
+    old = {arm.arm: _renamed(arm, renamed) for arm in before.arms}
     new = {arm.arm: arm for arm in after.arms}
     kept = [(old[arm], new[arm]) for arm in new if arm in old]
     swapped = product((old[arm] for arm in old if arm not in new), (new[arm] for arm in new if arm not in old))
 
     pairs = pairs_of([*kept, *swapped], {item.id: item for item in after.items})
     if not pairs:
-        raise MulloverError(
+        raise NothingAnswered(
             f"Runs {before.run.id} and {after.run.id} have not both answered any item yet. Finish them, then compare."
         )
     return Comparison(before, after, len(renamed), pairs)
@@ -62,7 +66,6 @@ def ids_by_fingerprint(items: Iterable[tuple[str, str]]) -> dict[tuple[str, int]
     return ids
 
 
-def _answered(arm: ArmSummary, renamed: dict[str, str]) -> ArmSummary:
-    """Without its failed requests: beside those, any later run would look like a gain."""
-    answered = ((key, right) for key, right in arm.marks.items() if key[0] in renamed and key not in arm.failed)
-    return replace(arm, marks={(renamed[item_id], repeat): right for (item_id, repeat), right in answered})
+def _renamed(arm: ArmSummary, ids: dict[str, str]) -> ArmSummary:
+    marks = {(ids[item_id], repeat): right for (item_id, repeat), right in arm.marks.items() if item_id in ids}
+    return replace(arm, marks=marks)

@@ -26,7 +26,7 @@ class Recommendation:
 
 def recommend(summary: Summary) -> Recommendation:
     """Nothing is chosen from an unfinished run, or beside an arm that only looks poor and cheap because it failed."""
-    if not summary.finished or any(arm.often_failed for arm in summary.arms):
+    if not summary.finished or any(arm.has_gaps for arm in summary.arms):
         return Recommendation(None)
     arms = sorted(summary.arms, key=lambda arm: (cost_of(arm, summary), -arm.accuracy))
     chosen, in_doubt = _decide(summary, arms, 1)

@@ -70,8 +70,8 @@ class ArmSummary:
     by_difficulty: Mapping[str, Subscore]
     by_status: Mapping[str, Subscore]
     spread: Spread | None
-    marks: Rightness = field(repr=False)
-    failed: frozenset[tuple[str, int]] = field(default=frozenset(), repr=False)  # the marks that are of errors
+    marks: Rightness = field(repr=False)  # without errors and ungraded answers, which say nothing in a comparison
+    wrong: tuple[Result, ...] = field(repr=False)
     instructions: str = ""
 
     @property
@@ -79,18 +79,19 @@ class ArmSummary:
         return Arm(self.strategy, self.model, self.instructions)
 
     @property
-    def often_failed(self) -> bool:
-        return self.errors > 0 and self.errors >= MANY * self.total
+    def has_gaps(self) -> bool:
+        """Whether so many results are neither right nor wrong that the score misleads."""
+        return max(self.errors, self.ungraded) >= max(1, MANY * self.total)
 
     def as_json(self) -> dict[str, object]:
-        values = asdict(replace(self, marks={}, failed=frozenset()))
-        del values["marks"], values["failed"]
+        values = asdict(replace(self, marks={}, wrong=()))
+        del values["marks"], values["wrong"]
         return values
 
 
 @dataclass(frozen=True, slots=True)
 class Pair:
-    """Two arms, on the answers that both have given."""
+    """Two arms, on the answers that both have given, and that were graded."""
 
     first: Arm
     second: Arm
@@ -157,8 +158,9 @@ def summarize(run: Run, items: Sequence[Item], results: Sequence[Result]) -> Sum
 
 
 def _summarize_arm(arm: Arm, results: Sequence[Result], items: Mapping[str, Item], repeats: int) -> ArmSummary:
-    outcomes = Counter(map(Mark.of, results))
-    marks = {(result.item_id, result.repeat): Mark.of(result) is Mark.RIGHT for result in results}
+    outcome_of = {(result.item_id, result.repeat): Mark.of(result) for result in results}
+    outcomes = Counter(outcome_of.values())
+    rightness = {key: mark is Mark.RIGHT for key, mark in outcome_of.items()}
     seconds = [result.seconds for result in results if result.verdict]
     statuses = _scores_by(results, lambda result: result.status)
     return ArmSummary(
@@ -169,15 +171,15 @@ def _summarize_arm(arm: Arm, results: Sequence[Result], items: Mapping[str, Item
         errors=outcomes[Mark.ERROR],
         ungraded=outcomes[Mark.UNGRADED],
         accuracy=outcomes[Mark.RIGHT] / len(results) if results else 0.0,
-        interval=statistics.accuracy_interval(_clusters(marks, items)),
+        interval=statistics.accuracy_interval(_clusters(rightness, items)),
         usage=_total_usage(results),
         latency=Latency(statistics.percentile(seconds, 0.5), statistics.percentile(seconds, 0.95)) if seconds else None,
         by_category=_scores_by(results, lambda result: items[result.item_id].category),
         by_difficulty=_scores_by(results, lambda result: items[result.item_id].difficulty),
         by_status={status.value: statuses[status] for status in reversed(Status) if status in statuses},
-        spread=_spread(marks, repeats),
-        marks=marks,
-        failed=frozenset((result.item_id, result.repeat) for result in results if result.verdict is None),
+        spread=_spread(rightness, repeats),
+        marks={key: mark is Mark.RIGHT for key, mark in outcome_of.items() if mark in (Mark.RIGHT, Mark.WRONG)},
+        wrong=tuple(result for result in results if Mark.of(result) is Mark.WRONG),
         instructions=arm.instructions,
     )
 

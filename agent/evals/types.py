@@ -166,6 +166,7 @@ class Result:
     status: Status | None = None
     usage: Usage = field(default_factory=Usage)  # the strategy's, without the judge's
     seconds: float = 0.0
+    outage: bool = False  # it lacks an answer or a verdict because a service was down
 
 
 @dataclass(frozen=True, slots=True)

@@ -15,7 +15,7 @@ from agent.errors import MulloverError
 from agent.evals.gate import Gate
 from agent.evals.report import advice, comparison_as_json, run_as_json
 from agent.evals.summary import Summary
-from agent.evals.types import Result
+from agent.evals.types import Arm, Result
 from bots.service.evals import applying
 from bots.service.evals.arguments import Arguments
 from bots.service.evals.baselines import summary_of
@@ -28,7 +28,7 @@ from bots.service.evals.runner import Runner
 from bots.service.evals.slots import Slots
 from bots.service.evals.voice import Voice
 from bots.terminal.screen import print_json, styled, visible
-from storage.results import Count
+from storage.results import Count, is_graded
 from storage.runs import State, StoredRun
 
 VOICE = Voice(terminal=True)
@@ -96,7 +96,7 @@ async def _run(lab: Lab, arguments: Arguments) -> int:
         raise MulloverError(lab.voice.say(ALL_FAILED, run=run.id))
     if gate and arguments.as_json:
         note(" ".join(advice.gate(gate, "en")))
-    return GATE_FAILED if gate and not gate.passed else 0
+    return 0 if gate is None or gate.passed else GATE_FAILED if gate.fell else 1
 
 
 async def _create(lab: Lab, arguments: Arguments) -> StoredRun:
@@ -129,15 +129,18 @@ async def _report(
 def _progress_bar(count: Count) -> Iterator[Callable[[Result], None]]:
     columns = (BarColumn(), MofNCompleteColumn(), TextColumn("errors: {task.fields[errors]}"), TimeRemainingColumn())
     with Progress(*columns, console=Console(stderr=True), refresh_per_second=4, redirect_stdout=False) as bar:
-        errors = count.errors
-        task = bar.add_task("", total=count.planned, completed=count.done, errors=errors)
+        task = bar.add_task("", total=count.planned, completed=count.done, errors=0)
+        unsettled: set[tuple[Arm, str, int]] = set()  # these may come again
+        errors: set[tuple[Arm, str, int]] = set()
 
         def advance(result: Result) -> None:
-            nonlocal errors
-            errors += result.verdict is None
-            if result.error and errors == 1:
-                bar.console.print(styled(f"First error: {result.error}", "yellow"), soft_wrap=True)
-            bar.update(task, advance=1, errors=errors)
+            trial = (result.arm, result.item_id, result.repeat)
+            if result.error and not errors:
+                bar.console.print(styled(f"Error: {result.error}", "yellow"), soft_wrap=True)
+            (errors.discard if result.verdict else errors.add)(trial)
+            bar.update(task, advance=trial not in unsettled, errors=len(errors))
+            if not is_graded(result):
+                unsettled.add(trial)
 
         yield advance
 

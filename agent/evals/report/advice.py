@@ -40,7 +40,12 @@ _TOKENS = Phrase("{tokens} tokens a question", "每题 {tokens} 个 token")
 
 _PASSED = Phrase("The gate passed.", "门禁通过。")
 _FAILED = Phrase("The gate failed.", "门禁未通过。")
-_INCOMPLETE = Phrase("The run is unfinished, or every request failed.", "评测尚未完成，或所有请求都失败了。")
+_UNDECIDED = Phrase("The gate is undecided until the run is resumed.", "门禁尚无结论，请先继续评测。")
+_INCOMPLETE = Phrase("The run is unfinished, or has no answers to go by.", "评测尚未完成，或没有可依据的作答。")
+_HANGS = Phrase(
+    "{arm}: {score} so far. Its errors decide whether it meets the floor of {floor}.",
+    "{arm}：目前为 {score}，能否达到下限 {floor} 取决于失败的那些请求。",
+)
 _ABOVE = Phrase("{arm}: {score} meets the floor of {floor}.", "{arm}：{score}，达到下限 {floor}。")
 _UNDER = Phrase("{arm}: {score} is under the floor of {floor}.", "{arm}：{score}，低于下限 {floor}。")
 _AGAINST = Phrase("Against run {run}, {change}", "与第 {run} 次评测相比，{change}")
@@ -71,19 +76,19 @@ def recommendation(summary: Summary, language: Language) -> list[str]:
 
 
 def gate(found: Gate, language: Language) -> list[str]:
-    return [(_PASSED if found.passed else _FAILED)(language), *(reason for reason, _ in conditions(found, language))]
+    headline = _PASSED if found.passed else _FAILED if found.fell else _UNDECIDED
+    return [headline(language), *(reason for reason, _ in conditions(found, language))]
 
 
 def conditions(found: Gate, language: Language) -> list[tuple[str, bool]]:
     """Each thing that the run was held to, and whether it held."""
-    if not found.summary.finished or found.summary.all_failed:
+    if not found.measured:
         return [(_INCOMPLETE(language), False)]
     held = []
     for arm in found.summary.arms if found.fail_under is not None else ():
         about, floor = _about(arm, found.summary, language), figures.percent(found.fail_under or 0)
-        held.append(
-            ((_UNDER if arm in found.under else _ABOVE)(language, **about, floor=floor), arm not in found.under)
-        )
+        standing = _HANGS if found.hangs_on_errors(arm) else _UNDER if arm in found.under else _ABOVE
+        held.append((standing(language, **about, floor=floor), standing is _ABOVE))
     if comparison := found.comparison:
         for pair in comparison.pairs:
             change = _AGAINST(language, run=comparison.before.run.id, change=findings.change(pair, language))

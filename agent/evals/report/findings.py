@@ -99,7 +99,7 @@ def lead(summary: Summary, pair: Pair, language: Language, *, by_name: bool = Fa
     first, second = (
         figures.arm_name(arm) if by_name else figures.letter(summary.run, arm) for arm in (pair.first, pair.second)
     )
-    shared = "" if summary.finished else _SHARED(language, total=pair.total)
+    shared = "" if pair.total == len(summary.items) * summary.run.repeats else _SHARED(language, total=pair.total)
     if not pair.difference:
         return _TIE(language, first=first, second=second, scope=shared)
     leader, other = (second, first) if pair.difference > 0 else (first, second)

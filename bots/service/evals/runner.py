@@ -3,6 +3,7 @@
 import asyncio
 import logging
 from collections.abc import Awaitable, Callable, Mapping, Sequence
+from contextlib import aclosing
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import product
@@ -16,19 +17,22 @@ from agent.steps import Observer
 from agent.types import Question, Solution, Usage
 from bots.service.asking import ask
 from bots.service.evals.configuration import searches
+from bots.service.evals.failures import WatchedReplay
 from bots.service.evals.item_files import Readings, files_of
 from bots.service.evals.lab import Lab
 from bots.service.evals.purse import Purse
 from bots.service.evals.slots import Slots
-from bots.service.replay import Replay, ReplayedModel
+from bots.service.replay import ReplayedModel
 from storage.calls import Calls
 from storage.database import Database
+from storage.locks import open_locks
 from storage.results import Trial, is_graded
 from storage.runs import State, StoredRun
 
 log = logging.getLogger(__name__)
 
 LOOK_SECONDS = 0.5
+PAUSES = (0, 5, 15)  # seconds before each further try of an outage's errors, while none of them mends
 
 
 @dataclass(frozen=True, slots=True)
@@ -92,17 +96,44 @@ class Runner:
             self._fatal = error
         else:
             await self._lab.note_upgrade(self._run)
-            await self._work_until_ended(pages)
+            await self._until_ended(partial(self._feed, pages, self._untried))
+        if not self._fatal and not await self._store.results.open_positions(self._run, 1, from_end=True):
+            await self._finish()
         if self._fatal:
             await self._store.runs.end(self._run, State.STOPPED, str(self._fatal))
-        elif not await self._store.results.open_positions(self._run, 1, from_end=True):
-            await self._store.runs.end(self._run, State.FINISHED)
 
-    async def _work_until_ended(self, pages: Sequence[range]) -> None:
+    async def _finish(self) -> None:
+        """Several batches may each find that nothing is left, and only one is to try the errors again."""
+        async with aclosing(open_locks(self._store.database)) as locks:
+            if await locks.hold(f"run-{self._run.id}-{self._run.round}-finishing"):
+                await self._until_ended(self._try_errors_again)
+                if not self._fatal:
+                    await self._store.runs.end(self._run, State.FINISHED)
+
+    async def _try_errors_again(self) -> None:
+        """Each gets one more try, and those of an outage go on until it has outlasted the pauses."""
+        if not await self._count(_is_error):
+            return
+        await self._feed(self._run.pages(), partial(self._tried, _is_error))
+        left, fruitless = await self._count(_met_outage), 0
+        while left and fruitless < len(PAUSES):
+            await asyncio.sleep(PAUSES[fruitless])
+            await self._feed(self._run.pages(), partial(self._tried, _met_outage))
+            before, left = left, await self._count(_met_outage)
+            fruitless = 0 if left < before else fruitless + 1
+
+    async def _count(self, wanted: Callable[[Result], bool]) -> int:
+        count = 0
+        for page in self._run.pages():
+            unsettled = await self._store.results.unsettled(self._run, page)
+            count += sum(wanted(result) for result, _ in unsettled.values())
+        return count
+
+    async def _until_ended(self, working: Callable[[], Awaitable[None]]) -> None:
         try:
             async with asyncio.TaskGroup() as group:
                 watcher = group.create_task(self._watch())
-                await self._feed(pages)
+                await working()
                 watcher.cancel()
         except ExceptionGroup as failures:
             if unexpected := failures.split(_Ended)[1]:
@@ -117,23 +148,35 @@ class Runner:
         self._ended = True
         raise _Ended
 
-    async def _feed(self, pages: Sequence[range]) -> None:
+    async def _feed(self, pages: Sequence[range], read: Callable[[range], Awaitable[list[_Todo]]]) -> None:
         """Each batch is read while the one before it is being started."""
         starting = None
         async with asyncio.TaskGroup() as group:
             for page in pages:
-                batch = await self._read(page)
+                batch = await read(page)
                 if starting:
                     await starting
                 starting = group.create_task(self._start(batch, group))
 
-    async def _read(self, page: range) -> list[_Todo]:
+    async def _untried(self, page: range) -> list[_Todo]:
+        """In this round."""
         run, store = self._run, self._store
         items, done = await store.runs.items(run, page), await store.results.done(run, page)
         places = product(items, range(len(run.record.arms)), range(run.record.repeats))
         trials = [trial for place in places if (trial := Trial(run.id, *place)) not in done]
-        calls = await store.calls.results([trial.owner for trial in trials])
-        ungraded = await store.results.ungraded(run, page) if run.round > 1 else {}
+        return await self._todos(trials, items, await store.results.unsettled(run, page) if run.round > 1 else {})
+
+    async def _tried(self, wanted: Callable[[Result], bool], page: range) -> list[_Todo]:
+        unsettled = await self._store.results.unsettled(self._run, page)
+        items = await self._store.runs.items(self._run, page) if unsettled else {}
+        trials = [trial for trial, (result, _) in unsettled.items() if wanted(result) and trial.position in items]
+        return await self._todos(trials, items, unsettled)
+
+    async def _todos(
+        self, trials: Sequence[Trial], items: Mapping[int, Item], unsettled: Mapping[Trial, tuple[Result, Transcript]]
+    ) -> list[_Todo]:
+        calls = await self._store.calls.results([trial.owner for trial in trials])
+        ungraded = {trial: entry for trial, entry in unsettled.items() if entry[0].verdict}
         return [_Todo(trial, items[trial.position], calls[trial.owner], ungraded.get(trial)) for trial in trials]
 
     async def _start(self, batch: Sequence[_Todo], group: asyncio.TaskGroup) -> None:
@@ -163,14 +206,14 @@ class Runner:
     async def _solve(self, todo: _Todo, calls: Calls) -> tuple[Result, Transcript]:
         trial, item, record = todo.trial, todo.item, self._run.record
         arm = record.arms[trial.arm]
-        replay = Replay(calls, trial.owner, todo.calls)
+        replay = WatchedReplay(calls, trial.owner, todo.calls)
         engine, search, judge = self._lab.engine, searches(record), ReplayedModel(self._judge, replay)
         grader = partial(grade, comparer=engine.comparer, judge=judge, sandbox=engine.sandbox)
 
         async def solver(question: Question, observer: Observer) -> Solution:
             reading, instructions = await self._readings.of(item, arm), record.instructions.get(arm.instructions, "")
             # A fallback would put one model's answers under another's name.
-            return await ask(
+            solution = await ask(
                 engine,
                 replace(
                     question, attachments=reading.attachments, incomplete=bool(reading.notes), instructions=instructions
@@ -184,11 +227,14 @@ class Runner:
                 library=self._has_library,
                 fallback=False,
             )
+            replay.require_no_failure(solution.usage)
+            return solution
 
         try:
             if todo.ungraded:
-                return await grade_again(item, *todo.ungraded, grader)
-            return await attempt(arm, item, trial.repeat, solver, grader)
+                result, transcript = await grade_again(item, *todo.ungraded, grader)
+            else:
+                result, transcript = await attempt(arm, item, trial.repeat, solver, grader)
         except ModelError as error:
             self._ended, self._fatal = True, error
             raise _Ended from error
@@ -196,6 +242,7 @@ class Runner:
             log.exception("%s failed.", trial.owner)
             problem = f"Mullover itself failed ({type(error).__name__}). Its log has the details."
             return Result(arm, item.id, trial.repeat, None, problem), Transcript("", ())
+        return replace(result, outage=replay.met_outage and not is_graded(result)), transcript
 
     async def _save(self, trial: Trial, solving: Awaitable[tuple[Result, Transcript]], calls: _UnawaitedCalls) -> None:
         try:
@@ -208,6 +255,14 @@ class Runner:
         self._on_result(result)
         if is_graded(result):
             await calls.discard(trial.owner)
+
+
+def _is_error(result: Result) -> bool:
+    return result.verdict is None or result.outage
+
+
+def _met_outage(result: Result) -> bool:
+    return result.outage
 
 
 def _first(failure: Exception) -> Exception:

@@ -11,7 +11,7 @@ from agent.errors import MulloverError
 from agent.evals.comparison import compare_runs
 from agent.evals.gate import gate_of
 from agent.evals.recommendation import recommend
-from agent.evals.report import run_as_json, scores, write_reports
+from agent.evals.report import advice, run_as_json, scores, write_reports
 from agent.evals.results_file import read_results
 from agent.evals.types import Terms
 from agent.types import Usage
@@ -94,6 +94,24 @@ def test_the_gate(before, now, floor, passed):
     assert (gate.passed, published["passed"], not published["failures"]) == (passed,) * 3
 
 
+@pytest.mark.parametrize(
+    ("before", "now", "floor", "said"),
+    [
+        ("+" * 20, "+" * 10 + "!" * 10, None, "The gate passed."),
+        ("+" * 20, "+" * 10 + "?" * 10, None, "The gate passed."),
+        ("+!", "!+", None, "The gate is undecided"),
+        ("++", "!!", None, "The gate is undecided"),
+        (None, "+" * 8 + "!!", 0.9, "The gate is undecided"),
+        (None, "+" * 7 + "--!", 0.9, "The gate failed."),
+    ],
+)
+def test_errors_are_never_a_fall(before, now, floor, said):
+    summary = Scripted({COT: now}, terms=Terms(fail_under=floor)).summary
+    gate = gate_of(summary, before and Scripted({COT: before}, id=6).summary)
+
+    assert advice.gate(gate, "en")[0].startswith(said)
+
+
 def report(folder, scripted, gate=None):
     write_reports(folder, scripted.summary, scripted.items, scripted.entries, gate=gate)
     return folder / "results.json"
@@ -128,13 +146,13 @@ def test_another_file_is_refused_as_a_baseline(tmp_path, text):
 
 
 def test_junit_has_each_result_and_the_gate(tmp_path):
-    scripted = Scripted({COT: "++-!?"}, terms=Terms(fail_under=0.5))
+    scripted = Scripted({COT: "++-!?"}, terms=Terms(fail_under=0.7))
     report(tmp_path, scripted, gate_of(scripted.summary, None))
     results, gate = ElementTree.parse(tmp_path / "junit.xml").getroot()
 
     assert results.attrib == {"name": "sums", "tests": "5", "failures": "1", "errors": "1", "skipped": "1"}
     assert [[child.tag for child in case] for case in results] == [[], [], ["failure"], ["error"], ["skipped"]]
-    assert gate.find("testcase/failure").get("message") == "cot · small: 40.0% is under the floor of 50.0%."
+    assert gate.find("testcase/failure").get("message") == "cot · small: 40.0% is under the floor of 70.0%."
 
 
 def test_any_text_leaves_junit_well_formed(tmp_path):

@@ -96,6 +96,11 @@ def test_an_unfinished_run_is_flagged_and_pairs_only_what_both_arms_answered():
     assert (summary.arms[2].total, summary.arms[2].interval) == (0, (0, 1))
 
 
+def test_arms_are_compared_only_where_both_have_a_verdict():
+    (pair,) = Scripted({DIRECT: "++++-!", COT: "!!?+++"}).summary.pairs
+    assert (pair.total, pair.first_correct, pair.second_correct, pair.lost) == (2, 1, 2, ())
+
+
 def test_runs_are_compared_on_the_same_questions_whatever_their_ids():
     items = make_items(4)
     moved = [replace(item, id=other.id) for item, other in zip(items[1:], items, strict=False)]

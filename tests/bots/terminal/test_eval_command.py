@@ -1,5 +1,6 @@
 import asyncio
 import json
+import random
 import signal
 from pathlib import Path
 
@@ -15,9 +16,9 @@ from bots.wiring import open_database, open_engine
 from storage.calls import calls
 from storage.results import results
 from tests.fakes.loopback import eventually
-from tests.fakes.model import Failure, Hang, prompt_of
+from tests.fakes.model import Drop, Failure, Hang, Reply, prompt_of
 from tests.fakes.search import FakeSearch
-from tests.fakes.sums import Adder, sums
+from tests.fakes.sums import Adder, number_in, sums
 from tests.harness import kill, mullover
 
 BAD_KEY = Failure(401, {"error": {"message": "Incorrect API key"}})
@@ -29,6 +30,12 @@ OPEN_TEXT = {"question": "Who wrote Emma?", "answer": "Jane Austen"}
 def world(world):
     world.env["MULLOVER_STRATEGY"] = "cot"  # these tests count the model's calls as the run's items
     return world
+
+
+@pytest.fixture(autouse=True)
+def no_pauses(monkeypatch):
+    monkeypatch.setattr("bots.service.evals.runner.PAUSES", (0, 0, 0))
+    monkeypatch.setattr("agent.models.retries.FIRST_BACKOFF", 0)
 
 
 @pytest.fixture(autouse=True)
@@ -164,6 +171,54 @@ async def test_resume_retries_errors_and_then_has_nothing_to_do(world, run_eval)
     assert adder.asked == [3]
 
 
+@pytest.mark.parametrize("failure", [Failure(503), REFUSED, Reply("", output_tokens=0)])
+async def test_a_strategy_that_carries_on_without_a_failed_call_makes_an_error(world, run_eval, failure):
+    first = Adder()
+    world.model.script = lambda body: failure if number_in(body) in first.asked else first(body)
+    with pytest.raises(MulloverError, match="Every request"):
+        await run_eval("sums.jsonl --limit 2 --strategy vote")
+
+    world.model.script = adder = Adder()
+    resumed = await run_eval("resume --json")
+    assert score(resumed) == (2, 0, 0, 2)
+    assert len(adder.asked) == resumed["arms"][0]["usage"]["calls"] - 2, "a call that had succeeded was made again"
+
+
+async def test_a_reply_that_the_model_itself_cuts_off_is_the_strategys_to_cope_with(world, run_eval):
+    first = Adder()
+    world.model.script = lambda body: Reply("So", finish="length") if first.asked else first(body)
+    assert score(await run_eval("sums.jsonl --limit 1 --strategy vote --json")) == (1, 0, 0, 1)
+
+
+async def test_a_search_that_fails_makes_an_error(run_eval):
+    async with FakeSearch(status=500) as search:
+        env = search.environment
+        with pytest.raises(MulloverError, match="Every request"):
+            await run_eval("sums.jsonl --limit 1 --strategy reflect --search", **env)
+
+
+async def test_tries_that_fail_at_random_leave_the_score_as_it_was(world, run_eval):
+    chance, adder = random.Random(0), Adder({2: "The final answer is 7."})
+    world.model.script = lambda body: chance.choice((Failure(500), Drop())) if chance.random() < 0.7 else adder(body)
+    assert score(await run_eval("sums.jsonl --strategy vote --concurrency 1 --json")) == (9, 0, 0, 10)
+
+
+async def test_an_outage_of_the_judge_is_waited_out_without_solving_again(world, run_eval):
+    Path("text.json").write_text(json.dumps([OPEN_TEXT]))
+    world.model.script = ["The final answer is the lady from Steventon", *[Failure(500)] * 12, "Verdict: correct"]
+    assert score(await run_eval("text.json --json", MULLOVER_JUDGE="wise")) == (1, 0, 0, 1)
+    assert [body["model"] for body in world.model.requests].count("fake") == 1
+
+
+async def test_errors_that_outlast_the_run_are_no_fall_from_the_baseline(world, run_eval):
+    world.model.script = Adder()
+    await run_eval("sums.jsonl")
+    world.model.script = Adder(dict.fromkeys(range(8), Failure(500)))
+    output = await run_eval("sums.jsonl --baseline 1 --json")
+    [pair] = output["gate"]["baseline"]["pairs"]
+    assert (score(output), output["gate"]["passed"], pair["total"], pair["difference"]) == ((2, 8, 0, 10), True, 2, 0)
+
+
 @pytest.mark.parametrize(
     ("change", "named"),
     [
@@ -178,7 +233,7 @@ async def test_resume_refuses_another_configuration(world, run_eval, change, nam
     await run_eval("sums.jsonl")
     with pytest.raises(MulloverError, match=named):
         await run_eval("--resume", **change)
-    assert world.model.calls == 10
+    assert world.model.calls == 11
 
 
 async def test_resume_refuses_another_endpoint_and_other_prompts(world, run_eval, monkeypatch):

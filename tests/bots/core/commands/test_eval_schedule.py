@@ -8,6 +8,7 @@ from bots.settings import Settings
 from bots.wiring import open_database
 from storage.schedules import Timetable, schedules
 from tests.fakes.loopback import eventually
+from tests.fakes.model import Failure
 from tests.fakes.sums import Adder, number_in, sums
 from tests.harness import ADMIN, MEMBER
 
@@ -65,6 +66,35 @@ async def test_a_schedule_outlasts_a_restart_runs_once_and_is_quiet_until_the_sc
         assert "is off" in (await command(world, "/eval schedule off 1")).text
         assert "Nothing is scheduled" in (await command(world, "/eval schedule")).text
     assert world.model.calls == 30
+
+
+async def test_a_schedule_keeps_its_hour_when_the_time_zone_changes(world):
+    async def hour_in_berlin():
+        async with database_of(world) as store:
+            return datetime.fromtimestamp((await store.schedules.all())[1].due, BERLIN).hour
+
+    async def moved():
+        return await hour_in_berlin() == 9
+
+    world.model.script = Adder()
+    async with world.serving(MULLOVER_TIMEZONE="Asia/Shanghai"):
+        await command(world, "/eval --strategy cot", document=("sums.jsonl", sums(1)))
+        await command(world, "/eval schedule daily 1")
+    assert await hour_in_berlin() in (2, 3)
+    async with world.serving(MULLOVER_TIMEZONE="Europe/Berlin"):
+        await eventually(moved)
+
+
+async def test_an_outage_during_a_scheduled_run_is_waited_out(world, monkeypatch):
+    monkeypatch.setattr("bots.service.evals.runner.PAUSES", (0, 0, 0))
+    world.model.script = adder = Adder()
+    async with world.serving():
+        await command(world, "/eval --strategy cot", document=("sums.jsonl", sums(40)))
+        await command(world, "/eval schedule daily 1")
+        world.model.script = lambda body: Failure(500) if 60 < world.model.calls < 300 else adder(body)
+        line = await command(world, "/eval schedule now 1")
+    assert "100.0% → 100.0%, no change." in line.text
+    assert sorted(adder.asked) == sorted([*range(40)] * 2)
 
 
 async def test_an_admin_applies_the_recommended_arm_by_its_button_and_undoes_it(world):
