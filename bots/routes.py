@@ -11,6 +11,7 @@ from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 
 from agent.errors import MulloverError
 from bots.core.bot import Bot
+from bots.core.jobs.durable import DRAIN_SECONDS
 from bots.core.platform import Platform
 from bots.service import metrics
 from storage.database import StorageError
@@ -52,7 +53,7 @@ async def serving_http(
 async def _site(routes: Sequence[web.RouteDef], port: int, setting: str) -> AsyncIterator[None]:
     app = web.Application()
     app.add_routes(routes)
-    runner = web.AppRunner(app, access_log=None, shutdown_timeout=2)
+    runner = web.AppRunner(app, access_log=None, shutdown_timeout=DRAIN_SECONDS + 3)
     await runner.setup()
     try:
         try:

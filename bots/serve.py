@@ -6,7 +6,8 @@ import os
 import signal
 import threading
 import time
-from contextlib import AsyncExitStack, aclosing, suppress
+from collections.abc import AsyncIterator
+from contextlib import AbstractAsyncContextManager, AsyncExitStack, aclosing, asynccontextmanager, suppress
 from typing import Any
 
 from agent.errors import MulloverError
@@ -14,7 +15,7 @@ from bots.api.routes import Api
 from bots.core.assembly import assemble
 from bots.core.bot import Bot
 from bots.core.intake.reception import Reception
-from bots.core.jobs.durable import DurableJobs
+from bots.core.jobs.durable import DRAIN_SECONDS, DurableJobs
 from bots.core.platform import Platform
 from bots.routes import serving_http
 from bots.service.upkeep import background, every
@@ -60,11 +61,12 @@ async def run_until_signalled(settings: Settings, *, listen: bool, work: bool) -
 
 
 async def run(settings: Settings, *, listen: bool, work: bool, test_jail: bool = False) -> None:
-    """Until cancelled. Parts stop in the reverse of this order: intake first, then jobs."""
+    """Until cancelled. Parts stop in the reverse of this order: intake first, then jobs and API requests."""
     async with AsyncExitStack() as stack:
         engine = await stack.enter_async_context(open_engine(settings, logging.INFO))
         if engine.is_embedded() and not (settings.llm_provider or settings.llm_model):
             raise MulloverError(NO_MODEL)
+        engine.require_prices(None, *engine.chat_models)
         platforms = await stack.enter_async_context(open_platforms(settings))
         if not (platforms or settings.api_keys):
             raise MulloverError(NO_PLATFORM)
@@ -79,14 +81,16 @@ async def run(settings: Settings, *, listen: bool, work: bool, test_jail: bool =
         jobs = DurableJobs(store.database)
         bot = Bot(settings, store, engine, platforms)
         reception, queues = assemble(bot, jobs)
-        await stack.enter_async_context(jobs.running(queues, work=work))
-        await stack.enter_async_context(background(_keep_house(bot)))
 
         listening: set[Platform[Any]] = set()
         deliveries = [route for platform in platforms.values() for route in platform.routes(reception)]
-        deliveries += Api(bot).routes if settings.api_keys else []
+        api = Api(bot)
+        deliveries += api.routes if settings.api_keys else []
         served = " and ".join([*platforms, *(["the API"] if settings.api_keys else [])])
-        await stack.enter_async_context(serving_http(bot, deliveries if listen else None, listening))
+        http = serving_http(bot, deliveries if listen else None, listening)
+        await stack.enter_async_context(_closing_together(jobs.running(queues, work=work), http))
+        stack.callback(api.close_within, DRAIN_SECONDS)
+        await stack.enter_async_context(background(_keep_house(bot)))
         if not listen:
             log.info("Running jobs for %s.", " and ".join(platforms) or "no platform")
             await asyncio.Event().wait()
@@ -95,6 +99,23 @@ async def run(settings: Settings, *, listen: bool, work: bool, test_jail: bool =
         locks = await stack.enter_async_context(aclosing(open_locks(store.database)))
         listeners = (_listen(platform, reception, locks, listening) for platform in platforms.values())
         await asyncio.gather(*await stack.enter_async_context(background(*listeners, asyncio.Event().wait())))
+
+
+@asynccontextmanager
+async def _closing_together(
+    first: AbstractAsyncContextManager[None], second: AbstractAsyncContextManager[None]
+) -> AsyncIterator[None]:
+    """Each takes a while to finish its work, and there is no time for one after the other."""
+    inner, closing = AsyncExitStack(), []
+    try:
+        async with first:
+            await inner.enter_async_context(second)
+            try:
+                yield
+            finally:
+                closing.append(asyncio.create_task(inner.aclose()))
+    finally:
+        await asyncio.gather(*closing)
 
 
 async def _listen(platform: Platform[Any], reception: Reception, locks: Locks, listening: set[Platform[Any]]) -> None:

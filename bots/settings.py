@@ -6,13 +6,15 @@ from typing import Annotated, Any
 from zoneinfo import ZoneInfo
 
 from dotenv import load_dotenv
-from pydantic import Field, PositiveFloat, PositiveInt, SecretStr, ValidationError, field_validator
+from pydantic import Field, NonNegativeInt, PositiveFloat, PositiveInt, SecretStr, ValidationError, field_validator
 from pydantic_core import from_json
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
 from agent.errors import MulloverError
 from agent.strategies import DEFAULT_STRATEGY, STRATEGIES, Budget
 from agent.tools.sandbox import Mode
+
+CHAT_RATE = 30
 
 Ids = Annotated[frozenset[str], NoDecode]
 Port = Annotated[int, Field(ge=0, le=65535)]
@@ -40,7 +42,9 @@ class Settings(BaseSettings):
     mullover_checker: str | None = setting(None, "The model that checks answers, if not the one that gives them")
     mullover_judge: str | None = setting(None, "The model that grades open text in evals, if not the default one")
     mullover_fallback: str | None = setting(None, "The model that answers in chat when the usual one fails")
-    mullover_transcriber: str | None = setting(None, "The model that transcribes voice messages, such as `whisper-1`")
+    mullover_transcriber: str | None = setting(
+        None, "The model that transcribes voice messages, such as `gpt-transcribe`"
+    )
 
     mullover_strategy: str = setting(DEFAULT_STRATEGY, "`direct`, `cot`, `reflect`, `vote` or `verified`")
     mullover_max_calls: PositiveInt = setting(Budget.calls, "Model calls for one question")
@@ -85,7 +89,9 @@ class Settings(BaseSettings):
 
     mullover_admins: Ids = setting(frozenset(), "Comma-separated ids, such as `slack:U123,telegram:42`")
     mullover_allow: Ids = setting(frozenset(), "Ids of people and groups who may ask")
-    mullover_user_rate: PositiveInt | None = setting(None, "Questions a minute for each person")
+    mullover_user_rate: NonNegativeInt | None = setting(
+        None, f"Questions a minute for each person or API key; otherwise {CHAT_RATE} in chat. `0` is no limit"
+    )
     mullover_user_daily_tokens: PositiveInt | None = setting(None, "Tokens a day for each person")
     mullover_user_daily_cost: PositiveFloat | None = setting(None, "US dollars a day for each person")
     mullover_daily_tokens: PositiveInt | None = setting(None, "Tokens a day for everyone's questions")
@@ -151,6 +157,18 @@ class Settings(BaseSettings):
     @property
     def timezone(self) -> tzinfo:
         return self.mullover_timezone or datetime.now().astimezone().tzinfo or UTC
+
+    @property
+    def chat_rate(self) -> int:
+        return CHAT_RATE if self.mullover_user_rate is None else self.mullover_user_rate
+
+    @property
+    def has_money_budget(self) -> bool:
+        return bool(self.mullover_daily_cost or self.mullover_user_daily_cost)
+
+    @property
+    def has_budget(self) -> bool:
+        return bool(self.mullover_daily_tokens or self.mullover_user_daily_tokens) or self.has_money_budget
 
     @property
     def api_keys(self) -> list[str]:

@@ -12,6 +12,7 @@ from storage.changes import Changes
 from storage.database import Database
 from storage.documents import Documents
 from storage.files import StoredFiles
+from storage.holds import Holds
 from storage.messages import Messages
 from storage.migrations import migrate
 from storage.paces import Paces
@@ -27,6 +28,7 @@ class Store:
         self.messages = Messages(database)
         self.files = StoredFiles(database, data_dir.resolve() / "copies")
         self.calls = Calls(database)
+        self.holds = Holds(database)
         self.preferences = Preferences(database)
         self.grants = Grants(database)
         self.paces = Paces(database)

@@ -111,6 +111,7 @@ class World:
             "MULLOVER_ADMINS": f"telegram:{ADMIN},slack:U9",
             "MULLOVER_ALLOW": f"telegram:{MEMBER}",
             "MULLOVER_PACING": "off",
+            "MULLOVER_USER_RATE": "0",  # one person often stands for a crowd
             "PORT": str(self.port),
             **({"DATABASE_URL": database_url} if database_url else {}),
         }

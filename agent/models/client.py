@@ -1,6 +1,8 @@
 """The one client for every OpenAI-compatible endpoint: it tries until it has a whole reply or a reason to stop."""
 
+import asyncio
 from collections.abc import Awaitable, Callable, Mapping
+from contextlib import ExitStack
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -13,6 +15,7 @@ from agent.models.protocol import Completion, Request
 from agent.models.reading import Reading
 from agent.models.retries import Retries
 from agent.models.spec import ModelSpec
+from agent.models.tab import charge
 from agent.models.throttle import Throttle
 from agent.types import Usage
 
@@ -30,6 +33,10 @@ class Client:
         self._throttle = Throttle(spec.concurrency)
 
     async def complete(self, request: Request) -> Completion:
+        with ExitStack() as whole_call:
+            return await self._keep_trying(request, whole_call)
+
+    async def _keep_trying(self, request: Request, whole_call: ExitStack) -> Completion:
         spec, dialect = self.spec, self._dialect
         usage, retries = Usage(), Retries(spec)
         while True:
@@ -44,6 +51,8 @@ class Client:
             except Setback as setback:
                 usage += reading.usage
                 reading.show("")
+                if setback.crowded:
+                    whole_call.enter_context(self._throttle.keeping_place())
                 if dialect.learn_from_setback(setback, request, body):
                     continue
                 if reading.cut_off and request.max_tokens:
@@ -82,8 +91,14 @@ class Client:
         async with self._throttle.slot() as round_:
             try:
                 await self._endpoint.complete(body, reading, seconds)
+            except asyncio.CancelledError:
+                reading.abandoned = True
+                raise
             except Setback as setback:
+                reading.abandoned = setback.code in ("deadline", "endless")
                 if setback.crowded:
                     self._throttle.back_off(round_)
                 raise
+            finally:
+                charge(reading.usage)
             self._throttle.recover()

@@ -32,6 +32,7 @@ class Reading:
         self._request = request
         self._spec = spec
         self._thinks_unopened = thinks_unopened
+        self.abandoned = False  # we left while the provider was at work, so it has read the prompt at least
         self._looked_at = 0
         self._shown = ""
 
@@ -68,10 +69,11 @@ class Reading:
     def cut_off(self) -> bool:
         return self.received.finish in _CUT_OFF
 
-    @property
+    @cached_property
     def usage(self) -> Usage:
+        """Once the try is over."""
         received = self.received
-        if not (received.size or received.counts or received.finish):
+        if not (received.size or received.counts or received.finish or self.abandoned):
             return Usage()
         written = "".join([received.reasoning, received.content, *(call.arguments for call in received.calls)])
         return meter(received.counts, self._request, written, self._spec)

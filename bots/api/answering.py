@@ -5,21 +5,23 @@ from base64 import b64decode
 from contextlib import aclosing
 from dataclasses import dataclass, replace
 from datetime import datetime
+from uuid import uuid4
 
 from agent.language import Language, language_of
 from agent.materials.files import Files, Folder
 from agent.materials.names import free_name
-from agent.materials.reading import Reading, read_file, share_of
+from agent.materials.reading import Reader, Reading, read_file, share_of
 from agent.materials.unreadable import Unreadable
-from agent.models.spec import ModelSpec
 from agent.tokens import tokens_in
-from agent.types import Question, Solution, Turn, Usage
-from bots.api.callers import PLATFORM
+from agent.types import Question, Solution, Status, Turn, Usage
+from bots.api.callers import PLATFORM, Caller
 from bots.api.chat import Chat
 from bots.api.refusals import Refusal, invalid
 from bots.core.answering.briefing import NO_WORDS
+from bots.core.answering.budgets import within_budget
 from bots.core.answering.mode import mode_of
 from bots.core.bot import Bot
+from bots.core.delivery.status import status_line
 from bots.service.asking import ask
 from bots.service.replay import Replay
 from bots.service.window import Window, reader_for
@@ -32,8 +34,16 @@ MOST_FILES = 10
 @dataclass(frozen=True, slots=True)
 class Answered:
     solution: Solution
+    language: Language
     notes: tuple[str, ...]  # on what went unread
     files: dict[str, bytes]  # that programs made, by name
+
+    @property
+    def text(self) -> str:
+        """Most clients show nothing else, so a warning must be here. It goes first: harnesses look at the end."""
+        answer = self.solution.answer
+        is_disputed = answer.status is Status.DISPUTED
+        return f"{status_line(answer, self.language)}\n\n{answer.text}" if is_disputed else answer.text
 
 
 class _CountsOnly(Calls):
@@ -43,13 +53,16 @@ class _CountsOnly(Calls):
         await super().record(owner, request, None, person, usage)
 
 
-async def answer(bot: Bot, caller: str, chat: Chat) -> Answered:
-    mode = await mode_of(bot, Place(PLATFORM, caller, private=True))
+async def answer(bot: Bot, caller: Caller, chat: Chat) -> Answered:
+    mode = await mode_of(bot, Place(PLATFORM, caller.id, private=True))
+    bot.engine.require_prices(mode.model)
     model = await bot.engine.models.described(mode.model)
     *earlier, last = chat.conversation
-    async with aclosing(Folder()) as folder:
-        language = language_of(last.text)
-        reading = await _read_files(chat, folder, model, language)
+    room = _room_for_files(chat, Window(model.window))  # first, since it bounds the text that the rest goes through
+    language, owner = language_of(last.text), f"{caller.id}:{uuid4().hex}"
+    async with within_budget(bot, caller.id, owner, "en"), aclosing(Folder()) as folder:
+        async with caller.unpacking(sum(len(file.file_data) for file in chat.files)):
+            reading = await _read_files(chat, folder, replace(reader_for(model, chat.model, language), room=room))
         question = Question(
             last.text or NO_WORDS(language),
             language,
@@ -61,26 +74,27 @@ async def answer(bot: Bot, caller: str, chat: Chat) -> Answered:
             asked_at=datetime.now(bot.settings.timezone),
             incomplete=bool(reading.notes),
         )
-        replay = Replay(_CountsOnly(bot.store.database), caller, {}, caller)
-        solution = await ask(bot.engine, question, chat.model, mode.model, replay=replay, files=folder)
+        replay = Replay(_CountsOnly(bot.store.database), owner, {}, caller.id)
+        solution = await ask(
+            bot.engine, question, chat.model, mode.model, replay=replay, files=folder, person=caller.id
+        )
         made = {
             file.name: await asyncio.to_thread((await folder.path(file.id)).read_bytes)
             for file in solution.answer.files
         }
-    return Answered(solution, reading.notes, made)
+    return Answered(solution, language, reading.notes, made)
 
 
-async def _read_files(chat: Chat, folder: Files, model: ModelSpec, language: Language) -> Reading:
-    files = [file for message in chat.messages for file in message.files]
+async def _read_files(chat: Chat, folder: Files, reader: Reader) -> Reading:
+    files = chat.files
     if len(files) > MOST_FILES:
         raise invalid(f"A request may hold {MOST_FILES} files and images at most.")
-    room, reading = _room_for_files(chat, Window(model.window)), Reading()
+    reading = Reading()
     for position, file in enumerate(files):
-        name = free_name(file.filename, reading.names)
-        share = share_of(room - reading.tokens, len(files) - position)
-        reader = replace(reader_for(model, chat.model, language), room=share)
+        name = free_name(file.name, reading.names)
+        share = replace(reader, room=share_of(reader.room - reading.tokens, len(files) - position))
         try:
-            reading += await read_file(name, await asyncio.to_thread(_decoded, name, file.file_data), folder, reader)
+            reading += await read_file(name, await asyncio.to_thread(_decoded, name, file.file_data), folder, share)
         except Unreadable as refusal:
             raise invalid(f"{name} was not read: {refusal}") from None
     return reading

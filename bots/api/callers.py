@@ -4,13 +4,13 @@ import asyncio
 import hashlib
 import math
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from contextlib import AbstractAsyncContextManager, asynccontextmanager, nullcontext
 
 from bots.api.refusals import Refusal
-from bots.core.answering.budgets import over_budget
 from bots.core.bot import Bot
 
 PLATFORM = "api"
+LARGE_BYTES = 1 << 20
 
 
 def id_of(key: str) -> str:
@@ -27,6 +27,7 @@ class Caller:
         self._slots = asyncio.Semaphore(bot.engine.slots())
         self._most_open = bot.engine.slots() + bot.settings.mullover_queue_limit
         self._open = 0
+        self._unpacking = asyncio.Lock()
 
     @asynccontextmanager
     async def turn(self) -> AsyncIterator[None]:
@@ -37,11 +38,13 @@ class Caller:
         try:
             await self._keep_to_rate()
             async with self._slots:
-                if spent := await over_budget(self._bot, self.id, "en"):
-                    raise Refusal(429, "insufficient_quota", spent)
                 yield
         finally:
             self._open -= 1
+
+    def unpacking(self, size: int | None) -> AbstractAsyncContextManager[None]:
+        """Large bodies and files take the cores that chat needs, so a key's go one at a time."""
+        return self._unpacking if size is None or size >= LARGE_BYTES else nullcontext()
 
     async def _keep_to_rate(self) -> None:
         rate = self._bot.settings.mullover_user_rate

@@ -1,5 +1,7 @@
 """The body of a request. What cannot be honoured is refused; sampling fields are the strategy's, and are ignored."""
 
+import mimetypes
+from functools import cached_property
 from typing import Annotated, Literal
 
 from pydantic import BaseModel, Field, ValidationError, field_validator
@@ -23,8 +25,14 @@ class ImagePart(BaseModel):
 
 
 class File(BaseModel):
-    filename: str
+    filename: str | None = None
     file_data: str
+
+    @property
+    def name(self) -> str:
+        """Without one, the media type of the data: URL says what kind of file it is."""
+        media_type = self.file_data[:200].partition(";")[0].removeprefix("data:")
+        return self.filename or f"file{mimetypes.guess_extension(media_type) or ''}"
 
 
 class FilePart(BaseModel):
@@ -34,14 +42,17 @@ class FilePart(BaseModel):
 
 class ChatMessage(BaseModel):
     role: Literal["system", "developer", "user", "assistant"]
-    content: list[Annotated[TextPart | ImagePart | FilePart, Field(discriminator="type")]]
+    content: list[Annotated[TextPart | ImagePart | FilePart, Field(discriminator="type")]] = Field(
+        default=[], max_length=1000
+    )
 
     @field_validator("content", mode="before")
     @classmethod
     def _as_parts(cls, content: object) -> object:
-        return [{"type": "text", "text": content}] if isinstance(content, str) else content
+        """An assistant's turn that only called tools or refused has null."""
+        return [{"type": "text", "text": content or ""}] if isinstance(content, str | None) else content
 
-    @property
+    @cached_property
     def text(self) -> str:
         return "\n".join(part.text for part in self.content if isinstance(part, TextPart)).strip()
 
@@ -55,7 +66,7 @@ class ChatMessage(BaseModel):
 
 
 class StreamOptions(BaseModel):
-    include_usage: bool = False
+    include_usage: bool | None = None
 
 
 class ResponseFormat(BaseModel):
@@ -75,6 +86,10 @@ class Chat(BaseModel):
     @property
     def instructions(self) -> list[str]:
         return [message.text for message in self.messages if message.role in ("system", "developer")]
+
+    @property
+    def files(self) -> list[File]:
+        return [file for message in self.messages for file in message.files]
 
     @property
     def conversation(self) -> list[ChatMessage]:

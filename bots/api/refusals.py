@@ -7,6 +7,7 @@ from aiohttp import web
 
 from agent.errors import Fault, ModelError, MulloverError
 from agent.strategies import STRATEGIES
+from bots.core.answering.budgets import OverBudget
 from storage.database import StorageError
 
 log = logging.getLogger(__name__)
@@ -39,9 +40,15 @@ def no_such_model() -> Refusal:
     return Refusal(404, "model_not_found", f"`model` names a strategy: {', '.join(STRATEGIES)}.")
 
 
+def shutting_down() -> Refusal:
+    return Refusal(503, "shutting_down", "The server is stopping. Ask again.", retry_after=5)
+
+
 def refusal_for(error: Exception) -> Refusal:
     if isinstance(error, Refusal):
         return error
+    if isinstance(error, OverBudget):
+        return Refusal(429, "insufficient_quota", str(error))
     if not isinstance(error, MulloverError):
         log.error("A request failed.", exc_info=error)
         return Refusal(500, "internal_error", "Something went wrong. The server's log says what.")

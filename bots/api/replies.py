@@ -25,7 +25,7 @@ class Whole:
         """Nothing can be sent before the status is known."""
 
     async def answer(self, answered: Answered) -> web.StreamResponse:
-        message = {"role": "assistant", "content": answered.solution.answer.text, "refusal": None}
+        message = {"role": "assistant", "content": answered.text, "refusal": None}
         choice = {"index": 0, "message": message, "logprobs": None, "finish_reason": "stop"}
         usage = _usage(answered.solution.usage)
         return web.json_response(self._head | {"choices": [choice], "usage": usage, "mullover": _evidence(answered)})
@@ -51,7 +51,7 @@ class Streamed:
 
     async def answer(self, answered: Answered) -> web.StreamResponse:
         await self._begin()
-        text = answered.solution.answer.text
+        text = answered.text
         for start in range(0, len(text), _PIECE):
             await self._send(self._chunk({"content": text[start : start + _PIECE]}))
         await self._send(self._chunk({}, "stop") | {"mullover": _evidence(answered)})

@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import math
 import time
 
 from aiohttp import web
@@ -10,7 +11,7 @@ from agent.strategies import STRATEGIES
 from bots.api.answering import answer
 from bots.api.callers import PLATFORM, Caller, Callers
 from bots.api.chat import Chat, read_chat
-from bots.api.refusals import Refusal, no_such_model, refusal_for
+from bots.api.refusals import Refusal, no_such_model, refusal_for, shutting_down
 from bots.api.replies import Streamed, Whole
 from bots.core.bot import Bot
 from bots.service import metrics
@@ -28,6 +29,11 @@ class Api:
         self._bot = bot
         self._callers = Callers(bot)
         self._started = int(time.time())
+        self._closes_at = math.inf
+
+    def close_within(self, seconds: float) -> None:
+        """Requests under way may finish until then. Those that still wait are told to ask again."""
+        self._closes_at = time.monotonic() + seconds
 
     @property
     def routes(self) -> list[web.RouteDef]:
@@ -53,7 +59,11 @@ class Api:
             caller = self._caller(request)
             working_on.set(caller.id)
             async with caller.turn():  # first, so that a request that waits takes no memory
-                return await self._reply(request, caller, read_chat(await _body_of(request)))
+                async with caller.unpacking(request.content_length):
+                    if self._closes_at < math.inf:
+                        raise shutting_down()
+                    chat = read_chat(await _body_of(request))
+                return await self._reply(request, caller, chat)
         except ConnectionError:
             _count("stopped")
             return web.Response(status=499)  # nobody is left to read it
@@ -63,14 +73,19 @@ class Api:
 
     async def _reply(self, request: web.Request, caller: Caller, chat: Chat) -> web.StreamResponse:
         reply, began = Streamed(chat, request) if chat.stream else Whole(chat), time.monotonic()
-        work = asyncio.create_task(answer(self._bot, caller.id, chat))
+        work = asyncio.create_task(answer(self._bot, caller, chat))
         try:
             while not (await asyncio.wait([work], timeout=LOOK_SECONDS))[0]:
                 _require_client(request)
+                if time.monotonic() >= self._closes_at:
+                    break
                 await reply.keep_alive()
         finally:
             work.cancel()
             await asyncio.wait([work])
+        if work.cancelled():
+            _count("stopped")
+            return await reply.refuse(shutting_down())
         try:
             answered = work.result()
         except Exception as error:

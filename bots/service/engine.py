@@ -6,9 +6,11 @@ from collections.abc import Callable
 from functools import cached_property
 
 from agent.answers.compare import Comparer
+from agent.errors import MulloverError
 from agent.evals.solving import Judge
 from agent.materials.files import Folder
 from agent.models.catalog import Models
+from agent.models.metering import is_priced
 from agent.strategies import Budget, Toolkit
 from agent.tools.outside import OutsideTools
 from agent.tools.sandbox import Sandbox
@@ -72,7 +74,21 @@ class Engine:
     @property
     def chat_models(self) -> list[str]:
         """The names in models.toml that can answer a question."""
-        return [name for name in self.models.names if name != self._settings.mullover_transcriber]
+        for_other_work = (self._settings.mullover_transcriber, self._settings.mullover_embedder)
+        return [name for name in self.models.names if name not in for_other_work]
+
+    def require_prices(self, *models: str | None) -> None:
+        """A money budget cannot hold where the calls of these models, their checker or their fallback cost nothing."""
+        settings = self._settings
+        if not settings.has_money_budget:
+            return
+        names = (*models, *filter(None, (settings.mullover_checker, settings.mullover_fallback)))
+        members = [member for name in names for member in self.models.spec(name).members]
+        if unpriced := sorted({member.name for member in members if not is_priced(member)}):
+            raise MulloverError(
+                f"A daily budget in money is set, but no prices are known for {', '.join(unpriced)}. Give each an "
+                "entry in models.toml with `input_price` and `output_price`, which may be 0."
+            )
 
     @property
     def judge(self) -> Judge:

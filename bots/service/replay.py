@@ -1,13 +1,14 @@
 """Storing each finished call, so that a strategy that runs again after a crash gets those calls back for free."""
 
+import asyncio
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
 from pydantic import TypeAdapter
 
-from agent.errors import ModelError
 from agent.models.protocol import Completion, Model, Request
+from agent.models.tab import Tab
 from agent.strategies import Toolkit
 from agent.tools.protocol import Search, Tool, ToolResult
 from agent.types import Source, Usage
@@ -39,10 +40,11 @@ class Replay:
                 request.on_text(completion.text)
             return completion
         try:
-            completion = await model.complete(request)
-        except ModelError as error:
-            if error.usage.calls:
-                await self._record(key, None, error.usage)
+            with Tab() as tab:
+                completion = await model.complete(request)
+        except BaseException:
+            if tab.usage.calls:  # it failed or was cut short, and is billed all the same
+                await asyncio.shield(self._record(key, None, tab.usage))
             raise
         await self._record(key, _COMPLETION.dump_python(completion), completion.usage)
         return completion

@@ -8,9 +8,10 @@ from dataclasses import replace
 from typing import Any
 
 from agent.errors import MulloverError
+from agent.models.throttle import urgent
 from agent.types import Status
 from bots.core.answering.briefing import brief
-from bots.core.answering.budgets import over_budget
+from bots.core.answering.budgets import OverBudget, over_budget, within_budget
 from bots.core.answering.hearing import hear
 from bots.core.answering.interruptions import Interruptions
 from bots.core.answering.mode import mode_of
@@ -36,6 +37,7 @@ def owner_of(message_id: int) -> str:
 
 
 async def answer(bot: Bot, message: StoredMessage, response: Response, interruptions: Interruptions) -> None:
+    urgent.set(True)
     owner = owner_of(message.id)
     # Calls begin only once the placeholder is stored, so a question that came without one has made none.
     paid_for = (await bot.store.calls.results([owner]))[owner] if message.posted else {}
@@ -69,12 +71,16 @@ async def _settle(
             outcome = None
             try:
                 # The slot is held only here, and never while a message waits to be posted.
-                async with interruptions.watching(latest), bot.engine.line.slot(asker, progress.waiting, movable=True):
-                    if not paid_for and (refusal := await over_budget(bot, asker, latest.language)):
-                        _count(latest, "refused")  # it was spent during the wait
-                        return unanswered(latest, refusal)
+                async with (
+                    interruptions.watching(latest),
+                    bot.engine.line.slot(asker, progress.waiting, movable=True),
+                    within_budget(bot, asker, owner_of(message.id), latest.language, begun=bool(paid_for)),
+                ):
                     latest = await hear(bot, latest)
                     outcome = await _solve(bot, latest, paid_for, progress)
+            except OverBudget as refusal:  # it was spent during the wait
+                _count(latest, "refused")
+                return unanswered(latest, str(refusal))
             except MulloverError as error:
                 log.warning("No answer: %s", error)
                 _count(latest, "failed")
@@ -92,6 +98,7 @@ async def _solve(bot: Bot, message: StoredMessage, paid_for: Mapping[str, Any], 
     mode = await mode_of(bot, message.incoming.place)
     strategy = CHECKING_STRATEGY if message.harder or message.incoming.is_check else mode.strategy
     files = bot.store.files.held_by(messages_table, message.id)
+    bot.engine.require_prices(mode.model)
     model = await bot.engine.models.described(mode.model)
     briefing = await brief(bot, message, replace(mode, strategy=strategy), model, files)
 

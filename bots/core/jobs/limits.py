@@ -27,7 +27,7 @@ async def not_now(bot: Bot, person: str, language: Language) -> str | None:
 
 
 async def _too_fast(bot: Bot, person: str, language: Language) -> str | None:
-    if not (limit := bot.settings.mullover_user_rate):
+    if not (limit := bot.settings.chat_rate):
         return None
     latest = await bot.store.messages.arrivals(person, limit, MessageKind.QUESTION)
     wait = latest[-1].received_at + 60 - time.time() if len(latest) == limit else 0

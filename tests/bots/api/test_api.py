@@ -1,5 +1,6 @@
 import asyncio
 import base64
+import itertools
 from contextlib import asynccontextmanager
 from pathlib import Path
 
@@ -9,7 +10,7 @@ import pytest
 
 from tests.fakes.loopback import eventually
 from tests.fakes.model import Failure, Hang, Reply, prompt_of
-from tests.harness import Gate, get
+from tests.harness import Gate, get, until_health
 
 ASK = [{"role": "user", "content": "Six times seven?"}]
 
@@ -153,6 +154,54 @@ async def test_a_busy_key_holds_up_no_other_and_a_client_that_leaves_costs_no_mo
         await eventually(lambda: not world.model.in_flight)
         await ask(first)
         assert world.model.calls == 4
+
+
+async def test_what_openai_takes_is_taken(world, serving):
+    data = f"data:text/csv;base64,{base64.b64encode(b'name,lead' + bytes([10]) + b'Zoe,1').decode()}"
+    question = [{"type": "text", "text": "Who leads?"}, {"type": "file", "file": {"file_data": data}}]
+    turns = [*ASK, {"role": "assistant", "content": None}, {"role": "assistant"}, {"role": "user", "content": question}]
+    async with serving() as (client, _):
+        await ask(client, turns)
+    assert "file.csv" in world.last_prompt
+    assert "Zoe" in world.last_prompt
+
+
+async def test_a_disputed_answer_has_its_warning_ahead_of_it(world, serving):
+    numbers = itertools.count(1)
+    world.model.script = lambda body: f"The final answer is {next(numbers)}."
+    async with serving() as (client, _):
+        whole = await ask(client, model="vote")
+        pieces = [chunk.choices[0].delta.content or "" async for chunk in await ask(client, model="vote", stream=True)]
+        plain = await ask(client)
+    assert whole.mullover["status"] == "disputed"
+    assert whole.choices[0].message.content.endswith(f"The final answer is {whole.mullover['answer']}.")
+    assert [text[:2] for text in (whole.choices[0].message.content, "".join(pieces))] == ["⚠️", "⚠️"]
+    assert plain.choices[0].message.content.startswith("The final answer")
+
+
+async def test_at_a_stop_requests_get_their_grace_and_are_then_told_to_ask_again(world, serving, monkeypatch):
+    monkeypatch.setattr("bots.serve.DRAIN_SECONDS", 2)
+    gate = Gate("42")
+    world.model.script = lambda body: Hang() if "slow" in prompt_of(body) else gate(body)
+
+    async def text_of(stream):
+        return "".join([chunk.choices[0].delta.content or "" async for chunk in await stream])
+
+    async def open_once_the_port_is_closed():
+        await until_health(world.port, None)
+        gate.open()
+
+    async with openai.AsyncOpenAI(base_url=f"http://127.0.0.1:{world.port}/v1", api_key="first-key") as client:
+        async with serving():
+            slow = asyncio.create_task(text_of(ask(client, [{"role": "user", "content": "slow"}], stream=True)))
+            timely = asyncio.create_task(text_of(ask(client, stream=True)))
+            await eventually(lambda: world.model.in_flight == 2)
+            await asyncio.sleep(0.1)  # both streams begin
+            opening = asyncio.create_task(open_once_the_port_is_closed())
+        await opening
+        assert await timely == "42"
+        with pytest.raises(openai.APIError, match="The server is stopping"):
+            await slow
 
 
 async def test_without_keys_there_is_no_api(world):
