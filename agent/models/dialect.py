@@ -62,6 +62,11 @@ class Dialect:
             body["stop"] = ["\n```"]  # only the code is wanted, and a small model goes on to explain it
         if request.tools:
             body["tools"] = [_tool(tool) for tool in request.tools]
+        if request.schema and spec.constrained_json:
+            body["response_format"] = {
+                "type": "json_schema",
+                "json_schema": {"name": "reply", "schema": request.schema},
+            }
         if cap := self._cap(request):
             body[self._cap_field] = cap
         if request.temperature is not None:

@@ -49,6 +49,8 @@ PROFILES: dict[str, dict[str, Any]] = {
         "window": 8192,
         "concurrency": 4,
         "prefills": True,
+        "constrained_json": True,
+        "settles": False,
     },
 }
 

@@ -56,6 +56,8 @@ class ModelSpec(ModelOptions):
 
     thinks: bool = False  # it may think before it replies, so a small token cap would starve it
     prefills: bool = False  # it continues a trailing assistant message
+    constrained_json: bool = False  # it writes the JSON that is asked for only when a schema holds it to that
+    settles: bool = True  # it can tell which of two workings is mistaken; otherwise a further program decides
     narrow_temperature: bool = False  # 0.01 to 0.99 only, with `do_sample` for greedy decoding
     cap_field: str = "max_tokens"
 

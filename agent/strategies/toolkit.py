@@ -33,4 +33,6 @@ class Toolkit:
     offered: tuple[Tool, ...] = ()  # what the model may call for this question
     call: Callable[[Tool, Mapping[str, Any]], Awaitable[ToolResult]] = lambda tool, arguments: tool(arguments)
     files: Files | None = None  # where attachments lie, and where the files that programs make are kept
+    window: int = 32_768  # the checker's, in tokens
+    settles: bool = True  # the checker can tell which of two workings is mistaken
     person: str = ""  # who asks, so that their slow programs hold up nobody else's

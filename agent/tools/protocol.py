@@ -6,6 +6,7 @@ from typing import Any, Protocol
 
 from agent.models.protocol import ToolSpec
 from agent.steps import StepKind
+from agent.tools.results import Result
 from agent.types import Attachment, Source
 
 
@@ -16,6 +17,7 @@ class ToolResult:
     sources: tuple[Source, ...] = ()
     files: tuple[Attachment, ...] = ()  # made for the asker
     exact: bool = True  # False for a program that ran on Monty, which can print what Python would not
+    results: tuple[Result, ...] = ()  # that a program handed back
 
 
 class Tool(Protocol):

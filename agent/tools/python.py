@@ -15,6 +15,7 @@ from agent.models.protocol import ToolSpec
 from agent.steps import StepKind
 from agent.tools.execution import Execution
 from agent.tools.protocol import ToolResult, clipped
+from agent.tools.results import split_results
 from agent.tools.sandbox import Sandbox
 from agent.types import Attachment
 
@@ -44,12 +45,14 @@ class Python:
             return ToolResult("Give the program as the string `code`.", failed=True)
         code, notes = loading_rightly(code, self.attachments)
         execution = await self.run(code)
-        parts = (*notes, clipped(execution.output.rstrip(), MAX_SHOWN), execution.error)
+        output, results = split_results(execution.output)
+        parts = (*notes, clipped(output.rstrip(), MAX_SHOWN), execution.error)
         return ToolResult(
             "\n".join(filter(None, parts)),
             failed=execution.error is not None,
             files=await self._kept(execution.files),
             exact=execution.exact,
+            results=results,
         )
 
     async def run(self, code: str) -> Execution:

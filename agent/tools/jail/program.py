@@ -20,6 +20,7 @@ from typing import Any
 import time_machine
 
 from agent.tools.execution import PRELOADED
+from agent.tools.handing_back import result
 from agent.tools.jail import charts
 from agent.tools.jail.cell import MAX_ERROR, Cell, Order
 
@@ -63,7 +64,7 @@ def _set_up(order: Order, cell: Cell) -> ModuleType:
     if order.now:
         _set_clock(datetime.fromisoformat(order.now), order.zone)
     main = sys.modules["__main__"] = ModuleType("__main__")
-    vars(main).update({name: import_module(name) for name in PRELOADED}, __file__=_NAME, display=print)
+    vars(main).update({name: import_module(name) for name in PRELOADED}, __file__=_NAME, display=print, result=result)
     return main
 
 

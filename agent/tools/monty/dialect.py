@@ -16,13 +16,14 @@ def _show(value):
         print(repr(value))
 """
 _FRACTION = files(__package__).joinpath("fraction.py").read_text("utf-8")
+_RESULT = files("agent.tools").joinpath("handing_back.py").read_text("utf-8")
 
 
 def adapted(code: str) -> str:
     code = code.replace("datetime.today()", "datetime.now()")  # the same thing, but Monty has only the second
     with suppress(SyntaxError, ValueError, RecursionError, MemoryError):  # Monty will say what is wrong with it
         code = ast.unparse(_WithoutGaps().visit(ast.parse(code)))
-    prelude = _PRELUDE + _FRACTION if "Fraction" in code else _PRELUDE
+    prelude = _PRELUDE + (_FRACTION if "Fraction" in code else "") + (_RESULT if "result(" in code else "")
     return f"{prelude}{code}\nNone"  # a last expression's value would be copied out, past the limit on output
 
 

@@ -1,0 +1,81 @@
+"""What a program hands back: values, not prose."""
+
+import json
+import math
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+
+from agent.tools.handing_back import RESULT_MARK
+
+MOST_RESULTS = 200
+
+_HANDED_BACK = re.compile(rf"{RESULT_MARK}(.*)\n?")
+_LABELLED = re.compile(r"(?:(.{1,120})(?:: |：| = |  ))?\s*(\S.*)")
+_PANDAS_FOOTER = re.compile(r"(?:Name: .*)?dtype: ")
+_NOISY_FLOAT = re.compile(r"(?<![\d.])\d+\.\d{9,}(?![\d.eE])")
+_SURE_DIGITS = 13  # a double holds 16, and arithmetic spoils the last few
+
+
+@dataclass(frozen=True, slots=True)
+class Result:
+    label: str
+    members: tuple[str, ...]  # one value, or a list's in their order
+    unit: str = ""
+
+    @property
+    def value(self) -> str:
+        return f"{', '.join(self.members)} {self.unit}".strip()
+
+    def __str__(self) -> str:
+        return f"{self.label}: {self.value}" if self.label else self.value
+
+
+def split_results(output: str) -> tuple[str, tuple[Result, ...]]:
+    """A program's output as a person would read it, and what it handed back by calling `result`."""
+    found: list[Result] = []
+
+    def shown(line: re.Match[str]) -> str:
+        results: list[Result] = []
+        with suppress(ValueError, TypeError, RecursionError):  # the limit on output may have cut the line
+            label, value, unit = json.loads(line[1])
+            results = list(_results(str(label), value, str(unit)))
+        found.extend(results)
+        return "".join(f"{result}\n" for result in results)
+
+    return _HANDED_BACK.sub(shown, output), tuple(dict.fromkeys(found))[:MOST_RESULTS]
+
+
+def printed_results(output: str) -> tuple[Result, ...]:
+    """For a model that prints lines of "label: value" in place of calling `result`."""
+    lines = [line for line in map(str.strip, output.splitlines()) if not _PANDAS_FOOTER.match(line)]
+    rows = [row for line in lines if re.search(r"\w", line) and (row := _LABELLED.fullmatch(line))]
+    rows = [row for row in rows if row[1]] or rows  # beside labelled lines, the others are headings
+    results = [Result((row[1] or "").strip(), (without_noise(row[2]),)) for row in rows[-MOST_RESULTS:]]
+    return () if any(result.value in ("nan", "None") for result in results) else tuple(dict.fromkeys(results))
+
+
+def without_noise(text: str) -> str:
+    """29.999999999999996 is 30."""
+    return _NOISY_FLOAT.sub(lambda number: _text(float(number[0])), text)
+
+
+def _results(label: str, value: object, unit: str) -> Iterator[Result]:
+    if isinstance(value, dict):
+        for key, each in value.items():
+            yield from _results(f"{label}, {key}", each, unit)
+    elif isinstance(value, list):
+        yield Result(label, tuple(map(_text, value)) or ("none",), unit)
+    elif value is not None and not (isinstance(value, float) and math.isnan(value)):
+        yield Result(label, (_text(value),), unit)
+
+
+def _text(value: object) -> str:
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    if isinstance(value, float):
+        return repr(float(f"{value:.{_SURE_DIGITS}g}")).removesuffix(".0")
+    if isinstance(value, list | dict):
+        return f"({', '.join(map(_text, value.values() if isinstance(value, dict) else value))})"
+    return str(value)
