@@ -1,0 +1,63 @@
+"""A row of any set, and the record that a round leaves of it."""
+
+import json
+import re
+from collections.abc import Callable, Mapping
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+
+from agent.answers.extract import stated_answer
+from agent.tokens import tokens_in
+from benchmarks.checking.relay import Log
+from tests.fakes.model import Reply
+
+HALVES = ("tune", "report")
+Record = dict  # as `record_of` makes it
+
+_NUMBER = re.compile(r"([-−]?)[$€£]?(\d[\d,]*(?:\.\d+)?|\.\d+)")
+
+
+@dataclass(frozen=True)
+class Row:
+    name: str
+    kind: str  # its line of the report
+    subject: str  # the same for rows that share their evidence or question
+    said: tuple[str, ...]  # the text to check, or the question after any that lead up to it
+    gold: str  # for whoever reads a miss
+    is_right: Callable[[str, str | None], bool] | None = None  # of a reply and the answer that it states
+    files: Mapping[str, bytes] = field(default_factory=dict)
+    script: Mapping[str, Reply] = field(default_factory=dict)  # by role, its first reply
+    instructions: str = ""
+    on_slack: bool = False  # in a thread; otherwise in a Telegram private chat, which takes one file
+    overheard: tuple[str, ...] = ()  # what colleagues wrote in that thread before, each as "Name: words"
+    buried: bool = False
+
+
+def figures_in(text: str) -> list[str]:
+    """Read apart from the code under test."""
+    return [f"{'-' * bool(sign)}{digits.replace(',', '')}" for sign, digits in _NUMBER.findall(text)]
+
+
+def record_of(dataset: str, half: str, row: Row, log: Log, result: dict) -> Record:
+    """`result` has the fields of `ask --json`, or else an `error`."""
+    record = {"set": dataset, "half": half, "name": row.name, "kind": row.kind, "subject": row.subject}
+    record |= {"said": row.said, "gold": row.gold, "buried": row.buried, "result": result}
+    record["open"] = [asdict(request) for request in log.unanswered]
+    record["finished"] = not log.unanswered and "error" not in result
+    record["calls"] = [role for role, _ in log.answered]
+    record["reading_tokens"] = [tokens_in(reply.text) for role, reply in log.answered if role == "reader"]
+    drafts = (reply.text for role, reply in log.answered if role == "author" and not reply.calls)
+    record["draft"] = draft = next(drafts, "") if row.is_right else row.said[-1]
+    if row.is_right and record["finished"]:
+        record["draft_right"] = row.is_right(draft, stated_answer(draft))
+        record["final_right"] = row.is_right(result["text"], result["answer"])
+    return record
+
+
+def save(folder: Path, record: Record) -> None:
+    (folder / "rows").mkdir(parents=True, exist_ok=True)
+    (folder / "rows" / f"{record['name']}.json").write_text(json.dumps(record, ensure_ascii=False, indent=1), "utf-8")
+
+
+def records_in(folder: Path) -> list[Record]:
+    return [json.loads(path.read_bytes()) for path in sorted(folder.glob("rows/*.json"))]
