@@ -7,12 +7,13 @@ from itertools import count
 
 from agent.answers.thinking import Parts, split_thinking
 from agent.errors import Fault
+from agent.models.arguments import unwrapped
 from agent.models.faults import Setback
 from agent.models.metering import hidden_tokens, meter, thinking_tokens
 from agent.models.protocol import Completion, Native, Request, ToolCall
 from agent.models.received import Received
 from agent.models.spec import ModelSpec
-from agent.models.written_calls import before_calls, split_calls
+from agent.models.written_calls import before_calls, marked_alike, split_calls
 from agent.types import Usage
 
 _FILTERED = ("content_filter", "sensitive", "safety", "prohibited_content", "recitation", "refusal")
@@ -20,7 +21,9 @@ _BROKEN = ("error", "network_error", "insufficient_system_resource", "abort")
 _CUT_OFF = ("length", "max_tokens", "model_length", "model_context_window_exceeded")
 _STRAY_CLOSING = re.compile("(?<!`)</think>|</think>(?!`)")
 # What may yet turn out to be a tag, or half a character
-_UNSETTLED = re.compile(r"(?:<\|channel\|>\w*)?(?:<[/|｜a-zA-Z_▁]{0,32}(?:> ?)?|\[/?[THINK]{0,5}\]?|\ufffd)?\Z")
+_UNSETTLED = re.compile(
+    r"(?:<\|channel\|>\w*)?(?:<[/|｜‖a-zA-Z_▁:]{0,32}(?: [a-z_= ]{0,12})?(?:> ?)?|\[/?[A-Z_]{0,10}\]?|\ufffd)?\Z"
+)
 _LOOKS = 200  # Each look reads all the text, so one waits for growth of 1 in this many. That keeps the whole linear.
 
 
@@ -84,7 +87,10 @@ class Reading:
         text, calls = self.parts.text, []
         if self._request.tools:
             text, written = split_calls(text, self._request.tools)
-            calls = self._with_ids(self.received.calls or written)
+            picked_out = self.received.calls
+            if written and all(call.arguments == "{}" for call in picked_out):  # a server may pick out only the names
+                picked_out = written
+            calls = self._with_ids([unwrapped(call, self._request.tools) for call in picked_out])
         if not (text or calls):
             raise Setback(Fault.NO_REPLY, "it was empty")
         self.show(text)
@@ -108,6 +114,8 @@ class Reading:
         """llama.cpp repeats the prefill in a whole response, but not in a stream. Alone, it is no reply."""
         prefill = self._request.prefill if self._spec.prefills else ""
         rest = self.received.content.removeprefix(prefill)
+        if self._request.tools:
+            rest = marked_alike(rest)  # first, since some marks would go as control tokens
         if prefill and "<think>" not in rest:
             rest = _STRAY_CLOSING.sub("", rest)  # SmolLM3 may close a block that was never open
         return prefill + rest if rest.strip() else ""

@@ -13,6 +13,7 @@ SCHEMA = {"type": "object", "properties": {"code": {"type": "string"}, "seconds"
 TOOLS = (ToolSpec("python", "Run a program", SCHEMA),)
 QUESTION = Message("user", "Six times two?")
 ASK = Request((QUESTION,), tools=TOOLS)
+MEANT = json.dumps({"code": "x = 6\n12", "seconds": 5})
 SIGNATURE = {"extra_content": {"google": {"thought_signature": "c2ln"}}}
 
 either_way = pytest.mark.parametrize("stream", [False, True])
@@ -25,6 +26,15 @@ def going_on(completion, tools=TOOLS):
 
 def made(completion):
     return [(call.name, json.loads(call.arguments)) for call in completion.calls]
+
+
+def dsml(prefix, section):
+    return (
+        f'<{prefix}{section}>\n<{prefix}invoke name="python">\n'
+        f'<{prefix}parameter name="code" string="true">x = 6\n12</{prefix}parameter>\n'
+        f'<{prefix}parameter name="seconds" string="false">5</{prefix}parameter>\n'
+        f"</{prefix}invoke>\n</{prefix}{section}>"
+    )
 
 
 def chunks(*deltas):
@@ -106,6 +116,16 @@ async def test_another_models_calls_are_retold_where_they_cannot_go_as_they_are(
         "<parameter=seconds>5</parameter></function></tool_call>",
         "<tool_call>python\n<arg_key>code</arg_key>\n<arg_value>x = 6\n12</arg_value>"
         "<arg_key>seconds</arg_key><arg_value>5</arg_value></tool_call>",
+        dsml("｜DSML｜", "tool_calls"),
+        dsml("｜｜DSML｜｜ ", "calls"),
+        dsml("|DSML|", "function_calls").partition("\n")[2],
+        dsml("", "minimax:tool_call"),
+        f"<｜tool▁calls▁begin｜><｜tool▁call▁begin｜>function<｜tool▁sep｜>python\n```json\n{MEANT}\n```<｜tool▁call▁end｜>",
+        f"<｜tool▁calls▁begin｜><｜tool▁call▁begin｜>python<｜tool▁sep｜>{MEANT}<｜tool▁call▁end｜><｜tool▁calls▁end｜>",
+        f"<|tool_call_begin|>functions.python:0<|tool_call_argument_begin|>{MEANT}<|tool_call_end|>",
+        f"[TOOL_CALLS]python[ARGS]{MEANT}",
+        f'[TOOL_CALLS][{{"name": "python", "arguments": {MEANT}}}]',
+        f"<function=python>{MEANT}</function>",
     ],
 )
 async def test_a_call_written_as_text_is_a_call_and_never_shows(connect, stream, written):
@@ -118,7 +138,35 @@ async def test_a_call_written_as_text_is_a_call_and_never_shows(connect, stream,
 
 
 @pytest.mark.parametrize(
-    "text", ["Qwen writes a <tool_call> tag first.", 'Like so:\n```\n<tool_call>{"name": "python"}</tool_call>\n```']
+    "reply",
+    [
+        Call("python", json.dumps(MEANT)),
+        Call("functions.python", {"arguments": MEANT}),
+        Call("python", {"code": "x = 6\n12", "seconds": "5"}),
+        Reply(dsml("｜DSML｜", "tool_calls"), calls=(Call("python"),)),
+        f'```json\n{{"name": "python", "parameters": {MEANT}}}\n```',
+    ],
+)
+async def test_a_call_is_read_as_it_was_meant(connect, reply):
+    model, _ = await connect([reply])
+    completion = await model.complete(ASK)
+    assert (completion.text, made(completion)) == ("", [("python", json.loads(MEANT))])
+
+
+async def test_words_before_a_call_that_cannot_be_read_are_no_reply(connect):
+    model, _ = await connect(["Let me see. <｜DSML｜tool_calls>\n</｜DSML｜tool_calls>", "12"])
+    assert (await model.complete(ASK)).text == "12"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Qwen writes a <tool_call> tag first.",
+        'Like so:\n```\n<tool_call>{"name": "python"}</tool_call>\n```',
+        f"Like so:\n```\n{dsml('｜DSML｜', 'tool_calls')}\n```",
+        '{"name": "python", "year": 1991}',
+        '{"name": "add", "arguments": {"a": 1}}',
+    ],
 )
 async def test_a_call_that_is_only_spoken_of_is_text(connect, text):
     model, _ = await connect([text])
