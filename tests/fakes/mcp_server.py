@@ -4,9 +4,12 @@ import asyncio
 import os
 from contextlib import asynccontextmanager
 
+from aiohttp import web
 from mcp.server import MCPServer
 from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import ToolAnnotations
+
+from tests.fakes.loopback import serving
 
 READS = ToolAnnotations(read_only_hint=True)
 
@@ -34,6 +37,33 @@ def help_desk():
         return f"Closed {number}."
 
     return server
+
+
+@asynccontextmanager
+async def hand_written(tools, results):
+    """A server that no SDK keeps to the protocol. It lists `tools` as they are, and each one's result is as given."""
+
+    async def handle(request):
+        message = await request.json()
+        answer = {"jsonrpc": "2.0", "id": message.get("id")}
+        match message["method"]:
+            case _ if "id" not in message:
+                return web.Response(status=202)
+            case "initialize":
+                about = {"name": "hand-written", "version": "1"}
+                result = {"protocolVersion": "2025-06-18", "capabilities": {"tools": {}}, "serverInfo": about}
+            case "tools/list":
+                result = {"tools": tools}
+            case "tools/call":
+                result = results[message["params"]["name"]]
+            case _:
+                return web.json_response(answer | {"error": {"code": -32601, "message": "Method not found"}})
+        return web.json_response(answer | {"result": result})
+
+    app = web.Application()
+    app.router.add_post("/mcp", handle)
+    async with serving(app) as url:
+        yield f"{url}/mcp"
 
 
 @asynccontextmanager

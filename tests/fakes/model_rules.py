@@ -69,8 +69,8 @@ class Rules:
         for number, tool in enumerate(tools):
             if tool.get("type") != "function" or not re.fullmatch(r"[\w-]{1,64}", names[number], re.ASCII):
                 yield f"Invalid 'tools[{number}].function.name': it must match '^[a-zA-Z0-9_-]{{1,64}}$'."
-            if tool["function"].get("parameters", {}).get("type") != "object":
-                yield f"Invalid schema for function '{names[number]}': it must be of type 'object'."
+            for objection in objections_to_schema(tool["function"].get("parameters", {})):
+                yield f"Invalid schema for function '{names[number]}': {objection}"
 
     def _to_turn(self, message):
         role, content, calls = message.get("role"), message.get("content"), message.get("tool_calls")
@@ -93,6 +93,16 @@ class Rules:
                 json.loads(call["function"]["arguments"])
             except (TypeError, ValueError):
                 yield "The arguments of an earlier call are not valid JSON."
+
+
+def objections_to_schema(schema):
+    if schema.get("type") != "object" or schema.keys() & {"oneOf", "anyOf", "allOf", "enum", "not"}:
+        yield "it must be of type 'object', with no choice at the top level."
+    waiting = [schema]
+    for each in waiting:
+        if each.get("type") == "array" and "items" not in each:
+            yield "array schema missing items."
+        waiting += [*each.get("properties", {}).values(), *each.get("anyOf", []), *filter(None, [each.get("items")])]
 
 
 def _to_pairing(messages):

@@ -3,10 +3,11 @@
 from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager
 from subprocess import DEVNULL
-from typing import TextIO, cast
+from typing import Any, TextIO, cast
 
 import httpx2
 from mcp import Client, MCPError, StdioServerParameters
+from mcp.client import MCPMessage, SendNext
 from mcp.client.sse import sse_client
 from mcp.client.stdio import stdio_client
 from mcp.client.streamable_http import streamable_http_client
@@ -35,7 +36,9 @@ async def connected(entry: Entry) -> AsyncIterator[Client]:
             transport = sse_client(entry.url, httpx_client_factory=lambda *_, **__: _http(entry))
         else:
             transport = streamable_http_client(entry.url, http_client=await stack.enter_async_context(_http(entry)))
-        yield await stack.enter_async_context(Client(transport, cache=None, validate_tool_results=False))
+        yield await stack.enter_async_context(
+            Client(transport, cache=None, validate_tool_results=False, middleware=[_mending])
+        )
 
 
 async def tools_of(client: Client) -> list[Tool]:
@@ -68,6 +71,39 @@ def reason(error: BaseException, entry: Entry) -> str:
         case httpx2.HTTPError():
             return f'it cannot be reached ({type(error).__name__}); check "url" and the proxy'
     return " ".join(str(error).split())[:300].rstrip(".") or type(error).__name__
+
+
+async def _mending(message: MCPMessage[Any], send: SendNext) -> dict[str, Any]:
+    """The SDK refuses a whole list for one tool that strays from the protocol, and a result that has only data."""
+    result = await send(message)
+    if message.method == "tools/list" and isinstance(tools := result.get("tools"), list):
+        named = (tool for tool in tools if isinstance(tool, dict) and isinstance(tool.get("name"), str))
+        return result | {"tools": [_mended_tool(tool) for tool in named]}
+    if message.method == "tools/call" and (data := result.get("structuredContent")) is not None:
+        data = data if isinstance(data, dict) else {"result": data}
+        return result | {"content": result.get("content") or [], "structuredContent": data}
+    return result
+
+
+def _mended_tool(tool: dict[str, Any]) -> dict[str, Any]:
+    """Only the fields that we use."""
+    schema, marks = _field(tool, "inputSchema", {}), _field(tool, "annotations", {})
+    properties = _field(schema, "properties", {})
+    mended = {
+        "type": "object",
+        "properties": {name: _field(properties, name, {}) for name in properties},
+        "required": [name for name in _field(schema, "required", []) if isinstance(name, str)],
+    }
+    return {
+        "name": tool["name"],
+        "description": _field(tool, "description", ""),
+        "inputSchema": {key: value for key, value in schema.items() if key != "$schema"} | mended,
+        "annotations": {"readOnlyHint": marks.get("readOnlyHint") is True},
+    }
+
+
+def _field(fields: dict[str, Any], name: str, empty: object) -> Any:
+    return fields[name] if isinstance(fields.get(name), type(empty)) else empty
 
 
 def _http(entry: Entry) -> httpx2.AsyncClient:

@@ -1,15 +1,17 @@
 """A server's tool, in the shape of our own."""
 
-import json
 import re
 from collections.abc import Container, Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import count
 from typing import TYPE_CHECKING, Any, ClassVar
 
 from agent.errors import MulloverError
+from agent.models.arguments import decoded, encoded
 from agent.models.protocol import ToolSpec
 from agent.steps import StepKind
+from agent.tools.outside.schemas import portable
 from agent.tools.outside.server import Server
 from agent.tools.protocol import ToolResult, clipped
 from agent.types import Source
@@ -30,12 +32,10 @@ class OutsideTool:
 
     step: ClassVar = StepKind.TOOL
 
-    @property
+    @cached_property
     def spec(self) -> ToolSpec:
         description = f"From {self.server.name}: {self.listed.description or self.listed.name}"
-        # Some providers refuse a schema without properties, or with the name of its dialect.
-        schema = {key: value for key, value in self.listed.input_schema.items() if key != "$schema"}
-        return ToolSpec(self.name, description[:_MAX_DESCRIPTION], {"type": "object", "properties": {}} | schema)
+        return ToolSpec(self.name, description[:_MAX_DESCRIPTION], portable(self.listed.input_schema))
 
     async def __call__(self, arguments: Mapping[str, Any]) -> ToolResult:
         try:
@@ -61,9 +61,15 @@ def tool_name(server: str, tool: str, taken: Container[str]) -> str:
 def _text(result: "CallToolResult") -> str:
     """Structured content mostly repeats the text, so it is shown only where it says more."""
     text = "\n".join(map(_block_text, result.content)).strip()
-    structured = json.dumps(result.structured_content, ensure_ascii=False) if result.structured_content else ""
-    unsaid = set(re.findall(r"\d+", re.sub(r"\\\w+", "", structured))) - set(re.findall(r"\d+", text))
-    return f"{text}\n{structured}".strip() if unsaid or not text else text
+    data = result.structured_content or {}
+    data = data["result"] if list(data) == ["result"] else data  # the SDKs' wrapper for what is no object
+    if data == {} or (text and (data == decoded(text) or _words(data) <= _words(text))):
+        return text
+    return f"{text}\n{data if isinstance(data, str) else encoded(data)}".strip()
+
+
+def _words(value: object) -> set[str]:
+    return set(re.findall(r"[-\w.]*\w", re.sub(r"\\+[nrt]", " ", encoded(value))))
 
 
 def _block_text(block: "ContentBlock") -> str:

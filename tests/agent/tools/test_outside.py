@@ -11,7 +11,7 @@ from agent.errors import MulloverError
 from agent.tools.outside import OutsideTools
 from agent.tools.outside import server as server_module
 from agent.types import Source
-from tests.fakes.mcp_server import over_http
+from tests.fakes.mcp_server import hand_written, over_http
 from tests.harness import ROOT, free_port, mullover
 
 DESK = {"command": sys.executable, "args": ["-m", "tests.fakes.mcp_server"], "cwd": str(ROOT)}
@@ -108,6 +108,43 @@ async def test_each_server_that_is_down_says_why_and_spoils_no_other():
     assert (len(tools), down) == (3, ["locked", "missing", "crashing"])
     for server, why in zip(outside.servers[1:], ("HTTP 401", "cannot be started", "command ended"), strict=True):
         assert why in server.fault
+
+
+def reading(name, **fields):
+    return {"name": name, "annotations": {"readOnlyHint": True}, "inputSchema": {"type": "object"}} | fields
+
+
+async def test_a_tool_that_strays_from_the_protocol_spoils_nothing():
+    strays = [
+        reading("empty", inputSchema={}),
+        reading("none", inputSchema=None, description=7, outputSchema={"type": "array"}),
+        reading("odd", inputSchema={"properties": {"a": "string"}, "required": True}),
+        reading("unmarked", annotations={"readOnlyHint": "false"}),
+        {"description": "It has no name"},
+    ]
+    results = {"empty": {"content": [{"type": "text", "text": "37"}]}, "odd": {"content": "no list"}}
+    async with hand_written(strays, results) as url, opened(desk={"url": url}) as outside:
+        tools = await tools_of(outside)
+        assert list(tools) == ["empty", "none", "odd"]
+        assert (await tools["odd"]({})).failed
+        assert (await tools["empty"]({})).sources[0].text == "37"
+
+
+@pytest.mark.parametrize(
+    ("text", "data", "shown"),
+    [
+        (None, {"owner": "Zoë"}, '{"owner": "Zoë"}'),
+        (None, [1, 2], "[1, 2]"),
+        ("Found it.", {"owner": "Zoë", "paid": False}, 'Found it.\n{"owner": "Zoë", "paid": false}'),
+        ("balance 5", {"balance": -5}, 'balance 5\n{"balance": -5}'),
+        ('{"owner": "Zo\\u00eb"}', {"owner": "Zoë"}, '{"owner": "Zo\\u00eb"}'),
+        ("Two\nlines", {"result": "Two\nlines"}, "Two\nlines"),
+    ],
+)
+async def test_structured_data_is_shown_once(text, data, shown):
+    result = {"structuredContent": data} | ({"content": [{"type": "text", "text": text}]} if text else {})
+    async with hand_written([reading("find")], {"find": result}) as url, opened(desk={"url": url}) as outside:
+        assert (await (await tools_of(outside))["find"]({})).sources[0].text == shown
 
 
 async def test_a_server_that_hangs_is_not_waited_for(monkeypatch):
