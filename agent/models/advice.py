@@ -52,6 +52,9 @@ def explain(setback: Setback, spec: ModelSpec) -> str:
             return f"The endpoint has no model {spec.model} ({detail}). Check {spec.setting('model')} and {address}."
         case Fault.FILTERED:
             return f"The content filter of {model} refused this ({detail}). Try other words, or another model."
+        case Fault.TOO_LONG if setback.code == "unsent":
+            server = ", and OLLAMA_CONTEXT_LENGTH to match" if spec.provider == "ollama" else " if the model takes more"
+            return f"This is too long for {model} ({detail}). Shorten it, or raise {spec.setting('window')}{server}."
         case Fault.TOO_LONG:
             return f"This is too long for {model} ({detail}). Shorten it, or lower {spec.setting('window')}."
         case Fault.NO_REPLY if setback.code == "endless":

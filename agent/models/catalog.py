@@ -108,7 +108,9 @@ class Models:
         if not self._opened:
             await asyncio.to_thread(importlib.import_module, "agent.models.endpoint")  # or the event loop would stall
         if spec.name not in self._opened:
-            self._opened[spec.name] = EmbeddedModel(spec, self._announce) if spec.embedded else Client(spec)
+            self._opened[spec.name] = (
+                EmbeddedModel(spec, self._announce) if spec.embedded else Client(spec, self._listings.applied)
+            )
         model = self._opened[spec.name]
         return await model.start() if isinstance(model, EmbeddedModel) else model
 

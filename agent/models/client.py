@@ -1,7 +1,7 @@
 """The one client for every OpenAI-compatible endpoint: it tries until it has a whole reply or a reason to stop."""
 
 import asyncio
-from collections.abc import Awaitable, Callable, Mapping
+from collections.abc import Awaitable, Callable, Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import replace
 from functools import partial
@@ -11,55 +11,66 @@ from agent.errors import Fault, ModelError
 from agent.models.advice import explain
 from agent.models.dialect import Dialect
 from agent.models.faults import Setback
-from agent.models.protocol import Completion, Request
+from agent.models.protocol import Completion, Message, Request, ToolSpec
 from agent.models.reading import Reading
+from agent.models.refused_tools import RefusedTools
 from agent.models.retries import Retries
 from agent.models.spec import ModelSpec
-from agent.models.tab import charge
+from agent.models.tab import Tab, charge
 from agent.models.throttle import Throttle
-from agent.types import Usage
+from agent.models.window import Window
 
 LISTING_SECONDS = 3  # a question waits for it
 
 
 class Client:
-    def __init__(self, spec: ModelSpec) -> None:
+    def __init__(self, spec: ModelSpec, as_listed: Callable[[ModelSpec], ModelSpec] = lambda spec: spec) -> None:
+        """The provider's list of models, which gives the window, is itself fetched through a client."""
         from agent.models.endpoint import Endpoint
 
         self.name = spec.name
         self.spec = spec
+        self._refused_tools = RefusedTools(spec.name)
+        self._as_listed = as_listed
         self._endpoint = Endpoint(spec)
         self._dialect = Dialect(spec)
         self._throttle = Throttle(spec.concurrency)
 
     async def complete(self, request: Request) -> Completion:
-        with ExitStack() as whole_call:
-            return await self._keep_trying(request, whole_call)
+        with ExitStack() as whole_call, Tab() as tab:
+            return await self._keep_trying(self.fitted(request), tab, whole_call)
 
-    async def _keep_trying(self, request: Request, whole_call: ExitStack) -> Completion:
-        spec, dialect = self.spec, self._dialect
-        usage, retries = Usage(), Retries(spec)
+    def fitted(self, request: Request) -> Request:
+        """What is sent of it: within the window, and without the tools that were refused. Raises ModelError."""
+        try:
+            return self._window.fitted(self._refused_tools.left_out_of(request))
+        except Setback as setback:
+            raise ModelError(setback.fault, explain(setback, self.spec)) from None
+
+    async def _keep_trying(self, request: Request, tab: Tab, whole_call: ExitStack) -> Completion:
+        spec, dialect, retries = self.spec, self._dialect, Retries(self.spec)
         while True:
             if request.tools and not dialect.takes_tools:
-                raise ModelError(Fault.NO_TOOLS, f"{self.name} takes no tools.", usage)
-            body = dialect.body(request)
-            reading = Reading(request, spec, thinks_unopened=dialect.thinks_unopened)
+                raise ModelError(Fault.NO_TOOLS, f"{self.name} takes no tools.", tab.usage)
+            body, reading = self._prepare(request)
             try:
                 await self._send(body, reading, retries.seconds)
                 dialect.learn_from_reply(reading)
-                return reading.completion(usage + reading.usage)
+                return reading.completion(tab.usage)
             except Setback as setback:
-                usage += reading.usage
                 reading.show("")
                 if setback.crowded:
                     whole_call.enter_context(self._throttle.keeping_place())
+                if (lighter := await self._lightened(request, setback)) != request:
+                    request = lighter
+                    continue
                 if dialect.learn_from_setback(setback, request, body):
                     continue
                 if reading.cut_off and request.max_tokens:
                     # It may have been thinking, unmarked. Only the embedded model is too slow to be given all the room.
                     request = replace(request, max_tokens=request.max_tokens * 2 if spec.embedded else None)
                 same_again = reading.cut_off and body.get("temperature") == 0 and body == dialect.body(request)
-                await retries.after(setback, usage, hopeless=same_again)
+                await retries.after(setback, tab.usage, hopeless=same_again)
 
     async def post(self, path: str, body: Mapping[str, Any]) -> Any:
         """The JSON from a route other than chat, such as `/embeddings`. Raises ModelError."""
@@ -78,6 +89,31 @@ class Client:
 
     async def aclose(self) -> None:
         await self._endpoint.aclose()
+
+    @property
+    def _window(self) -> Window:
+        return Window(self._as_listed(self.spec))
+
+    def _prepare(self, request: Request) -> tuple[dict[str, Any], Reading]:
+        dialect = self._dialect
+        reading = Reading(request, self.spec, thinks_unopened=dialect.thinks_unopened, responses=dialect.uses_responses)
+        return dialect.body(request), reading
+
+    async def _lightened(self, request: Request, setback: Setback) -> Request:
+        """Without what the endpoint refused it for, if it can do without that."""
+        if setback.fault is Fault.TOO_LONG:
+            return self._window.shortened(request, self._window.size(request) * 2 // 3)
+        await self._refused_tools.learn(setback, request, self._takes)
+        return self._refused_tools.left_out_of(request)
+
+    async def _takes(self, tools: Sequence[ToolSpec]) -> bool:
+        """Sends a greeting, only to see whether these tools' schemas are refused."""
+        body, reading = self._prepare(Request((Message("user", "Hello"),), max_tokens=1, tools=tuple(tools)))
+        try:
+            await self._send(body, reading, Retries(self.spec).seconds)
+        except Setback as setback:
+            return setback.code != "tool_schema"
+        return True
 
     async def _persist(self, try_for: Callable[[float], Awaitable[Any]]) -> Any:
         retries = Retries(self.spec)

@@ -17,7 +17,6 @@ from agent.proxy import proxy_for
 Fields = dict[str, Any]
 
 _ENDPOINT = ("provider", "base_url")
-_OLLAMA_PORT = 11434
 _REPOSITORY = re.compile(r"\w[\w.-]*/\w[\w.-]*")
 
 
@@ -129,7 +128,7 @@ class Configuration:
 def _completed(base_url: str, provider: str | None) -> str:
     """Ollama's own docs give its address without the /v1 under which it speaks OpenAI's protocol."""
     address = urlsplit(base_url)
-    if (provider == "ollama" or address.port == _OLLAMA_PORT) and address.path in ("", "/api", "/api/chat"):
+    if "ollama" in (provider, provider_at(base_url)) and address.path in ("", "/api", "/api/chat"):
         return address._replace(path="/v1").geturl()
     return base_url
 

@@ -9,7 +9,7 @@ from enum import Enum
 from typing import Any
 
 from agent.errors import Fault
-from agent.models import turns
+from agent.models import responses, turns
 from agent.models.faults import Setback
 from agent.models.protocol import Message, Request, ToolSpec
 from agent.models.reading import Reading
@@ -17,7 +17,16 @@ from agent.models.spec import ModelSpec
 
 log = logging.getLogger(__name__)
 
-_OPTIONAL = ("temperature", "do_sample", "stream_options", "reasoning_content", "reasoning_details", "reasoning")
+_OPTIONAL = (
+    "temperature",
+    "do_sample",
+    "stream_options",
+    "include",
+    "reasoning_content",
+    "reasoning_details",
+    "reasoning",
+)
+_NO_RESPONSES = re.compile(r"http (?:40[0-5]|422|501) .*(?:/responses|responses api|api\.responses)|http 501")
 _LEAST_USEFUL_CAP = 256
 _CREDIT_SECONDS = 300  # how long to keep to a cap that the credit set, since the account may be topped up
 _ALWAYS_THINKING = re.compile(r"thinking|qwq|\br1\b", re.IGNORECASE)  # their templates open the block themselves
@@ -34,6 +43,8 @@ class Quirk(Enum):
     NO_SYSTEM = "has no system role"
     OWN_CALLS_ONLY = "takes back only its own tool calls"
     NEWER_CAP = "wants `max_completion_tokens`"
+    NO_REASONING_WITH_TOOLS = "takes no tools while it reasons, in a chat completion"
+    NO_RESPONSES = "is not served through the Responses API"
 
 
 class Dialect:
@@ -52,9 +63,22 @@ class Dialect:
     def takes_tools(self) -> bool:
         return Quirk.NO_TOOLS not in self._quirks
 
+    @property
+    def uses_responses(self) -> bool:
+        wanted = self._spec.responses or Quirk.NO_REASONING_WITH_TOOLS in self._quirks
+        return wanted and Quirk.NO_RESPONSES not in self._quirks
+
     def body(self, request: Request) -> dict[str, Any]:
+        chat = self._chat_body(request)
+        if self.uses_responses:
+            return responses.translated(chat, self._refused)
+        must_not_reason = request.tools and Quirk.NO_REASONING_WITH_TOOLS in self._quirks
+        return chat | {"reasoning_effort": "none"} if must_not_reason else chat
+
+    def _chat_body(self, request: Request) -> dict[str, Any]:
         spec = self._spec
-        messages = [turns.as_json(message, spec.name, self._refused) for message in self._reshaped(request)]
+        unwanted = self._refused if self.uses_responses else {*self._refused, responses.OUTPUT}
+        messages = [turns.as_json(message, spec.name, unwanted) for message in self._reshaped(request)]
         if request.prefill and spec.prefills:
             messages.append({"role": "assistant", "content": request.prefill})
         body: dict[str, Any] = {"model": spec.model, "messages": messages}
@@ -88,19 +112,35 @@ class Dialect:
             if not _LEAST_USEFUL_CAP <= int(afford[1]) < body.get(self._cap_field, math.inf):
                 return False
             self._affordable, self._affordable_until = int(afford[1]) * 9 // 10, time.monotonic() + _CREDIT_SECONDS
+        elif "input" in body and (setback.code == "no_route" or _NO_RESPONSES.search(said)):
+            self._note(Quirk.NO_RESPONSES)
         elif setback.fault is Fault.NO_TOOLS and request.tools:
             self._note(Quirk.NO_TOOLS)
             return False
+        elif "input" in body and re.search(r"encrypted|item with id|reasoning item|type .reasoning", said):
+            self._learn_of_reasoning(said, body)
         elif setback.fault is not Fault.REJECTED:
             return False
         elif self.body(request) == body:  # or else another call has learnt it already
             self._learn(said, request, body)
-        return self.body(request) != body
+        return (bool(request.tools) and not self.takes_tools) or self.body(request) != body
+
+    def _learn_of_reasoning(self, said: str, body: dict[str, Any]) -> None:
+        """Reasoning that was stored before a restart cannot be read under another key, or by another region."""
+        handed_back = {item.get("id", "") for item in responses.reasoning_in(body["input"])}
+        self._refused |= handed_back or ({"include"} if "support" in said else set())
 
     def _learn(self, said: str, request: Request, body: dict[str, Any]) -> None:
-        sent = {*body, *(field for turn in body["messages"] for field in turn)} - self._spec.extra_body.keys()
+        fields = (field for turn in body.get("messages", ()) for field in turn)
+        sent = {*body, *fields} - self._spec.extra_body.keys()
         words = set(re.findall(r"\w+", said))
-        if "max_tokens" in sent and "max_completion_tokens" in words:
+        if "input" in body and "summary" in body.get("reasoning", {}) and re.search(r"summar|'reasoning[.']", said):
+            self._refused.add("summary")
+        elif request.tools and "reasoning_effort" in words and Quirk.NO_REASONING_WITH_TOOLS in self._quirks:
+            self._note(Quirk.NO_TOOLS)  # it cannot stop reasoning either
+        elif request.tools and {"reasoning_effort", "tools"} <= words:
+            self._note(Quirk.NO_REASONING_WITH_TOOLS)
+        elif "max_tokens" in sent and "max_completion_tokens" in words:
             self._note(Quirk.NEWER_CAP)
         elif re.search(r"thought_signature|reasoning_content.{0,60}(missing|passed)|missing .?reasoning_content", said):
             self._note(Quirk.OWN_CALLS_ONLY)

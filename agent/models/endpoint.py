@@ -1,24 +1,26 @@
 """One try of one request over the openai SDK, bounded in time and size. The SDK's exceptions stop here.
 
-Responses are taken raw, since the SDK's own parsing has no limit on size and expects every server to be OpenAI.
+Chat completions are taken raw, since the SDK's own parsing expects every server to be OpenAI.
 """
 
 import asyncio
 import json
 from collections.abc import AsyncGenerator, AsyncIterator, Awaitable, Mapping
 from contextlib import aclosing, asynccontextmanager, suppress
-from typing import Any
+from typing import Any, cast
 from urllib.parse import parse_qsl, urlsplit
 
 import aiohttp
 import httpx2
 import openai
 import socksio
+from openai.types.responses import Response, ResponseStreamEvent
 
 from agent.errors import Fault
-from agent.models.events import Events
+from agent.models.events import MOST_BYTES, MOST_STREAMED_BYTES, Events, too_large
 from agent.models.faults import Setback, refusal
 from agent.models.reading import Reading
+from agent.models.responses import ReceivedResponse
 from agent.models.spec import ModelSpec
 from agent.proxy import proxy_for
 
@@ -58,19 +60,11 @@ class Endpoint:
         )
 
     async def complete(self, body: Mapping[str, Any], reading: Reading, seconds: float) -> None:
-        """Fill `reading` with a chat completion."""
-        received = reading.received
-        async with self._exchange(self._post("/chat/completions", body), seconds) as (response, deadline):
-            async with aclosing(_payloads(response, events := Events())) as batches:
-                async for payloads in batches:
-                    size = received.size
-                    for payload in payloads:
-                        received.add(payload)
-                    if received.size > size and events.streamed:  # blank lines and comments are no progress
-                        deadline.reschedule(asyncio.get_running_loop().time() + seconds)
-                        reading.look()
-            if events.done:
-                received.end()
+        """Fill `reading`, through the API whose replies it takes."""
+        if isinstance(received := reading.received, ReceivedResponse):
+            await self._respond(body, reading, received, seconds)
+        else:
+            await self._chat(body, reading, seconds)
 
     async def post(self, path: str, body: Mapping[str, Any], seconds: float) -> Any:
         return await self._json(self._post(path, body), seconds)
@@ -86,6 +80,41 @@ class Endpoint:
 
     async def aclose(self) -> None:
         await self._sdk.close()
+
+    async def _chat(self, body: Mapping[str, Any], reading: Reading, seconds: float) -> None:
+        received = reading.received
+        async with self._exchange(self._post("/chat/completions", body), seconds) as (response, deadline):
+            async with aclosing(_payloads(response, events := Events())) as batches:
+                async for payloads in batches:
+                    size = received.size
+                    for payload in payloads:
+                        received.add(payload)
+                    if received.size > size and events.streamed:  # blank lines and comments are no progress
+                        deadline.reschedule(asyncio.get_running_loop().time() + seconds)
+                        reading.look()
+            if events.done:
+                received.end()
+
+    async def _respond(
+        self, body: Mapping[str, Any], reading: Reading, received: ReceivedResponse, seconds: float
+    ) -> None:
+        async with self._exchange(self._post("/responses", body), seconds) as (response, deadline):
+            streamed = "event-stream" in response.headers.get("content-type", "")
+            _bound(response, MOST_STREAMED_BYTES if streamed else MOST_BYTES, then_fail=True)
+            if not streamed:
+                received.add_response(Response.construct(**json.loads(await response.aread())))
+                return
+            event_type = cast(type[ResponseStreamEvent], ResponseStreamEvent)
+            async with openai.AsyncStream(cast_to=event_type, response=response, client=self._sdk) as events:
+                async for event in events:
+                    size = received.size
+                    received.add_event(event)
+                    if received.finish:
+                        await _finish(events)
+                        return
+                    if received.size > size:
+                        deadline.reschedule(asyncio.get_running_loop().time() + seconds)
+                        reading.look()
 
     def _post(self, path: str, body: Mapping[str, Any]) -> Awaitable[Any]:
         content = json.dumps(body, ensure_ascii=False).encode(errors="replace")  # half a surrogate pair cannot be sent
@@ -114,6 +143,8 @@ class Endpoint:
             route = " through the proxy" if self._proxy else ""
             cause = type(_root_cause(error)).__name__  # its text may hold the proxy's password
             raise Setback(Fault.UNAVAILABLE, f"the connection{route} failed: {cause}") from None
+        except openai.APIError as error:  # an event of a stream
+            raise refusal(200, error.body, {}) from None
         except (ValueError, TypeError, AttributeError, KeyError, RecursionError):
             raise Setback(Fault.UNAVAILABLE, "the response was not what an OpenAI-compatible server sends") from None
 
@@ -125,12 +156,17 @@ async def _payloads(response: httpx2.Response, events: Events) -> AsyncGenerator
         if events.done:
             await _finish(pieces)
             return
-        if len(piece) >= _LARGE_PIECE:
-            await asyncio.sleep(0)  # a server that floods must not keep the event loop to itself
+        await _give_way(piece)
     yield events.close()
 
 
-async def _finish(pieces: AsyncIterator[bytes]) -> None:
+async def _give_way(piece: bytes) -> None:
+    """A server that floods must not keep the event loop to itself."""
+    if len(piece) >= _LARGE_PIECE:
+        await asyncio.sleep(0)
+
+
+async def _finish(pieces: AsyncIterator[object]) -> None:
     """Only a response that was read to its end leaves a connection to use again, but some servers never end one."""
     with suppress(*_CONNECTION_ERRORS):
         async with asyncio.timeout(_LAST_BYTES_SECONDS):
@@ -139,20 +175,30 @@ async def _finish(pieces: AsyncIterator[bytes]) -> None:
 
 async def _bound_refusal(response: httpx2.Response) -> None:
     """The SDK reads the whole body of an error or a redirect."""
-    if not response.is_success and isinstance(response.stream, httpx2.AsyncByteStream):
-        response.stream = _Beginning(response.stream)
+    if not response.is_success:
+        _bound(response, _MOST_ERROR_BYTES, then_fail=False)
+
+
+def _bound(response: httpx2.Response, most_bytes: int, *, then_fail: bool) -> None:
+    if isinstance(response.stream, httpx2.AsyncByteStream):
+        response.stream = _Beginning(response.stream, most_bytes, then_fail)
 
 
 class _Beginning(httpx2.AsyncByteStream):
-    def __init__(self, whole: httpx2.AsyncByteStream) -> None:
+    def __init__(self, whole: httpx2.AsyncByteStream, most_bytes: int, then_fail: bool) -> None:
         self._whole = whole
+        self._most_bytes = most_bytes
+        self._then_fail = then_fail
 
     async def __aiter__(self) -> AsyncIterator[bytes]:
         size = 0
         async for piece in self._whole:
             yield piece
-            if (size := size + len(piece)) > _MOST_ERROR_BYTES:
+            if (size := size + len(piece)) > self._most_bytes:
+                if self._then_fail:
+                    raise too_large(self._most_bytes)
                 return
+            await _give_way(piece)
 
     async def aclose(self) -> None:
         await self._whole.aclose()

@@ -25,7 +25,7 @@ class Events:
         self._pending += piece if self._pending else piece.removeprefix(b"\xef\xbb\xbf").lstrip()
         for size, most in ((len(self._pending), MOST_BYTES), (self._bytes, MOST_STREAMED_BYTES)):
             if size > most:
-                raise Setback(Fault.NO_REPLY, f"it ran past the limit of {most >> 20} MB", code="endless")
+                raise too_large(most)
         if b"\n" not in piece or not (self.streamed or self._pending.startswith((b":", *_FIELDS))):
             return []
         *lines, self._pending = self._pending.split(b"\n")
@@ -48,6 +48,10 @@ class Events:
                     break
                 payloads.append(_parsed(data))
         return payloads
+
+
+def too_large(most_bytes: int) -> Setback:
+    return Setback(Fault.NO_REPLY, f"it ran past the limit of {most_bytes >> 20} MB", code="endless")
 
 
 def _parsed(data: bytearray) -> Any:

@@ -36,6 +36,8 @@ _CODES = {
     "context_length_exceeded": Fault.TOO_LONG,
     "content_filter": Fault.FILTERED,
     "content_policy_violation": Fault.FILTERED,
+    "image_content_policy_violation": Fault.FILTERED,
+    "bio_policy": Fault.FILTERED,
     "data_inspection_failed": Fault.FILTERED,
     # llama.cpp
     "exceed_context_size_error": Fault.TOO_LONG,
@@ -67,6 +69,11 @@ _NO_TOOLS = re.compile(
 )
 # llama.cpp answers 500 when a chat template refuses the conversation
 _TEMPLATE = re.compile(r"roles must alternate|system role|system message|tools with stream", re.IGNORECASE)
+_TOOL_SCHEMA = re.compile(
+    r"(invalid|unsupported)[\w ]{0,20} schema|schema (conversion|for (function|tool))|input_schema|parse grammar"
+    r"|function_?declarations|tools[\[./]\d+\]?[./](function[./])?(parameters|name|description)",
+    re.IGNORECASE,
+)
 _STATUSES = {
     401: Fault.KEY,
     402: Fault.BALANCE,
@@ -99,6 +106,8 @@ def refusal(status: int, body: object, headers: Mapping[str, str]) -> Setback:
     message, code = _message_of(error), str(error.get("code") or "")
     if status == 200 and re.fullmatch(r"[45]\d\d", code):
         status = int(code)
+    if status in (400, 422, 500) and _TOOL_SCHEMA.search(message):  # first, since a tool's name may be any word
+        return Setback(Fault.REJECTED, f"HTTP {status} {message}", code="tool_schema")
     wait = _retry_after(headers)
     fault = _CODES.get(code) or _CODES.get(str(error.get("type"))) or _fault_of(status, message)
     if status == 402 and wait is not None:  # OpenRouter, while calls in flight hold the credit

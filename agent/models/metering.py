@@ -10,8 +10,10 @@ from agent.models.spec import ModelSpec
 from agent.types import Usage
 
 _BYTES_IN_A_TOKEN = 3.5  # English runs at about four, and Chinese at three to five
-_TOKENS_IN_AN_IMAGE = 1000
+TOKENS_IN_AN_IMAGE = 1000
 _BEYOND_BELIEF = 1e8
+_CACHED = ("prompt_tokens_details.cached_tokens", "input_tokens_details.cached_tokens", "prompt_cache_hit_tokens")
+_THINKING = ("completion_tokens_details.reasoning_tokens", "output_tokens_details.reasoning_tokens", "reasoning_tokens")
 
 
 def meter(counts: Mapping[str, Any], request: Request, written_text: str, spec: ModelSpec) -> Usage:
@@ -19,7 +21,7 @@ def meter(counts: Mapping[str, Any], request: Request, written_text: str, spec: 
     estimated = not read or bool(written_text and not written)
     read = read or _prompt_tokens(request)
     written = written or _tokens(written_text)
-    cached = min(read, int(number_at(counts, "prompt_tokens_details.cached_tokens", "prompt_cache_hit_tokens") or 0))
+    cached = min(read, int(number_at(counts, *_CACHED) or 0))
     cost = number_at(counts, "cost", "cost.total_cost")
     if cost is None:
         cost = spec.cost(read, cached, written)
@@ -34,7 +36,7 @@ def is_priced(spec: ModelSpec) -> bool:
 
 
 def thinking_tokens(counts: Mapping[str, Any]) -> int:
-    return int(number_at(counts, "completion_tokens_details.reasoning_tokens", "reasoning_tokens") or 0)
+    return int(number_at(counts, *_THINKING) or 0)
 
 
 def hidden_tokens(counts: Mapping[str, Any]) -> int:
@@ -69,7 +71,7 @@ def _prompt_tokens(request: Request) -> int:
     texts = [f"{tool.name} {tool.description} {tool.parameters}" for tool in request.tools]
     for message in request.messages:
         texts += [message.text, *(call.arguments for call in message.calls)]
-    return sum(map(_tokens, texts)) + _TOKENS_IN_AN_IMAGE * sum(len(message.images) for message in request.messages)
+    return sum(map(_tokens, texts)) + TOKENS_IN_AN_IMAGE * sum(len(message.images) for message in request.messages)
 
 
 def _tokens(text: str) -> int:

@@ -1,8 +1,10 @@
 """What a provider's name fills in. Each profile holds defaults for the fields of a `ModelSpec`."""
 
 from typing import Any
+from urllib.parse import urlsplit
 
 EMBEDDED = "embedded"
+_OLLAMA_PORT = 11434
 
 PROFILES: dict[str, dict[str, Any]] = {
     "zhipu": {
@@ -25,6 +27,7 @@ PROFILES: dict[str, dict[str, Any]] = {
         "vision": True,
         "thinks": True,
         "cap_field": "max_completion_tokens",
+        "responses": True,
     },
     "openrouter": {
         "base_url": "https://openrouter.ai/api/v1",
@@ -35,7 +38,8 @@ PROFILES: dict[str, dict[str, Any]] = {
     "ollama": {
         "base_url": "http://localhost:11434/v1",
         "model": "qwen3",
-        "window": 4096,  # past its context, Ollama drops messages without a word
+        "window": 4096,
+        "truncates": True,
         "concurrency": 4,
         "thinks": True,
     },
@@ -61,4 +65,4 @@ def provider_at(base_url: str) -> str | None:
     for name, profile in PROFILES.items():
         if address and address == profile.get("base_url", "").removesuffix("/v1"):
             return name
-    return None
+    return "ollama" if urlsplit(base_url).port == _OLLAMA_PORT else None

@@ -12,6 +12,7 @@ class ToolSpec:
     name: str
     description: str
     parameters: Mapping[str, Any]  # a JSON schema
+    optional: bool = field(default=False, compare=False)  # a request may go without it, rather than fail
 
 
 @dataclass(frozen=True, slots=True)

@@ -12,6 +12,7 @@ from agent.models.faults import Setback
 from agent.models.metering import hidden_tokens, meter, thinking_tokens
 from agent.models.protocol import Completion, Native, Request, ToolCall
 from agent.models.received import Received
+from agent.models.responses import ReceivedResponse
 from agent.models.spec import ModelSpec
 from agent.models.written_calls import before_calls, marked_alike, split_calls
 from agent.types import Usage
@@ -30,8 +31,10 @@ _LOOKS = 200  # Each look reads all the text, so one waits for growth of 1 in th
 class Reading:
     """One try of one request. With `thinks_unopened`, text is taken for thinking until a tag closes it."""
 
-    def __init__(self, request: Request, spec: ModelSpec, *, thinks_unopened: bool = False) -> None:
-        self.received = Received()
+    def __init__(
+        self, request: Request, spec: ModelSpec, *, thinks_unopened: bool = False, responses: bool = False
+    ) -> None:
+        self.received = ReceivedResponse() if responses else Received()
         self._request = request
         self._spec = spec
         self._thinks_unopened = thinks_unopened
@@ -72,14 +75,12 @@ class Reading:
     def cut_off(self) -> bool:
         return self.received.finish in _CUT_OFF
 
-    @cached_property
+    @property
     def usage(self) -> Usage:
-        """Once the try is over."""
         received = self.received
         if not (received.size or received.counts or received.finish or self.abandoned):
             return Usage()
-        written = "".join([received.reasoning, received.content, *(call.arguments for call in received.calls)])
-        return meter(received.counts, self._request, written, self._spec)
+        return meter(received.counts, self._request, received.written, self._spec)
 
     def completion(self, usage: Usage) -> Completion:
         """Raises Setback unless this is a whole reply."""

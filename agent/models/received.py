@@ -49,8 +49,7 @@ class Received:
                 raise refusal(200, choice, {})
             self._add_message(choice.get("delta") or choice.get("message") or {"content": choice.get("text")})
             self.finish = str(choice.get("finish_reason") or "").lower() or self.finish
-        if self.size > MOST_CHARACTERS:
-            raise Setback(Fault.NO_REPLY, f"it ran past the limit of {MOST_CHARACTERS:,} characters", code="endless")
+        self._require_bounds()
 
     def end(self) -> None:
         """The server says that this was all. Not every one gives a reason."""
@@ -75,7 +74,12 @@ class Received:
 
     @property
     def calls(self) -> list[ToolCall]:
-        return [ToolCall(call.id, call.name, _whole("".join(call.arguments)).strip() or "{}") for call in self._calls]
+        return [ToolCall(call.id, call.name, whole("".join(call.arguments)).strip() or "{}") for call in self._calls]
+
+    @property
+    def written(self) -> str:
+        """All that is billed."""
+        return "".join([self.reasoning, self.content, *(call.arguments for call in self.calls)])
 
     @property
     def native_fields(self) -> dict[str, Any]:
@@ -85,6 +89,10 @@ class Received:
         if any(call.signature for call in self._calls):
             others["tool_calls"] = [{_SIGNATURE: call.signature} if call.signature else {} for call in self._calls]
         return fields | {name: value for name, value in others.items() if value}
+
+    def _require_bounds(self) -> None:
+        if self.size > MOST_CHARACTERS:
+            raise Setback(Fault.NO_REPLY, f"it ran past the limit of {MOST_CHARACTERS:,} characters", code="endless")
 
     def _add_message(self, message: dict[str, Any]) -> None:
         content = message.get("content")
@@ -127,7 +135,7 @@ class Received:
     def _text(self, name: str) -> str:
         pieces = self._texts.get(name, [])
         pieces[:] = ["".join(pieces)] if pieces else []
-        return _whole(pieces[0]) if pieces else ""
+        return whole(pieces[0]) if pieces else ""
 
 
 def _starts_over(call: _Call, arguments: str) -> bool:
@@ -142,7 +150,7 @@ def _text_of(part: object) -> str:
     return str(part)
 
 
-def _whole(text: str) -> str:
+def whole(text: str) -> str:
     """Join the halves of a surrogate pair that came in two chunks, and replace a half that stays alone."""
     return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
 
@@ -157,5 +165,5 @@ def _joined(details: list[dict[str, Any]]) -> list[dict[str, Any]]:
             continue
         words = kind.removeprefix("reasoning.")
         block = {name: value for piece in pieces for name, value in piece.items() if value not in (None, "")}
-        blocks.append(block | {words: _whole("".join(piece.get(words) or "" for piece in pieces))})
+        blocks.append(block | {words: whole("".join(piece.get(words) or "" for piece in pieces))})
     return blocks

@@ -7,7 +7,7 @@ from urllib.parse import urlsplit
 
 from pydantic import BaseModel, ConfigDict, NonNegativeFloat, PositiveFloat, PositiveInt, SecretStr, field_validator
 
-from agent.models.profiles import EMBEDDED
+from agent.models.profiles import EMBEDDED, PROFILES
 
 _THINKING_OFF = re.compile(r'"type": "disabled"|effort": "none"|"(?:enable_thinking|think|enabled)": false')
 _KNOWN_TO_THINK = re.compile(r"thinking|reason|qwq|qwen3|\br1\b|gemini-[3-9]|gpt-oss|magistral", re.IGNORECASE)
@@ -60,6 +60,8 @@ class ModelSpec(ModelOptions):
     settles: bool = True  # it can tell which of two workings is mistaken; otherwise a further program decides
     narrow_temperature: bool = False  # 0.01 to 0.99 only, with `do_sample` for greedy decoding
     cap_field: str = "max_tokens"
+    responses: bool = False  # it is called through OpenAI's Responses API
+    truncates: bool = False  # its server drops what exceeds the window, without a word
 
     patience: float = 570  # seconds in which a failing call is given up, with all its tries
     stated: frozenset[str] = frozenset()  # the fields that the operator set
@@ -73,6 +75,10 @@ class ModelSpec(ModelOptions):
     @property
     def embedded(self) -> bool:
         return any(member.provider == EMBEDDED for member in self.members)
+
+    @property
+    def window_is_known(self) -> bool:
+        return "window" in {*self.stated, *self.listed, *PROFILES.get(self.provider or "", {})}
 
     @property
     def thinking_on(self) -> bool:

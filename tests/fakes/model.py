@@ -5,7 +5,7 @@
 
 The script is a list of replies taken in order, or a function (sync or async) of the request's JSON body. A reply is a
 str, `Reply`, `Call`, `Failure`, `Hang`, `Drop` or `Endless`. A request that real servers would refuse gets a 400, takes
-nothing from the script, and is listed in `refused`.
+nothing from the script, and is listed in `refused`. One to /v1/responses reaches the script as a chat completion.
 """
 
 import asyncio
@@ -17,6 +17,7 @@ from dataclasses import dataclass, field
 from aiohttp import web
 
 from agent.prompts import texts
+from tests.fakes import model_responses
 from tests.fakes.loopback import serving
 from tests.fakes.model_rules import Rules
 
@@ -89,6 +90,7 @@ class FakeModel:
         self.delay = delay  # seconds before each reply
         self.record = record  # a long benchmark may not want the requests kept
         self.requests = []
+        self.to_responses = []  # the bodies that came through the Responses API, as they came
         self.headers = []
         self.paths = []  # of chat completions and listings, each with its query
         self.calls = 0
@@ -100,6 +102,8 @@ class FakeModel:
     async def __aenter__(self):
         app = web.Application(client_max_size=64 << 20)
         app.router.add_post("/v1/chat/completions", self._handle)
+        if self.rules.responses:
+            app.router.add_post("/v1/responses", self._handle)
         app.router.add_get("/v1/models", self._list)
         app.router.add_post("/v1/audio/transcriptions", self._transcribe)
         self.url = await self._stack.enter_async_context(serving(app)) + "/v1"
@@ -118,13 +122,17 @@ class FakeModel:
         return {f"LLM_{name.upper()}": value for name, value in self.settings.items()}
 
     async def _handle(self, request):
-        body = await request.json()
-        if objection := self.rules.objection(body):
+        body = sent = await request.json()
+        is_response, objection = request.path.endswith("/responses"), None
+        if is_response:
+            body, objection = model_responses.as_chat(sent), next(model_responses.objections(sent, self.rules), None)
+        if objection := objection or self.rules.objection(body, is_response):
             self.refused.append(objection)
             return web.json_response({"error": {"message": objection, "type": "invalid_request_error"}}, status=400)
         self.calls += 1
         if self.record:
             self.requests.append(body)
+            self.to_responses += [sent] * is_response
             self.headers.append(request.headers)
             self.paths.append(request.path_qs)
         self.in_flight += 1
@@ -133,6 +141,13 @@ class FakeModel:
             reply = await self._next(body)
             if self.delay:
                 await asyncio.sleep(self.delay)
+            if is_response and isinstance(reply, str | Call | Reply):
+                reply = _as_reply(reply)
+                response = model_responses.response_to(sent, reply, _calls(body, reply), self.rules)
+                if not body.get("stream"):
+                    return web.json_response(response)
+                *events, last = model_responses.events_of(response, _pieces)
+                return await _stream(request, reply, events, [last])
             return await _respond(request, body, reply)
         except asyncio.CancelledError:
             self.cancelled += 1
@@ -187,14 +202,14 @@ def results_of(body):
     return [message["content"] for message in body["messages"] if message["role"] == "tool"]
 
 
+def _as_reply(reply):
+    return Reply(reply) if isinstance(reply, str) else Reply(calls=(reply,)) if isinstance(reply, Call) else reply
+
+
 async def _respond(request, body, reply):
-    match reply:
-        case str():
-            return await _respond(request, body, Reply(reply))
-        case Call():
-            return await _respond(request, body, Reply(calls=(reply,)))
+    match reply := _as_reply(reply):
         case Reply() if body.get("stream"):
-            return await _stream(request, body, reply)
+            return await _stream(request, reply, *_chunks(body, reply))
         case Reply():
             if reply.pace:
                 await asyncio.sleep(reply.pace * len(_deltas(body, reply)))
@@ -236,9 +251,8 @@ async def _begin(request):
     return response
 
 
-async def _stream(request, body, reply):
+async def _stream(request, reply, events, ending):
     response = await _begin(request)
-    events = [b": keep-alive\n\n", _event({"role": "assistant", "content": ""}), *map(_event, _deltas(body, reply))]
     if reply.pace or reply.hold:
         for number, event in enumerate(events):
             await asyncio.sleep(reply.pace if number >= 2 else 0)
@@ -246,11 +260,16 @@ async def _stream(request, body, reply):
         events.clear()
     if reply.hold:
         await reply.hold.wait()
-    events.append(_event({}, _finish(reply)))
-    if body.get("stream_options", {}).get("include_usage"):
-        events.append(f"data: {json.dumps({'choices': [], 'usage': _usage(reply)})}\n\n".encode())
-    await response.write_eof(b"".join([*events, b"data: [DONE]\n\n"]))
+    await response.write_eof(b"".join([*events, *ending]))
     return response
+
+
+def _chunks(body, reply):
+    events = [b": keep-alive\n\n", _event({"role": "assistant", "content": ""}), *map(_event, _deltas(body, reply))]
+    ending = [_event({}, _finish(reply))]
+    if body.get("stream_options", {}).get("include_usage"):
+        ending.append(f"data: {json.dumps({'choices': [], 'usage': _usage(reply)})}\n\n".encode())
+    return events, [*ending, b"data: [DONE]\n\n"]
 
 
 def _deltas(body, reply):

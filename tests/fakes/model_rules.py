@@ -26,9 +26,21 @@ class Rules:
     system: bool = True
     alternate: bool = False  # user and assistant must take turns, the user first
     signed: bool = False  # as Gemini: a turn's first call must come back with its `extra_content`
+    responses: bool = True  # it has the Responses API
+    reasons: bool = False  # as OpenAI's newer models: in a chat completion, tools go only with an effort of "none"
+    can_stop_reasoning: bool = True
+    summaries: bool = True  # of reasoning, which OpenAI gives only to verified organizations
+    seal: str = "sealed:"  # stands for the key that encrypts reasoning
 
-    def objection(self, body):
+    def objection(self, body, is_response=False):
         """Why the request is refused, if it is."""
+        if body.get("reasoning_effort") == "none" and not self.can_stop_reasoning:
+            return "Unsupported value: 'reasoning_effort' does not support 'none' with this model."
+        if self.reasons and "tools" in body and body.get("reasoning_effort") != "none" and not is_response:
+            return (
+                f"Function tools with reasoning_effort are not supported for {body['model']} in /v1/chat/completions. "
+                "To use function tools, use /v1/responses or set reasoning_effort to 'none'."
+            )
         return next(self._objections(body), None)
 
     def objection_to_recording(self, form):

@@ -35,7 +35,12 @@ class OutsideTool:
     @cached_property
     def spec(self) -> ToolSpec:
         description = f"From {self.server.name}: {self.listed.description or self.listed.name}"
-        return ToolSpec(self.name, description[:_MAX_DESCRIPTION], portable(self.listed.input_schema))
+        return ToolSpec(self.name, description[:_MAX_DESCRIPTION], portable(self.listed.input_schema), optional=True)
+
+    @property
+    def changes(self) -> bool:
+        """Whether a call may change something, since its server does not mark it read-only."""
+        return not (self.listed.annotations and self.listed.annotations.read_only_hint)
 
     async def __call__(self, arguments: Mapping[str, Any]) -> ToolResult:
         try:

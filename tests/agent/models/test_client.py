@@ -172,7 +172,6 @@ async def test_cancelling_closes_the_connection(connect, stream):
         ("", 0, {"temperature": 0, "max_tokens": 50}),
         ("zhipu", 0, {"max_tokens": 900}),
         ("zhipu", 1.3, {"temperature": 0.99, "max_tokens": 900}),
-        ("openai", None, {"max_completion_tokens": 900}),
     ],
 )
 async def test_each_provider_gets_its_own_fields(connect, provider, temperature, fields):
