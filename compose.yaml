@@ -1,20 +1,27 @@
 # Put the bot's settings and POSTGRES_PASSWORD (letters and digits) in .env, then:
-#   touch models.toml && docker compose up --detach
+#   touch models.toml mcp.json && docker compose up --detach
 x-mullover: &mullover
   build: .
   env_file: .env
   environment:
     DATABASE_URL: postgresql://mullover:${POSTGRES_PASSWORD:?Set it in .env}@postgres/mullover
+    MULLOVER_DATASETS_DIR: /home/mullover/datasets
     MULLOVER_MODELS_FILE: /home/mullover/models.toml
     PORT: "8080"
   volumes:
     - cache:/home/mullover/.cache
-    - type: bind
+    - ./datasets:/home/mullover/datasets:ro
+    - ./library:/home/mullover/library:ro # followed with MULLOVER_LIBRARY_DIR=library
+    - &file
+      type: bind
       source: ./models.toml # it may be empty
       target: /home/mullover/models.toml
       read_only: true
       bind:
         create_host_path: false # or Docker would make a folder of that name
+    - <<: *file
+      source: ./mcp.json # it may be empty too
+      target: /home/mullover/mcp.json
   init: true # reaps what a killed reader or program leaves behind
   depends_on:
     postgres:

@@ -1,10 +1,12 @@
 """`doctor`: try each configured piece, and say how to mend what fails."""
 
 import asyncio
+import html
 import io
 import wave
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import aclosing
+from datetime import UTC, datetime
 from functools import partial
 from typing import Any
 
@@ -14,15 +16,21 @@ from agent.errors import MulloverError
 from agent.models.protocol import Message, Request
 from agent.models.spec import ModelSpec
 from agent.models.transcription import transcribe
+from agent.steps import StepKind
 from agent.tools.outside.server import Server
+from agent.types import Question
 from bots.api.callers import id_of
 from bots.core.platform import Diagnosis, Platform
+from bots.serve import NO_MODEL
+from bots.service.asking import ask
 from bots.service.engine import Engine
+from bots.service.window import WITH_TOOLS
 from bots.settings import Settings
 from bots.terminal.screen import styled
 from bots.wiring import PLATFORMS, open_database, open_engine
 
 CALL_SECONDS = 90
+QUESTION = "A shop sells 1,379 lamps at $28.46 each. How much is that in all?"
 
 Check = Callable[[], Awaitable[str]]
 
@@ -52,10 +60,15 @@ async def _examine(settings: Settings) -> AsyncIterator[Diagnosis]:
 
 
 def _engine_checks(settings: Settings, engine: Engine) -> dict[str, Check]:
-    roles = (settings.mullover_checker, settings.mullover_judge, settings.mullover_fallback)
-    panels = map(engine.models.spec, (None, *filter(None, roles), *engine.chat_models))
-    names = [member.name for panel in panels for member in panel.members]
-    checks: dict[str, Check] = {f"Model {name}": partial(_model, settings, engine, name) for name in names}
+    def members(*names: str | None) -> list[str]:
+        return [member.name for name in names for member in engine.models.spec(name).members]
+
+    answering = members(None, *engine.chat_models, *filter(None, [settings.mullover_fallback]))
+    assisting = members(*filter(None, (settings.mullover_checker, settings.mullover_judge)))
+    checks: dict[str, Check] = {
+        f"Model {name}": partial(_model, settings, engine, name, answers=name in answering)
+        for name in (*answering, *assisting)
+    }
     checks["Voice messages"] = partial(_transcriber, settings, engine)
     checks |= {"Search": partial(_search, settings, engine), "Programs": partial(_programs, engine)}
     return checks | {f"MCP server {server.name}": partial(_outside, server) for server in engine.outside.servers}
@@ -68,18 +81,39 @@ async def _try(subject: str, check: Check) -> Diagnosis:
         return Diagnosis(subject, False, str(error))
 
 
-async def _model(settings: Settings, engine: Engine, name: str) -> str:
-    spec, model = await engine.models.described(name), await engine.models.open(name, fallback=False)
+async def _model(settings: Settings, engine: Engine, name: str, *, answers: bool) -> str:
+    spec = await engine.models.described(name)
+    is_served = settings.telegram_bot_token or settings.slack_bot_token or settings.api_keys
+    is_unchosen = spec.embedded and not (settings.llm_provider or settings.llm_model)
+    if is_served and is_unchosen and engine.is_embedded():
+        raise MulloverError(NO_MODEL)
+    await _greet(engine, spec)
+    findings = [await _ask(engine, spec) if answers else "It answers.", _in_force(spec)]
+    return " ".join([*findings, *(["`serve` uses it only with LLM_PROVIDER=embedded."] if is_unchosen else [])])
+
+
+async def _greet(engine: Engine, spec: ModelSpec) -> None:
+    """A wrong address shows here, sooner than a question would give up."""
+    model = await engine.models.open(spec.name, fallback=False)
     try:
         async with asyncio.timeout(CALL_SECONDS):
-            completion = await model.complete(Request((Message("user", "Reply with the one word: ready"),)))
+            await model.complete(Request((Message("user", "Reply with the one word: ready"),)))
     except TimeoutError:
         raise MulloverError(f"No reply in {CALL_SECONDS} s. Check {spec.setting('base_url')} and the proxy.") from None
-    if completion.usage.cost is None and (settings.mullover_daily_cost or settings.mullover_user_daily_cost):
-        raise MulloverError("It answers, but has no prices, so the money budget cannot hold. Add them in models.toml.")
-    if spec.embedded and not (settings.llm_provider or settings.llm_model):
-        return f"It answers. {_in_force(spec)} `serve` uses it only with LLM_PROVIDER=embedded."
-    return f"It answers. {_in_force(spec)}"
+
+
+async def _ask(engine: Engine, spec: ModelSpec) -> str:
+    """As chat would, with all its tools. A failed call that chat would pass over still leaves answers unchecked."""
+    engine.require_prices(spec.name)
+    solution = await ask(engine, Question(QUESTION, asked_at=datetime.now(UTC)), WITH_TOOLS, spec.name, fallback=False)
+    if failed := next((step for step in solution.steps if step.kind in (StepKind.CALL_FAILED, StepKind.LIMIT)), None):
+        raise MulloverError(f"It answers, but a `{WITH_TOOLS}` question went wrong. {html.unescape(failed.text)}")
+    finding = f"It answers a `{WITH_TOOLS}` question, with the status {solution.answer.status}."
+    offered = tuple(tool.spec for tool in (await engine.outside.offer())[0])
+    sent = (await engine.models.client(spec.name)).fitted(Request((Message("user", QUESTION),), tools=offered)).tools
+    if left_out := ", ".join(tool.name for tool in offered if tool not in sent):
+        return f"{finding} It goes without tools that it cannot take, or that its window has no room for: {left_out}."
+    return finding
 
 
 def _in_force(spec: ModelSpec) -> str:
@@ -157,5 +191,5 @@ async def _platform(settings: Settings, make: Callable[[Settings], Platform[Any]
         findings = list(await platform.diagnose())
     if not any(admin.startswith(f"{platform.name}:") for admin in settings.mullover_admins):
         advice = f"None, so nobody can run /eval or /allow there. Add {platform.name}:YOUR_ID to MULLOVER_ADMINS."
-        findings.append(Diagnosis(f"{title} admins", True, advice))
+        findings.append(Diagnosis(f"{title} admins", False, advice))
     return findings

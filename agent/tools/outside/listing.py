@@ -52,7 +52,7 @@ class Entry(BaseModel):
 
 def read_listing(file: Path, environment: Mapping[str, str]) -> dict[str, Entry]:
     try:
-        listing = json.loads(file.read_bytes())
+        listing = json.loads(content if (content := file.read_bytes()).strip() else '{"mcpServers": {}}')
     except OSError as error:
         raise MulloverError(f"{file} cannot be read: {error.strerror}. Check MULLOVER_MCP_FILE.") from None
     except (ValueError, RecursionError) as error:

@@ -171,6 +171,11 @@ def test_a_file_that_cannot_be_used_says_what_to_mend(text, advice):
     assert "hunter2" not in str(raised.value)
 
 
+def test_an_empty_file_lists_no_servers():
+    (file := Path("mcp.json")).touch()
+    assert not OutsideTools(file, {}).servers
+
+
 async def test_doctor_lists_the_tools_and_says_where_programs_run(world):
     async with over_http(free_port(), KEY) as url:
         listing(desk=keyed(url, KEY), wiki={"command": "no-such-command"})
