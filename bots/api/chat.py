@@ -7,7 +7,9 @@ from typing import Annotated, Literal
 from pydantic import BaseModel, Field, ValidationError, field_validator
 
 from agent.strategies import STRATEGIES
-from bots.api.refusals import invalid, no_such_model
+from bots.api.refusals import Refusal, invalid, no_such_model
+
+MOST_VALUES = 500_000  # nothing else runs while they are parsed
 
 
 class TextPart(BaseModel):
@@ -97,6 +99,8 @@ class Chat(BaseModel):
 
 
 def read_chat(body: bytes) -> Chat:
+    if sum(map(body.count, (b",", b"[", b"{"))) > MOST_VALUES:
+        raise Refusal(413, "request_too_large", f"A request may have {MOST_VALUES:,} commas and brackets at most.")
     try:
         chat = Chat.model_validate_json(body)
     except ValidationError as error:

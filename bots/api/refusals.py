@@ -46,6 +46,7 @@ def shutting_down() -> Refusal:
 
 def refusal_for(error: Exception) -> Refusal:
     if isinstance(error, Refusal):
+        error.__traceback__ = error.__context__ = None  # their frames would keep the body until the collector runs
         return error
     if isinstance(error, OverBudget):
         return Refusal(429, "insufficient_quota", str(error))

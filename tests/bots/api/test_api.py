@@ -103,6 +103,7 @@ async def test_what_cannot_be_answered_is_refused_in_words_that_a_client_knows(w
         ({"messages": with_file("old.txt", "Zoë leads.".encode("latin-1"))}, 400, "UTF-8"),
         ({"messages": [{"role": "user", "content": "word " * 20_000}], "stream": True}, 400, "context length"),
         ({"messages": [{"role": "user", "content": "x" * (21 << 20)}]}, 413, "20 MB"),
+        ({"extra_body": {"unknown": [0] * 600_000}}, 413, "commas and brackets"),
     ]
     async with serving() as (client, _):
         for options, status, words in refusals:
