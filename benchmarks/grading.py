@@ -2,7 +2,7 @@
 
     python benchmarks/grading.py DATA [--half develop|report] [--differences FILE]
 
-DATA holds gsm8k/, bbh/, mmlu-pro-replies/ and qwen25-math-samples/, as docs/grading.md describes.
+DATA holds gsm8k/, bbh/, bbeh/, mmlu-pro-replies/ and qwen25-math-samples/, as docs/grading.md describes.
 """
 
 import argparse
@@ -12,6 +12,7 @@ import re
 import zipfile
 from collections import Counter
 from collections.abc import Iterator
+from contextlib import aclosing
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -82,32 +83,54 @@ def qwen_math(data: Path) -> Iterator[Case]:
             yield Case(position, item, reply, score, is_clear(box, reply))
 
 
-async def measure(data: Path, parity: int) -> list[dict[str, object]]:
-    """Prints the table, and returns the differences. There is no judge, and an ungraded reply is a difference."""
+def rotations(data: Path) -> Iterator[tuple[Item, str]]:
+    """Each gold of BBEH that is a list, with every rotation of it that differs."""
+    for row in json_lines(data / "bbeh/puzzles.jsonl"):
+        gold = row["answer"]
+        inner = gold.strip("[]")
+        members = [member.strip() for member in inner.split(",")]
+        for turned in {(*members[at:], *members[:at]) for at in range(len(members))} - {tuple(members)}:
+            reply = "The final answer is: " + gold.replace(inner, ", ".join(turned))
+            yield Item(row["id"], row["question"], gold), reply
+
+
+async def measure(data: Path, parity: int, comparer: Comparer) -> list[dict[str, object]]:
+    """Prints the table, and returns the replies whose record no rule confirms. There is no judge."""
     differences: list[dict[str, object]] = []
-    comparer = Comparer()
-    print("| Set | Replies | Left out | Clear | Agree | Agreement | Ungraded | Agree among those left out |")
+    print("| Set | Replies | Clear | Left to the judge | Decided | Agree | Agreement | Unclear: decided, agree |")
     print("|---|" + "--:|" * 7)
-    try:
-        for name, read in (("GSM8K", gsm8k), ("BBH", bbh), ("MMLU-Pro", mmlu_pro), ("MATH", qwen_math)):
-            total, agreed, ungraded = Counter[bool](), Counter[bool](), Counter[bool]()
-            for case in read(data):
-                if case.position % 2 != parity:
-                    continue
-                verdict = await grade(case.item, case.reply, comparer, None)
-                total[case.clear] += 1
-                agreed[case.clear] += verdict.correct == case.recorded
-                ungraded[case.clear] += verdict.correct is None
-                if verdict.correct != case.recorded:
-                    about = {"set": name, "id": case.item.id, "clear": case.clear, "gold": case.item.answer}
-                    ours = {"ours": verdict.correct, "prediction": verdict.prediction, "reason": verdict.reason}
-                    differences.append({**about, "recorded": case.recorded, **ours, "reply": case.reply})
-            print(
-                f"| {name} | {total.total():,} | {total[False]:,} | {total[True]:,} | {agreed[True]:,} "
-                f"| {agreed[True] / total[True]:.2%} | {ungraded[True]} | {agreed[False]:,} |"
-            )
-    finally:
-        await comparer.aclose()
+    overall = Counter[tuple[bool, bool | None]]()
+    for name, read in (("GSM8K", gsm8k), ("BBH", bbh), ("MMLU-Pro", mmlu_pro), ("MATH", qwen_math)):
+        counts = Counter[tuple[bool, bool | None]]()  # by whether the reply is clear, and whether a rule agrees
+        for case in read(data):
+            if case.position % 2 != parity:
+                continue
+            verdict = await grade(case.item, case.reply, comparer, None)
+            counts[case.clear, None if verdict.correct is None else verdict.correct == case.recorded] += 1
+            if verdict.correct != case.recorded:
+                about = {"set": name, "id": case.item.id, "clear": case.clear, "gold": case.item.answer}
+                ours = {"ours": verdict.correct, "prediction": verdict.prediction, "reason": verdict.reason}
+                differences.append({**about, "recorded": case.recorded, **ours, "reply": case.reply})
+        print(table_row(name, counts))
+        overall += counts
+    print(table_row("All", overall))
+    return differences
+
+
+def table_row(name: str, counts: Counter[tuple[bool, bool | None]]) -> str:
+    agree, left = counts[True, True], counts[True, None]
+    decided = agree + counts[True, False]
+    return (
+        f"| {name} | {counts.total():,} | {decided + left:,} | {left} ({left / (decided + left):.1%}) | {decided:,} "
+        f"| {agree:,} | {agree / decided:.2%} | {counts[False, True] + counts[False, False]}, {counts[False, True]} |"
+    )
+
+
+async def run(data: Path, parity: int) -> list[dict[str, object]]:
+    async with aclosing(Comparer()) as comparer:
+        differences = await measure(data, parity, comparer)
+        marks = Counter([(await grade(item, reply, comparer, None)).correct for item, reply in rotations(data)])
+    print(f"\nOf {marks.total():,} rotated BBEH lists, rules pass {marks[True]} and fail {marks[False]}.")
     return differences
 
 
@@ -117,7 +140,7 @@ def main() -> None:
     parser.add_argument("--half", choices=("develop", "report"), default="report")
     parser.add_argument("--differences", type=Path, help="write each difference to this JSON Lines file")
     arguments = parser.parse_args()
-    differences = asyncio.run(measure(arguments.data, int(arguments.half == "report")))
+    differences = asyncio.run(run(arguments.data, int(arguments.half == "report")))
     if arguments.differences:
         arguments.differences.write_text("".join(json.dumps(row) + "\n" for row in differences), encoding="utf-8")
 

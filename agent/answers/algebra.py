@@ -17,8 +17,8 @@ _MAX_NESTING = 12
 _COMMAND = re.compile(r"\\(?:begin|end)\{\w+\}|\\[A-Za-z]+")
 _FUNCTION = re.compile(r"(?<![\\A-Za-z])(sqrt|pi|(?:arc)?(?:sin|cos|tan)|cot|sec|csc|log|ln|exp|inf)(?![A-Za-z])")
 _PROSE = re.compile(r"[A-Za-z]{4}|\b(?:or|not|and|to|is|if|no|the)\b|[A-Za-z]{2} [A-Za-z]{2}|\d [A-Za-z]{2}")
-# Dates, versions, ranges, scores, routes, squares and other bases only look like arithmetic.
-_LOOKALIKE = re.compile(r"\d+/\d+/\d+|\.\d+\.|^[A-Z\d]+(?: ?[-:] ?[A-Z\d]+)+$|[A-Za-z]\d|\d_")
+# Dates, versions, ranges, scores, routes, squares, other bases and rows of numbers only look like arithmetic.
+_LOOKALIKE = re.compile(r"\d+/\d+/\d+|\.\d+\.|^[A-Z\d]+(?: ?[-:] ?[A-Z\d]+)+$|[A-Za-z]\d|\d_|\d -?\d")
 _SYMBOLS = re.compile(r"[-+*/^_=<>!|&%°.,:(){}\[\]\\ A-Za-z0-9]*")
 _HUGE = re.compile(r"(?:\^[{( ]*\d+[}) ]*){3}|\^[-{( ]*\d{6}|\d[eE][-+]?\d{4}|\d{6}!")
 _LATEX = {"×": r"\times ", "·": r"\cdot ", "÷": "/", "π": r"\pi ", "∞": r"\infty ", "∪": r"\cup ", "±": r"\pm "}
@@ -27,7 +27,7 @@ _LATEX |= {"≤": r"\le ", "≥": r"\ge ", "≠": r"\ne ", "∈": r"\in ", "θ":
 
 @dataclass(frozen=True, slots=True)
 class Finding:
-    equal: bool
+    equal: bool | None  # None where a side cannot be read
     values: tuple[str | None, str | None]  # each side in decimals, where it is a real number
 
 

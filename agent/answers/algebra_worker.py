@@ -11,6 +11,7 @@ import sys
 from typing import Any
 
 _MAX_MEMORY = 2 * 1024**3
+_NOISE = 1e-11  # relative, where a side is in decimals
 
 
 def serve(patience: float) -> None:
@@ -24,7 +25,7 @@ def serve(patience: float) -> None:
         faulthandler.cancel_dump_traceback_later()
 
 
-def compare(a: str, b: str) -> tuple[bool, str | None, str | None]:
+def compare(a: str, b: str) -> tuple[bool | None, str | None, str | None]:
     from math_verify import LatexExtractionConfig, parse, verify
 
     # Only LaTeX is looked for: otherwise, what does not parse is taken for the last number in it.
@@ -32,12 +33,31 @@ def compare(a: str, b: str) -> tuple[bool, str | None, str | None]:
         parse(f"${text}$", [LatexExtractionConfig()], fallback_mode="no_fallback", parsing_timeout=None)
         for text in (a, b)
     )
+    if not (first and second):
+        return None, None, None
     # math-verify is more lenient one way round than the other.
     equal = all(
         verify(gold, target, float_rounding=12, allow_set_relation_comp=True, timeout_seconds=None)
         for gold, target in ((first, second), (second, first))
     )
-    return equal, _value(first), _value(second)
+    return equal and not _differ(first[0], second[0]), _value(first), _value(second)
+
+
+def _differ(a: Any, b: Any) -> bool:
+    """Whether two expressions have different values somewhere. To math-verify, all tiny values are zero."""
+    import sympy
+
+    if not all(isinstance(each, sympy.Expr) and not each.is_Matrix for each in (a, b)):
+        return False
+    symbols = sorted(a.free_symbols | b.free_symbols, key=str)
+    point = {symbol: sympy.Rational(2 * at + 11, 7) for at, symbol in enumerate(symbols)}
+    a, b = (each.doit().subs(point) for each in (a, b))
+    try:
+        gap = abs((a - b).evalf(15, maxn=1000, strict=True))
+    except sympy.PrecisionExhausted:  # it cannot be told from zero
+        return False
+    room = abs(a.evalf()) * _NOISE if a.has(sympy.Float) or b.has(sympy.Float) else 0
+    return bool(gap.is_Float and gap > room)
 
 
 def _value(parsed: list[Any]) -> str | None:

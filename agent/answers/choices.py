@@ -4,8 +4,9 @@ import re
 from collections.abc import Sequence
 from string import ascii_uppercase
 
-from agent.answers.quantities import STRICT, read_quantity, same_quantity
-from agent.answers.text import DOUBT, plain, wording
+from agent.answers.precision import STRICT, same_quantity
+from agent.answers.quantities import read_quantity
+from agent.answers.text import DOUBT, HEDGE, plain, wording
 
 _INTRO = re.compile(r"(?:(?:the )?(?:correct )?(?:options?|choices?|letter)\b:?|选项|选择|选) ?", re.IGNORECASE)
 _LETTER = re.compile(
@@ -14,11 +15,14 @@ _LETTER = re.compile(
 )
 _AND = re.compile(r"(?:[ ,;、&和与及]|and\b)*")
 _OR = re.compile(r"[ ,(]*(?:or\b|/|或|还是|is (?:not|wrong|incorrect)\b|不对|不正确|错误)")
+_LABELLED = re.compile(r"(?P<label>\([A-Z]\)|[A-Z](?=[.):] |$))[.):]?(?P<text> (?!.*\([A-Z]\)|(?:is|and|not) ).+)?")
 _LISTED = re.compile(r"(?:^|(?<=[\s：:；;。？?]))[(（]?([A-Z])[)）.．、:：][ \t]*", re.MULTILINE)
 
 
-def read_letters(answer: str, options: Sequence[str]) -> str | None:
-    """The chosen letters in order, such as "B" or "AC". None for a hedge, or for no option at all."""
+def read_letters(answer: str, options: Sequence[str], *, alone: bool = False) -> str | None:
+    """The chosen letters in order, such as "B" or "AC". None for a hedge, or for no option at all.
+
+    With `alone`, nothing may follow them but the options' own texts."""
     text = plain(answer)
     letters = ascii_uppercase[: len(options)]
     if bare := re.fullmatch(r"\(?([A-Za-z])\)?", text):
@@ -28,10 +32,24 @@ def read_letters(answer: str, options: Sequence[str]) -> str | None:
     text = text[intro.end() :] if (intro := _INTRO.match(text)) else text
     if text[1:2] == " " and _by_text(text[2:], options) == text[0]:
         return text[0]
-    chosen = text.strip("()[]") if re.fullmatch(r"[(\[]?[A-Z]+[)\]]?", text) else _by_letters(text, options)
+    chosen = text.strip("()[]") if re.fullmatch(r"[(\[]?[A-Z]+[)\]]?", text) else _by_letters(text, options, alone)
     if not chosen or not set(chosen) <= set(letters):
         return None
     return "".join(sorted(set(chosen)))
+
+
+def same_label(a: str, b: str, question: str) -> bool:
+    """Whether two plain texts pick one option, where the options are only in the question: "(B) Paris" and "B"."""
+    first, second = _LABELLED.fullmatch(a), _LABELLED.fullmatch(b)
+    if not (first or second):
+        return False
+    if options := options_in(question):
+        letters = read_letters(a, options)
+        if letters and len(letters) == 1:
+            return letters == read_letters(b, options)
+    if not (first and second) or (first["text"] and second["text"]) or HEDGE.search(a + " " + b):
+        return False
+    return first["label"].strip("()") == second["label"].strip("()")
 
 
 def mentioned_letter(sentence: str, options: Sequence[str]) -> str | None:
@@ -57,7 +75,7 @@ def options_in(question: str) -> tuple[str, ...]:
     return tuple(question[mark.end() : end].strip().partition("\n")[0] for mark, end in zip(marks, ends, strict=False))
 
 
-def _by_letters(text: str, options: Sequence[str]) -> str | None:
+def _by_letters(text: str, options: Sequence[str], alone: bool) -> str | None:
     chosen = ""
     while match := _LETTER.match(text):
         letter = (match[1] or match[2] or match[3]).upper()
@@ -71,10 +89,12 @@ def _by_letters(text: str, options: Sequence[str]) -> str | None:
         own = plain(options[index])
         if own and re.match(rf"{re.escape(own)}(?![\w.])", text, re.IGNORECASE):
             text = text[len(own) :]
+        elif _by_text(text, options) not in (None, letter):  # one option's letter, with another's text
+            return None
         if _OR.match(text):
             return None
         text = _AND.sub("", text, count=1)
-    return chosen
+    return None if alone and text else chosen
 
 
 def _by_text(text: str, options: Sequence[str]) -> str | None:

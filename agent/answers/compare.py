@@ -1,17 +1,20 @@
 """Whether two answers are one answer. Cheap readings come first, and algebra last."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import replace
 
 from agent.answers.algebra import DEADLINE, Algebra, as_latex
-from agent.answers.choices import read_letters
+from agent.answers.choices import read_letters, same_label
+from agent.answers.dates import read_when, same_when
 from agent.answers.lists import Listing, brackets_agree, read_listing, spaced_listing
-from agent.answers.moments import read_moment, same_moment
-from agent.answers.phrases import Gist, assigned_value, read_gist, read_truth
-from agent.answers.quantities import LOOSE, Precision, Quantity, read_quantity, same_quantity
+from agent.answers.phrases import Gist, assigned_value, other_reading, read_gist, read_truth, without_working
+from agent.answers.precision import LOOSE, Precision, same_quantity
+from agent.answers.quantities import Quantity, read_quantity
 from agent.answers.questions import asks_for_percentage, echoed_truth, senses_in
 from agent.answers.text import MAX_ANSWER, plain, wording
 
+_STANDS_FOR_MANY = re.compile(r"(?<!-)[<>≤≥±]|\\(?:le|ge)q?(?![a-z])|\\pm")
 _MAX_NESTING = 8
 _MAX_SHUFFLE = 12  # members of a set that are tried against each member of the other
 
@@ -36,6 +39,8 @@ class Comparer:
         a, b = sorted((_one_line(a), _one_line(b)))
         if not a or _at_cross_purposes(a, b, question):
             return False
+        if same_label(a, b, question):
+            return True
         gist_a, gist_b = _gist(a, question), _gist(b, question)
         pairs = [(a, b)]
         if gist_a:
@@ -46,16 +51,23 @@ class Comparer:
             pairs.append((gist_a.text, gist_b.text))
         return await self._any(pairs, replace(LOOSE, shares=not asks_for_percentage(question))) is True
 
-    async def matches(self, answer: str, gold: str, precision: Precision, question: str = "") -> bool | None:
-        """Whether the answer says all that the gold says. None where plain comparison cannot tell."""
+    async def matches(self, answer: str, gold: str, precision: Precision) -> bool | None:
+        """Whether the answer says all that the gold says. None wherever there is a doubt."""
         if max(len(answer), len(gold)) > MAX_ANSWER:
             return answer.strip() == gold.strip() or None
         answer, gold = _one_line(answer), _one_line(gold)
-        said, expected = read_moment(answer), read_moment(gold)
-        if said and expected and expected.year and not said.year:
+        found = await self._gives(answer, gold, precision)
+        if answer != gold and (other := other_reading(answer)):
+            return found if found == await self._gives(other, gold, precision) else None
+        return found
+
+    async def _gives(self, answer: str, gold: str, precision: Precision) -> bool | None:
+        said, expected = read_when(answer), read_when(gold)
+        if said and expected and expected.has_year and not said.has_year:
             return None
         pairs = [(answer, gold)]
-        if (gist := read_gist(answer)) and not _at_cross_purposes(answer, gold, question):
+        # Whether "Ann is shorter" or "The loser is Ann" gives the gold "Ann" depends on the question.
+        if (gist := read_gist(answer)) and not senses_in(answer) and _is_value(gist.text, answer):
             pairs.append((gist.text, gold))
         if value := assigned_value(gold):
             pairs.append((answer, value))
@@ -63,61 +75,71 @@ class Comparer:
 
     async def _any(self, pairs: list[tuple[str, str]], precision: Precision) -> bool | None:
         """Whether any reading is a match. The shortest go first, since they seldom need algebra."""
-        outcome = None
+        outcomes = []
         for a, b in reversed(pairs):
-            found = await self._compare(a, b, precision)
-            if found:
+            if found := await self._compare(a, b, precision):
                 return True
-            if found is False:
-                outcome = False
-        return outcome
+            outcomes.append(found)
+        return outcomes[0]
 
     async def _compare(self, a: str, b: str, precision: Precision, depth: int = 0) -> bool | None:
         if a == b:
             return True
         if None not in (truths := (read_truth(a), read_truth(b))):
             return truths[0] == truths[1]
-        moment_a, moment_b = read_moment(a), read_moment(b)
-        if moment_a and moment_b:
-            return same_moment(moment_a, moment_b)
-        quantity_a = None if moment_a else read_quantity(a)
-        quantity_b = None if moment_b else read_quantity(b)
-        if quantity_a and quantity_b:
-            return same_quantity(quantity_a, quantity_b, precision)
+        when_a, when_b = read_when(a), read_when(b)
+        if when_a and when_b:
+            return same_when(when_a, when_b)
+        first, second = read_quantity(a), read_quantity(b)
+        as_numbers = same_quantity(first, second, precision) if first and second else False
+        if first and second and ((first.sure and second.sure) or (as_numbers and (first.sure or second.sure))):
+            return as_numbers
         if wording(a) == wording(b):
             return True
-        if moment_a or moment_b:
+        if when_a or when_b:
             return None
-        list_a = None if quantity_a else read_listing(a)
-        list_b = None if quantity_b else read_listing(b)
+        found = await self._by_parts(
+            a, b, [each if each and each.sure else None for each in (first, second)], precision, depth
+        )
+        return found or (None if as_numbers is None else found)
+
+    async def _by_parts(
+        self, a: str, b: str, quantities: Sequence[Quantity | None], precision: Precision, depth: int
+    ) -> bool | None:
+        list_a, list_b = (
+            None if quantity else read_listing(text) for text, quantity in zip((a, b), quantities, strict=True)
+        )
         if (list_a or list_b) and depth < _MAX_NESTING:
             found = await self._lists(list_a or spaced_listing(a), list_b or spaced_listing(b), precision, depth + 1)
             # Algebra would take a list for a set, but it knows that (1, 3) is 1 < x < 3, and what ± means.
-            if found or not any(sign in a + b for sign in ("<", ">", "≤", "≥", "±", r"\le", r"\ge", r"\pm")):
+            if found or bool(_STANDS_FOR_MANY.search(a)) == bool(_STANDS_FOR_MANY.search(b)):
                 return found
-        return await self._by_algebra(a, b, (quantity_a, quantity_b), precision)
+        return await self._by_algebra(a, b, quantities, precision)
 
     async def _lists(self, a: Listing, b: Listing, precision: Precision, depth: int) -> bool | None:
+        """Order counts, except in a set. The same members in another order are in doubt."""
         if len(a.parts) != len(b.parts):
-            return False if all(map(as_latex, a.parts + b.parts)) else None
+            return False if min(len(a.parts), len(b.parts)) > 1 and all(map(as_latex, a.parts + b.parts)) else None
+
+        async def compare(part: str, other: str) -> bool | None:
+            return await self._compare(*_values(part, other), precision, depth)
+
+        in_order = await _paired(a.parts, b.parts, compare, reach=1)
         if not brackets_agree(a, b):
-            return False
-        any_order = a.is_roots or b.is_roots or {a.brackets, b.brackets} in ({"{}"}, {"{}", ""})
-        parts, unmatched = (sorted(listing.parts) if any_order else list(listing.parts) for listing in (a, b))
-        for part in parts:
-            for other in unmatched[: _MAX_SHUFFLE if any_order else 1]:
-                if found := await self._compare(*_values(part, other), precision, depth):
-                    unmatched.remove(other)
-                    break
-            else:
-                return found
-        return True
+            return None if in_order and "{}" in (a.brackets, b.brackets) else False
+        is_set = a.is_roots or b.is_roots or b.brackets == "{}" or (a.brackets == "{}" and precision.lenient)
+        if in_order or (precision.lenient and not is_set):
+            return in_order
+        shuffled = await _paired(sorted(a.parts), sorted(b.parts), compare, reach=_MAX_SHUFFLE)
+        if shuffled and is_set:
+            return True
+        return False if in_order is False and shuffled is False else None
 
     async def _by_algebra(
-        self, a: str, b: str, quantities: tuple[Quantity | None, Quantity | None], precision: Precision
+        self, a: str, b: str, quantities: Sequence[Quantity | None], precision: Precision
     ) -> bool | None:
         latex_a, latex_b = (
-            str(quantity.numeral.value) if quantity else as_latex(text)
+            str(quantity.value) if quantity else as_latex(text)
             for text, quantity in zip((a, b), quantities, strict=True)
         )
         if not latex_a or not latex_b:
@@ -129,14 +151,42 @@ class Comparer:
         first, second = (
             quantity or read_quantity(value or "") for quantity, value in zip(quantities, finding.values, strict=True)
         )
-        if first and second and (any(quantities) or precision.decimals is not None):
+        if first and second and (any(quantities) or precision.decimals is not None or precision.tolerance):
             return same_quantity(first, second, precision)
         return finding.equal
 
 
+async def _paired(
+    parts: Sequence[str], others: Sequence[str], compare: Callable[[str, str], Awaitable[bool | None]], reach: int
+) -> bool | None:
+    """Whether each part has a match of its own among the next `reach` others. False once one can have none."""
+    unmatched, outcome = list(others), True
+    for part in parts:
+        doubtful = None
+        for other in unmatched[:reach]:
+            if found := await compare(part, other):
+                unmatched.remove(other)
+                break
+            if found is None and doubtful is None:
+                doubtful = other
+        else:
+            if doubtful is None:
+                return False
+            unmatched.remove(doubtful)
+            outcome = False
+    return outcome or None
+
+
 def _one_line(answer: str) -> str:
     """Plain text, in which the lines that a program printed have become a list."""
-    return plain(", ".join(line.strip().rstrip(",") for line in answer.splitlines() if line.strip()))
+    return without_working(plain(", ".join(line.strip().rstrip(",") for line in answer.splitlines() if line.strip())))
+
+
+def _is_value(gist: str, answer: str) -> bool:
+    """Whether the words round it can only lead up to it."""
+    if read_truth(gist) is not None:
+        return not re.fullmatch(r"\w{1,8}(?:, ?\w{1,8})+", answer)  # "no, unknown" is a list
+    return bool(read_quantity(gist) or read_when(gist) or assigned_value(answer))
 
 
 def _at_cross_purposes(a: str, b: str, question: str) -> bool:

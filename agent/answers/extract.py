@@ -1,16 +1,17 @@
 """Finding the answer in a model's reply."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
 
 from agent.answers.algebra import as_latex
 from agent.answers.choices import mentioned_letter, read_letters
-from agent.answers.moments import read_moment
+from agent.answers.dates import read_when
 from agent.answers.phrases import read_gist, read_truth
 from agent.answers.quantities import read_quantity
 from agent.answers.text import DOUBT, MAX_ANSWER, closing_brace, plain, tidy
 from agent.answers.thinking import split_thinking
+from agent.notation import figures_in
 
 _MAX_REPLY = 100_000  # characters searched, from the end
 _MAX_TRIES = 20  # statements that may turn out to hold no answer
@@ -56,19 +57,14 @@ _REASON = re.compile(r",? (?:because|since)\b|, (?:which|as|so)\b|[,，] ?(?:因
 _BETWEEN_BOXES = re.compile(r"(?:[\s$,，、]|\\[()]|\\quad|\\text\{|\}|and|和|(or|或))*")
 _AFTER_BOX = re.compile(r"(?:\$|\\\))?( ?(?:[mb]illion|thousand|[万亿%])| or \$?-?\d[\d./]*)")  # changes its meaning
 _BOLD = re.compile(r"\*\*([^*\n]{1,80})\*\*(?![:：])")
-_NUMBER = re.compile(r"(?<![0-9A-Za-z.^/{_])-?[$¥€£]?\d+(?:,\d{3})*(?:[./:]\d+)?(?:%|[万亿]| [mb]illion)?")
 
 
 @lru_cache(maxsize=8)  # a strategy and then the grader read each reply, some more than once
 def stated_answer(reply: str) -> str | None:
     """The last answer that the reply states in so many words, cleaned for display."""
     text = visible_text(reply)
-    statements = list(_STATEMENT.finditer(text))
     remarks: list[tuple[str, str]] = []  # what was stated since, latest first, with the words before it
-    for statement in reversed(statements[-_MAX_TRIES:]):
-        answer = tidy(_boxes(text, statement, statements) if statement["box"] else _stated(text, statement))
-        if answer not in ("∞", "∅", "[]", "<", ">", "=") and _PLACEHOLDER.fullmatch(answer):
-            continue
+    for statement, answer in _statements(text):
         before = _before(text, statement)
         if statement["box"] or _FINAL.search(before):
             return next((remark for remark, lead in remarks if _overrides(remark, lead, answer)), answer)
@@ -76,6 +72,14 @@ def stated_answer(reply: str) -> str | None:
             return answer
         remarks.append((answer, before))
     return remarks[0][0] if remarks else None
+
+
+def rival_answers(reply: str) -> list[str]:
+    """What else the reply states that could be its answer: one it took back, or gave before it ran on."""
+    if not (last := stated_answer(reply)):
+        return []
+    others = dict.fromkeys(answer for _, answer in _statements(visible_text(reply)) if answer != last)
+    return [answer for answer in others if _kind(answer) == _kind(last)]
 
 
 def final_answer(reply: str, options: Sequence[str] = ()) -> str | None:
@@ -89,6 +93,24 @@ def final_answer(reply: str, options: Sequence[str] = ()) -> str | None:
 def visible_text(reply: str) -> str:
     """The reply without its thinking."""
     return split_thinking(reply).text[-_MAX_REPLY:].replace("\xa0", " ")
+
+
+def _statements(text: str) -> Iterator[tuple[re.Match[str], str]]:
+    """Each statement that holds an answer, the latest first. Boxes are read once, with the words that open them."""
+    statements = list(_STATEMENT.finditer(text))[-_MAX_TRIES:]
+    boxed_from = len(text) + 1
+    for statement in reversed(statements):
+        if statement.start() >= boxed_from:
+            continue
+        if statement["box"]:
+            answer, boxed_from = _boxes(text, statement, statements)
+        else:
+            answer = _stated(text, statement)
+        if not statement["box"] and "\\boxed" in answer:
+            continue
+        answer = tidy(answer)
+        if answer in ("∞", "∅", "[]", "<", ">", "=") or not _PLACEHOLDER.fullmatch(answer):
+            yield statement, answer
 
 
 def _overrides(remark: str, before: str, final: str) -> bool:
@@ -105,7 +127,7 @@ def _kind(answer: str) -> str:
         return "letter"
     if read_truth(text) is not None:
         return "truth"
-    if read_moment(text):
+    if read_when(text):
         return "moment"
     if read_quantity(text) or as_latex(text) or re.match(r"\W?\d", text):
         return "number"
@@ -154,19 +176,19 @@ def _first_clause(text: str) -> str:
     return _REASON.split(sentence, maxsplit=1)[0]
 
 
-def _boxes(text: str, last: re.Match[str], statements: list[re.Match[str]]) -> str:
-    """The content of a box, with those right before it: two roots often get a box each."""
+def _boxes(text: str, last: re.Match[str], statements: list[re.Match[str]]) -> tuple[str, int]:
+    """The content of a box, with those right before it, and where they begin. Two roots often get a box each."""
     answer, end = _box(text, last.end())
     if answer and (after := _AFTER_BOX.match(text, end)):
         answer += after[1].replace("$", "")
     start = last.start()
-    for earlier in reversed([statement for statement in statements[-_MAX_TRIES:] if statement.start() < start]):
+    for earlier in reversed([statement for statement in statements if statement.start() < start]):
         content, end = _box(text, earlier.end()) if earlier["box"] else ("", 0)
         joint = _BETWEEN_BOXES.fullmatch(text, end, start) if content and 0 <= start - end < 30 else None
         if not joint or content == answer or "\n" in joint[0]:
             break
         answer, start = f"{content}{' or ' if joint[1] else ', '}{answer}", earlier.start()
-    return answer
+    return answer, start
 
 
 def _box(text: str, start: int) -> tuple[str, int]:
@@ -191,7 +213,7 @@ def _implied(text: str) -> str | None:
     opening = re.match(r"\w+(?=[,.!，。])", text)
     if opening and read_truth(opening[0]) is not None:
         return opening[0]
-    numbers = _NUMBER.findall(plain(closing))
+    numbers = [figure.text for figure in figures_in(plain(closing)) if not figure.spelled]
     return numbers[-1] if numbers and not DOUBT.search(closing) else None
 
 

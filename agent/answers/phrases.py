@@ -3,9 +3,11 @@
 import re
 from dataclasses import dataclass
 
-from agent.answers.quantities import LOOSE, read_quantity, same_quantity
+from agent.answers.precision import LOOSE, same_quantity
+from agent.answers.quantities import read_quantity
 from agent.answers.questions import SENSES, numbers_in
 from agent.answers.text import DOUBT, HEDGE, INEXACT
+from agent.notation import equations_in
 
 _TRUTHS = dict.fromkeys(("yes", "true", "correct", "是", "是的", "对", "对的", "正确", "真", "能", "可以", "会"), True)
 _TRUTHS |= dict.fromkeys(
@@ -32,7 +34,6 @@ _LABELLED = re.compile(
     r"(total(?: (?!(?:over|under|above|below|minus|plus|times)\b)[a-z]+s)?) (\W?\d.*)", re.IGNORECASE
 )
 _SETTING = re.compile(r"(.*\d ?[a-z]+) (?:in|for|across) (?:all |the )?([\d.,]+) [a-z]{3,}")
-_WORKING = re.compile(r"[\d.,]+(?: ?[-+×x*/÷] ?[\d.,]+)+")
 _YES_OR_NO = re.compile(r"(\w+) ?[,.;:!。—-] ?(.+)")
 _ASIDE = re.compile(r"(.+?) ?\(([^()]+)\)")
 _RESTATED = re.compile(r"(.+?)(?:,? \(?or | ?[(=≈或] ?)([^()]+)\)?")
@@ -53,6 +54,24 @@ def assigned_value(text: str) -> str | None:
     """What "x = 5" or "2 + 3 = 5" comes to."""
     match = _ASSIGNMENT.fullmatch(text)
     return match[1] if match else None
+
+
+def without_working(text: str) -> str:
+    """The 18 of "18 (6 × 3)": brackets that stand apart, and whose sum gives the value, are no factor."""
+    match = _ASIDE.fullmatch(text) if len(text) <= _MAX_LENGTH else None
+    if not match or text[match.end(1)] != " " or not read_quantity(match[1]):
+        return text
+    sums = equations_in(f"{match[2].partition('=')[0]} = {match[1]}")
+    return match[1] if sums and sums[0].holds and sums[0].start == 0 else text
+
+
+def other_reading(text: str) -> str | None:
+    """What this plain text is if its "!" only exclaims, or its brackets only remark."""
+    if text.endswith("!"):
+        return without_working(text.rstrip("! "))
+    match = _ASIDE.fullmatch(text) if len(text) <= _MAX_LENGTH else None
+    is_apart = match and text[match.end(1)] == " " and read_quantity(match[1]) and re.search(r"\d", match[2])
+    return match[1] if match and is_apart and not _is_one_number(match[1], match[2]) else None
 
 
 def read_gist(text: str, question: str = "") -> Gist | None:
@@ -77,20 +96,18 @@ def read_gist(text: str, question: str = "") -> Gist | None:
         return None
     if (match := _ASIDE.fullmatch(text)) and read_quantity(with_unit := f"{match[1]} {match[2]}"):
         return Gist(with_unit, "")
-    return _in_sentence(text, numbers_in(question))
+    return _in_sentence(text, question)
 
 
-def _in_sentence(text: str, given: set[str]) -> Gist | None:
+def _in_sentence(text: str, question: str) -> Gist | None:
     """The value that a sentence ends on. Any other number in it must be one that the question gave."""
     value, frame = text, ""
-    if (match := _ASIDE.fullmatch(value)) and _WORKING.fullmatch(match[2]) and numbers_in(match[2]) <= given:
-        value = match[1]
-    if (match := _SETTING.fullmatch(value)) and numbers_in(match[2]) <= given:
+    if (match := _SETTING.fullmatch(value)) and numbers_in(match[2]) <= numbers_in(question):
         value, frame = match[1], value.removeprefix(match[1])
     if match := _LEAD.fullmatch(value) or _LABELLED.fullmatch(value):
         numbers = numbers_in(match[1])
         # In "5, and the remainder is 3", the 5 is a part of the answer.
-        if not numbers <= given or (numbers and re.search("[,;]", match[1])):
+        if numbers and (re.search("[,;]", match[1]) or not numbers <= numbers_in(question)):
             return None
         value, frame = match[2], match[1].lower() + frame
     return Gist(value, frame) if value != text else None
@@ -108,6 +125,6 @@ def _comparison(match: re.Match[str]) -> Gist | None:
     if rival and not subject:  # "x is greater than 5" is a bound
         return None
     # "9.8 is less than 9.11" must not pass for a program's 9.8, the larger.
-    if subject and rival and (subject.numeral.value > rival.numeral.value) != (sense == "more"):
+    if subject and rival and (subject.value > rival.value) != (sense == "more"):
         return None
     return Gist(match["subject"], sense)

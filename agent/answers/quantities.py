@@ -1,105 +1,95 @@
-"""An answer that is one number, perhaps with a unit, and when two such numbers are equal."""
+"""An answer that is one number, perhaps with a unit or the thing counted."""
 
-import math
 import re
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import lru_cache
 
-from agent.answers.numerals import Numeral, read_numeral
-from agent.answers.units import Unit, begins_like_unit, compatible, read_unit
+from agent.answers.text import INEXACT
+from agent.notation import Number, conversion, figures_in
+from agent.notation.units import CLASSIFIERS, symbol_of
+from agent.notation.words import MULTIPLES, PARTS
 
-_PREFIX = re.compile(
-    r"(?:(?:about|approximately|approx\.?|roughly|around|exactly|大约|大概|约为|约|第|≈|~|=) ?)?"
-    r"(?P<sign>[-+负]|minus |negative |零下)? ?(?P<unit>[$¥€£]|(?:US\$|USD|RMB|CNY|EUR|GBP)|百分之)? ?(?P<late>-)?",
+_OPENING = re.compile(
+    r"(?:(?:about|approximately|approx\.?|roughly|around|exactly|大约|大概|约为|约|第|≈|~|=) ?)?(?P<minus>- )?",
     re.IGNORECASE,
 )
-_NOISE = Fraction(1, 10**11)  # relative; a double holds 16 digits, and a long sum spoils the last few
-_MAX_DECIMALS = 1000
-_MAX_NOISE = Fraction(1, 10**6)
-_RAW_STEP = Fraction(1, 10**12)  # only a program writes so many places
-_CENT = Fraction(1, 100)
-_CURRENCIES = frozenset("$¥€£")
+_FRACTION = re.compile(r"(?<![\d.,^/])(-?\d{1,30}) ?/ ?(-?[1-9]\d{0,29})(?![\d.,^/])")
+_LATEX_FRACTION = re.compile(r"\\frac\{(-?\d+)\}\{(-?\d+)\}")
+_WORD = re.compile(rf"[{CLASSIFIERS}每]|[A-Za-z][A-Za-z'-]*|[\u3400-\u9fff]+|\S")
+_SYNONYMS = dict.fromkeys(("/", "each", "every", "每"), "per")
+_FILLERS = {"a", "an", "the", "of", "in", "total", "altogether", "old", "左右", *CLASSIFIERS}
+# Words that change the number before them, or that make it part of something else.
+_NOT_COUNTED = re.compile(
+    r"(?:and|but|to|plus|minus|squared|cubed|factorial|pi|point|below|is|are|sin|cos|tan|log|ln|sqrt|am|pm|bce?|grand"
+    rf"|halve|{'|'.join(PARTS)}|(?:{'|'.join(MULTIPLES)})(?:th)?)s?|[a-z]"
+    r"|.*(?:[半多几余到至和与比是折成十百千万亿负π]|[平立次]方).*"
+)
+_MAY_BE_NO_NUMBER = re.compile(r"-?\d+,(?:\d\d?|\d{4,})|\(.*\)|-?[\d.]+[kKMB]")
+_MAX_WORDS = 6
 
 
 @dataclass(frozen=True, slots=True)
 class Quantity:
-    numeral: Numeral
-    unit: Unit = frozenset()
+    numbers: tuple[Number, ...]  # its readings with their scale applied, the likeliest first
+    unit: str = ""
+    words: frozenset[str] = frozenset()  # the rest: "eggs", "per day"
+    sure: bool = True  # it can be nothing but a number. "2,5" may be a list, and "2k" algebra
+
+    @property
+    def value(self) -> Fraction:
+        return self.numbers[0].value
 
 
-@dataclass(frozen=True, slots=True)
-class Precision:
-    """How close two numbers must be."""
-
-    digits: int  # a rounding stands for the exact value when it keeps this many significant digits
-    decimals: int | None = None  # or else both are rounded to this many places
-    shares: bool = True  # whether 0.25 may stand for 25%
-    cents: bool = False  # whether money may be rounded to the cent, from however few places
-
-    def equal(self, a: Numeral, b: Numeral) -> bool:
-        if a.value == b.value:
-            return True
-        if self.decimals is not None:
-            step = Fraction(10) ** -min(self.decimals, _MAX_DECIMALS)
-            return _rounded(a.value, step) == _rounded(b.value, step)
-        noise = min(_MAX_NOISE, _NOISE * max(abs(a.value), abs(b.value)))
-        return abs(a.value - b.value) <= noise or self._rounds_to(a, b) or self._rounds_to(b, a)
-
-    def _rounds_to(self, long: Numeral, short: Numeral) -> bool:
-        if short.step is None or short.step >= 1:
-            return False
-        raw = long.step is not None and long.step <= _RAW_STEP and short.value.denominator > 1
-        digits = max(self.digits, 3) if short.step >= Fraction(1, 10) and not raw else self.digits
-        if abs(short.value) < short.step * 10 ** (digits - 1):
-            return False
-        # 9.112 beside 9.11 is more likely another number than a finer reading of the same one.
-        much_longer = (long.value / short.step * 10).denominator > 1
-        return much_longer and _rounded(long.value, short.step) == short.value
-
-
-LOOSE = Precision(digits=2, cents=True)
-STRICT = Precision(digits=6)
-
-
+@lru_cache(maxsize=256)  # a gold or an option is read again for each comparison
 def read_quantity(text: str) -> Quantity | None:
     """The quantity that this plain text is, if it is nothing else."""
-    prefix = _PREFIX.match(text)
-    if not prefix or not (found := read_numeral(text[prefix.end() :])):
+    opening = _OPENING.match(text)
+    assert opening  # every part of it is optional
+    text = "-" * bool(opening["minus"]) + text[opening.end() :]
+    text = _FRACTION.sub(_in_lowest_terms, _LATEX_FRACTION.sub(_with_a_slash, text))
+    figures = figures_in(text)
+    if len(figures) != 1 or (figure := figures[0]).start or not figure.numbers or re.search("[多余]", figure.text):
         return None
-    numeral, rest = found
-    if rest and text[prefix.end()].isalpha() and not begins_like_unit(rest):
+    rest = text[figure.end :]
+    if (words := _words(rest)) is None or (figure.spelled and rest[:2].isupper()):  # One Direction
         return None
-    unit = read_unit(rest)
-    if unit is None or (prefix["sign"] and prefix["late"]):
-        return None
-    if prefix["unit"]:
-        unit |= read_unit(prefix["unit"].upper().replace("百分之", "%").replace("US$", "$")) or set()
-    negative = prefix["late"] or prefix["sign"] not in (None, "+")
-    return Quantity(numeral.times(-1) if negative else numeral, unit)
+    numbers = tuple(number.times(figure.scale) for number in figure.numbers if not number.part)
+    return Quantity(numbers, figure.unit, words, not _MAY_BE_NO_NUMBER.fullmatch(text))
 
 
-def same_quantity(a: Quantity, b: Quantity, precision: Precision) -> bool | None:
-    """None where the units differ, since 5 km may yet be 5000 m."""
-    if not compatible(a.unit, b.unit):
-        return None
-    if precision.equal(a.numeral, b.numeral):
-        return True
-    if precision.cents and (_is_in_cents(a, b) or _is_in_cents(b, a)):
-        return True
-    # A bare number may give a percentage either way: 25% is 25 or 0.25.
-    for share, bare in ((a, b), (b, a)):
-        if precision.shares and "%" in share.unit and not bare.unit:
-            return precision.equal(share.numeral.times(Fraction(1, 100)), bare.numeral)
-    return False
-
-
-def _is_in_cents(price: Quantity, exact: Quantity) -> bool:
-    if not price.unit & _CURRENCIES or price.numeral.step != _CENT or abs(price.numeral.value) < 10 * _CENT:
+def compatible(a: Quantity, b: Quantity, *, translated: bool = False) -> bool:
+    """Whether one says no more than the other of what is counted. `translated` nouns get the benefit of the doubt."""
+    if a.unit and b.unit and (conversion(a.unit, b.unit) != 1 or {a.unit, b.unit} == {"%", "pp"}):
         return False
-    return _rounded(exact.numeral.value, _CENT) == price.numeral.value
+    first, second = (each.words | ({"unit"} if each.unit else set()) for each in (a, b))
+    if first <= second or second <= first:
+        return True
+    in_two_languages = all(map(str.isascii, first - second)) != all(map(str.isascii, second - first))
+    return translated and in_two_languages and not any(word == "unit" or symbol_of(word) for word in first ^ second)
 
 
-def _rounded(value: Fraction, step: Fraction) -> Fraction:
-    """Halves go away from zero, as people round."""
-    size = math.floor(abs(value) / step + Fraction(1, 2)) * step
-    return size if value >= 0 else -size
+def _with_a_slash(fraction: re.Match[str]) -> str:
+    after_whole = fraction.string[: fraction.start()][-1:].isdecimal()
+    return f"{' ' * after_whole}{fraction[1]}/{fraction[2]}"
+
+
+def _in_lowest_terms(fraction: re.Match[str]) -> str:
+    """In prose 6/8 may be two figures, but as a whole answer it is one."""
+    value = Fraction(int(fraction[1]), int(fraction[2]))
+    return f"{value.numerator}/{value.denominator}" if value else "0"
+
+
+def _words(text: str) -> frozenset[str] | None:
+    """Each in one spelling. None where the text does more than say what is counted."""
+    written = [_SYNONYMS.get(word, word) for word in _WORD.findall(text.lower())]
+    if len(written) > _MAX_WORDS or INEXACT.search(text) or written == ["a"]:
+        return None
+    words = [word for word in written if word not in _FILLERS]
+    if any(not word[0].isalpha() or (_NOT_COUNTED.fullmatch(word) and not _is_rate(word, words)) for word in words):
+        return None
+    return frozenset(symbol_of(word) or re.sub(r"(?<=[a-z]{2})(?<!s)s$", "", word) for word in words)
+
+
+def _is_rate(word: str, words: list[str]) -> bool:
+    return words[0] == "per" and bool(symbol_of(word))  # the h of $5/h is no variable

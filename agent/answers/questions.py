@@ -1,8 +1,10 @@
-"""What a question asks for, as far as that changes how its answers compare."""
+"""What a question asks for, as far as that changes whether two attempts agree. Grading never looks at it."""
 
 import re
+from fractions import Fraction
 
 from agent.answers.text import DOUBT, plain
+from agent.notation import figures_in
 
 _WORDS = {
     "more": "larger largest greater greatest bigger biggest higher highest taller tallest longer longest more maximum"
@@ -25,7 +27,6 @@ _COMPARATIVE = re.compile(
 )
 _PERCENTAGE = re.compile(r"(?<!\d)(?<!\d )(?:\bper ?cent|%)|百分之(?:几|多少)|百分[比率数点]", re.IGNORECASE)
 _WHICH = re.compile(r"\b(?:which|who) (?:is|are|one|has|comes|of)\b|谁|哪[个一种]", re.IGNORECASE)
-_NUMBER = re.compile(r"\d+(?:,\d{3})*(?:\.\d+)?")
 _YES_OR_NO = re.compile(r"(?:is|are) (.+?)\??|(.+?)(?:是不是|是否[是为]?)(.+?)\??|(.+?)是(.+?)吗\??")
 _CLAIM = re.compile(r"(.+?)(?: (?:is|are)(n't| not)? |(不)?是)(.+)")
 
@@ -45,8 +46,8 @@ def asks_which(question: str) -> bool:
     return bool(_WHICH.search(question))
 
 
-def numbers_in(text: str) -> set[str]:
-    return {number.replace(",", "") for number in _NUMBER.findall(text)}
+def numbers_in(text: str) -> set[Fraction]:
+    return {figure.numbers[0].value for figure in figures_in(text) if figure.numbers and not figure.spelled}
 
 
 def echoed_truth(text: str, question: str) -> bool | None:

@@ -166,6 +166,11 @@ def conversion(source: str, target: str) -> Fraction | None:
     return None
 
 
+def units_like(unit: str) -> list[str]:
+    """The named units that this one converts into."""
+    return [other for other in _SIZES if conversion(unit, other) is not None]
+
+
 def size_of(unit: str) -> Fraction:
     """In the base units of its dimension: metres, kilograms, seconds."""
     return _measure(unit)[0]

@@ -1,4 +1,4 @@
-"""What the judge of open text is told."""
+"""What the judge is told."""
 
 _VERDICT = """\
 Reply in exactly two lines:
@@ -13,6 +13,10 @@ its own merit.
 The reference is right, so do not solve the question. The answer is correct when it commits to the same thing as the \
 reference, or as anything that is also accepted, in any wording or language. It is wrong when it differs, leaves out \
 a part, hedges between several answers or gives none.
+
+The question says whether a list's order counts, and which unit, scale and precision are wanted. Where it asks for no \
+precision, a fair rounding is correct. Where the reply corrects itself, the correction counts. Where it runs on into \
+another question, only its answer to this one does.
 
 {_VERDICT}"""
 

@@ -6,25 +6,37 @@ from dataclasses import replace
 
 from agent.evals.datasets.table import quoted
 from agent.evals.types import Item
+from agent.notation.digits import UNSIGNED, read_digits
 
-_WITH_COMMA = re.compile(r"(-?[$€£]?(?:\d{1,20}|\d{1,3}(?:[.\s]\d{3}){1,6})),(\d{1,20})(\s?[^\d,.;\s][^\d,;]{0,20})?")
+_ONE_NUMBER = re.compile(rf"(?P<before>-?[$€£]?)(?P<digits>{UNSIGNED[',']})(?P<after>\s?[^\d,.;\s][^\d,;]{{0,20}}|)")
 _WITH_POINT = re.compile(r"\d\.\d\d?(?!\d)")
 
 
 def with_decimal_points(items: Sequence[Item], notes: list[str]) -> list[Item]:
     """Only where some answer cannot be grouped thousands, and none has a decimal point."""
-    answers = [item.answer for item in items if not item.options]
-    telling = (match for answer in answers if (match := _WITH_COMMA.fullmatch(answer)) and len(match[2]) != 3)
-    if not (example := next(telling, None)) or any(map(_WITH_POINT.search, answers)):
+    telling = (item.answer for item in items if (match := _with_comma(item)) and _is_telling(match))
+    example = next(telling, None)
+    if not example or any(_WITH_POINT.search(item.answer) for item in items if not item.options):
         return list(items)
-    notes.append(f"Took the comma in answers such as {quoted(example[0])} for a decimal comma.")
+    notes.append(f"Took the comma in answers such as {quoted(example)} for a decimal comma.")
     return [_with_point(item) for item in items]
 
 
+def _with_comma(item: Item) -> re.Match[str] | None:
+    match = None if item.options else _ONE_NUMBER.fullmatch(item.answer)
+    return match if match and "," in match["digits"] else None
+
+
+def _is_telling(match: re.Match[str]) -> bool:
+    return len(read_digits(match["digits"])) == 1
+
+
 def _with_point(item: Item) -> Item:
-    if item.options or not (match := _WITH_COMMA.fullmatch(item.answer)):
+    if not (match := _with_comma(item)):
         return item
-    whole = re.sub(r"[.\s]", "", match[1])
+    digits = re.sub(r"[^\d,]", "", match["digits"]).replace(",", ".")
     # A reply may write it as the file does, unless that would read as thousands.
-    as_written = () if len(match[2]) == 3 else (item.answer,)
-    return replace(item, answer=f"{whole}.{match[2]}{match[3] or ''}", alternatives=(*item.alternatives, *as_written))
+    as_written = (item.answer,) if _is_telling(match) else ()
+    return replace(
+        item, answer=match["before"] + digits + match["after"], alternatives=(*item.alternatives, *as_written)
+    )

@@ -1,6 +1,7 @@
-"""A model's verdict on an answer in open text."""
+"""A model's verdict on an answer that no rule can settle."""
 
 import json
+from string import ascii_uppercase
 
 from agent.answers.verdicts import read_review
 from agent.errors import ModelError
@@ -15,7 +16,7 @@ _MAX_REASON = 300
 
 async def ask_judge(judge: Model | None, item: Item, reply: str, prediction: str | None) -> Verdict:
     if judge is None:
-        return Verdict(None, prediction, "Plain comparison cannot settle this text, and there is no judge model.")
+        return Verdict(None, prediction, "No rule can settle this answer, and there is no judge model.")
     task = JUDGE_BY_RUBRIC if item.rubric else JUDGE
     messages = (Message("system", task), Message("user", json.dumps(_case(item, reply), ensure_ascii=False)))
     try:
@@ -34,9 +35,11 @@ def _case(item: Item, reply: str) -> dict[str, object]:
     asked = "\n\n".join((*(f"{turn.role}: {turn.text}" for turn in item.history), item.question))
     case = {
         "question": asked[-_MAX_QUESTION:],
+        "options": dict(zip(ascii_uppercase, item.options, strict=False)),
         "reference": item.answer,
         "also_accepted": item.alternatives,
         "tolerance": item.tolerance and str(item.tolerance),
+        "precision": item.decimals is not None and f"{item.decimals} decimal places",
         "rubric": item.rubric,
         "answer": reply if len(reply) <= _MAX_REPLY else f"{reply[: _MAX_REPLY // 2]} … {reply[-_MAX_REPLY // 2 :]}",
     }

@@ -1,97 +1,118 @@
-"""Whether a reply gives an item's gold answer."""
+"""Whether a reply gives an item's gold answer. A rule decides only what is beyond doubt, whatever the question says."""
 
 import re
 from collections.abc import Sequence
 from dataclasses import replace
+from fractions import Fraction
 from string import ascii_uppercase
 
 from agent.answers.algebra import as_latex
 from agent.answers.choices import options_in, read_letters
 from agent.answers.compare import Comparer
-from agent.answers.extract import final_answer, stated_answer, visible_text
-from agent.answers.lists import read_listing
-from agent.answers.quantities import STRICT, read_quantity
-from agent.answers.text import DOUBT, plain
-from agent.evals.grading.numbers import is_near
+from agent.answers.extract import final_answer, rival_answers, stated_answer, visible_text
+from agent.answers.precision import STRICT, Precision, same_quantity
+from agent.answers.quantities import read_quantity
+from agent.answers.text import plain
 from agent.evals.types import NAMED_VALUE, AnswerKind, Item, Verdict
 
 _UNLISTED = ("",) * len(ascii_uppercase)  # stands for options whose texts we cannot find
-_ORDER = re.compile(
-    r"\b(?:order|sort|arrange|rank|sequence|respectively|coordinates)|顺序|排序|排列|依次|分别|坐标", re.IGNORECASE
-)
-_EVERY = re.compile(r"\b(?:all|roots|solutions|values)\b|所有|全部|的[根解]", re.IGNORECASE)
+_EITHER = re.compile(r" or |或")
+_HEDGE = Verdict(False, None, "The reply does not settle on one answer.")
 NO_ANSWER = Verdict(False, None, "The reply gives no answer.")
 
 
 async def by_golds(item: Item, reply: str, comparer: Comparer) -> Verdict | None:
-    """Right if it gives any accepted answer. None where it is open text for the judge."""
-    grades: list[Verdict | None] = []
-    for answer in (item.answer, *item.alternatives):
-        found = await _by_gold(replace(item, answer=answer) if grades else item, reply, comparer)
+    """Right if it gives any accepted answer. None where that is for the judge to say."""
+    stated = None if item.kind is AnswerKind.NAMED else stated_answer(reply)
+    # A reply that states no answer is its own answer, and no part of it is picked out.
+    verdict = await _by_any_gold(item, stated or visible_text(reply), comparer, stated=bool(stated))
+    if not verdict:
+        return None
+    for rival in rival_answers(reply) if stated else ():
+        other = await _by_any_gold(item, rival, comparer, stated=True)
+        if not other or other.correct != verdict.correct:
+            return None
+    return replace(verdict, prediction=verdict.prediction or final_answer(reply))
+
+
+async def _by_any_gold(item: Item, answer: str, comparer: Comparer, *, stated: bool) -> Verdict | None:
+    verdicts: list[Verdict | None] = []
+    for gold in (item.answer, *item.alternatives):
+        found = await _by_gold(replace(item, answer=gold) if verdicts else item, answer, comparer, stated=stated)
         if found and found.correct:
             return found
-        grades.append(found)
-    return None if None in grades else next((found for found in grades if found and found.correct is None), grades[0])
+        verdicts.append(found)
+    return None if None in verdicts else verdicts[0]
 
 
-async def _by_gold(item: Item, reply: str, comparer: Comparer) -> Verdict | None:
+async def _by_gold(item: Item, answer: str, comparer: Comparer, *, stated: bool) -> Verdict | None:
     if item.kind is AnswerKind.NAMED:
-        return await _by_names(item, reply, comparer)
-    if options := _options(item):
-        return _grade_choice(item, reply, options)
-    gold = plain(item.answer)
-    # A lone capital may name an option in a figure, or a person or a point.
-    if re.fullmatch(r"[A-Z]", gold) and re.fullmatch(r"\(?[A-Z]\)?", stated_answer(reply) or ""):
-        return _grade_choice(item, reply, _UNLISTED)
-    kind = item.kind or _kind_of(gold)
-    prediction = final_answer(reply)
-    if prediction:
-        precision = replace(STRICT, decimals=item.decimals)
-        correct = await comparer.matches(prediction, _as_set(item, gold) or item.answer, precision, item.question)
-        if not correct and is_near(item, prediction, gold):
-            within = f"is within {item.tolerance} of" if item.tolerance else "matches"
-            return Verdict(True, prediction, f"The number {within} the gold.")
-        if correct is None and kind is AnswerKind.TEXT and _is_misordered(item, prediction, gold):
-            correct = False
-        # A guess at an unstated text is too weak to fail a reply on.
-        if correct or (correct is False and (kind is not AnswerKind.TEXT or stated_answer(reply))):
-            return Verdict(correct, prediction, f"The {kind} {'matches' if correct else 'differs from'} the gold.")
-    if kind is not AnswerKind.TEXT:
-        if not prediction:
-            return NO_ANSWER
-        if verdict := _grade_unmatched(plain(prediction), gold, kind):
-            return replace(verdict, prediction=prediction)
-    return None
+        return await _by_names(item, answer, comparer)
+    if options := _options(item, answer):
+        return _by_choice(item, answer, options, stated=stated)
+    correct = None if "\n" in answer.strip() else await comparer.matches(answer, item.answer, _precision(item))
+    if correct is None:
+        is_one_number = (gold := read_quantity(plain(item.answer))) and gold.sure
+        return _HEDGE if is_one_number and _hedges(answer) else None
+    kind = item.kind or _kind_of(plain(item.answer))
+    if correct and item.tolerance:
+        return Verdict(True, None, f"The {kind} is within {item.tolerance} of the gold.")
+    return Verdict(correct, None, f"The {kind} {'matches' if correct else 'differs from'} the gold.")
 
 
-async def _by_names(item: Item, reply: str, comparer: Comparer) -> Verdict:
+async def _by_names(item: Item, reply: str, comparer: Comparer) -> Verdict | None:
     """Every value must be right. Where a name stands twice, its last value counts."""
-    given, wanted = (dict(NAMED_VALUE.findall(text.replace("\\_", "_"))) for text in (visible_text(reply), item.answer))
+    given, wanted = (dict(NAMED_VALUE.findall(text.replace("\\_", "_"))) for text in (reply, item.answer))
     prediction = " ".join(f"@{name}[{given[name]}]" for name in wanted if name in given) or None
+    outcomes = []
     for name, gold in wanted.items():
         if name not in given:
             return Verdict(False, prediction, f"The reply gives no @{name}[…].")
         value, gold = (re.sub(r"""["']""", "", text).strip() for text in (given[name], gold))
-        if not (value == gold or is_near(item, value, gold) or await comparer.matches(value, gold, STRICT)):
+        outcomes.append(await comparer.matches(value, gold, _precision(item)))
+        if outcomes[-1] is False:
             return Verdict(False, prediction, f"@{name} differs from the gold.")
-    return Verdict(True, prediction, "Every value matches the gold.")
+    return Verdict(True, prediction, "Every value matches the gold.") if all(outcomes) else None
 
 
-def _options(item: Item) -> Sequence[str]:
+def _by_choice(item: Item, answer: str, options: Sequence[str], *, stated: bool) -> Verdict | None:
+    gold, chosen = read_letters(item.answer, options), read_letters(answer, options, alone=not stated)
+    if not chosen:
+        picks = {read_letters(part, options) for part in _EITHER.split(plain(answer))}
+        return _HEDGE if len(picks) > 1 and None not in picks else None
+    own_words = "".join(options[ascii_uppercase.index(letter)] for letter in chosen)
+    if any(label[1] not in chosen and label not in own_words for label in re.findall(r"\([A-Z]\)", answer)):
+        return None
+    return Verdict(chosen == gold, chosen, f"It chooses {chosen}; the gold is {gold}.")
+
+
+def _hedges(answer: str) -> bool:
+    """Whether it is just two different numbers, with "or" between them."""
+    values = [read_quantity(part) for part in _EITHER.split(plain(answer), maxsplit=1)]
+    return len(values) == 2 and bool(values[0] and values[1] and same_quantity(values[0], values[1], STRICT) is False)
+
+
+def _precision(item: Item) -> Precision:
+    if not item.tolerance:
+        return replace(STRICT, decimals=item.decimals)
+    amount = Fraction(str(item.tolerance.amount))
+    return replace(STRICT, decimals=item.decimals, tolerance=amount, relative=item.tolerance.relative)
+
+
+def _options(item: Item, answer: str) -> Sequence[str]:
     """The options to choose from, if this is a choice. Some datasets leave them in the question's text."""
     if item.options:
         return item.options if read_letters(item.answer, item.options) else ()
-    declared = item.kind in (AnswerKind.CHOICE, AnswerKind.CHOICES)
     gold = plain(item.answer)
-    if not declared and (item.kind or not re.fullmatch(r"[A-Z(), 、]+", gold)):
+    declared = item.kind in (AnswerKind.CHOICE, AnswerKind.CHOICES)
+    # Several capitals may be an order, and a lone one a person or a point.
+    is_letter = not item.kind and re.fullmatch(r"\([A-Z]\)|[A-Z]", gold)
+    if not (declared or is_letter):
         return ()
-    listed = options_in(item.question)
-    letters = read_letters(gold, listed)
-    if letters and (declared or len(letters) == 1 or not _ORDER.search(item.question)):
+    if read_letters(gold, listed := options_in(item.question)):
         return listed
-    if (declared or re.fullmatch(r"\([A-Z]\)", gold)) and read_letters(gold, _UNLISTED):
-        return _UNLISTED
-    return ()
+    is_choice = declared or gold.startswith("(") or re.fullmatch(r"\(?[A-Z]\)?", plain(answer))
+    return _UNLISTED if is_choice and read_letters(gold, _UNLISTED) else ()
 
 
 def _kind_of(gold: str) -> AnswerKind:
@@ -100,46 +121,3 @@ def _kind_of(gold: str) -> AnswerKind:
     if not as_latex(gold):
         return AnswerKind.TEXT
     return AnswerKind.INTERVAL if re.search(r"\\infty|\\cup|[∞∪]|^\(.*\]$|^\[.*\)$", gold) else AnswerKind.EXPRESSION
-
-
-def _grade_choice(item: Item, reply: str, options: Sequence[str]) -> Verdict:
-    gold, chosen = read_letters(item.answer, options), final_answer(reply, options)
-    if chosen:
-        return Verdict(chosen == gold, chosen, f"It chooses {chosen}; the gold is {gold}.")
-    stated = stated_answer(reply)
-    return Verdict(False, stated, "The answer does not settle on an option.") if stated else NO_ANSWER
-
-
-def _as_set(item: Item, gold: str) -> str | None:
-    """The gold in braces, where it lists all the solutions and so has no order."""
-    listing = None if read_quantity(gold) else read_listing(gold)
-    if listing and not listing.brackets and _EVERY.search(item.question) and not _ORDER.search(item.question):
-        return f"{{{gold}}}"
-    return None
-
-
-def _is_misordered(item: Item, prediction: str, gold: str) -> bool:
-    """Whether the question asks for an order, and the answer is mostly the gold's words but not in their order."""
-    expected, given = (re.findall(r"[\w'&.]+", text.casefold()) for text in (gold, plain(prediction)))
-    shared = [word for word in given if word in expected]
-    asked = set(re.findall(r"[\w'&.]*\w", item.question.casefold()))
-    if not _ORDER.search(item.question) or len(expected) < 2 or not asked.issuperset(expected):
-        return False
-    return 2 * len(shared) > len(given) and shared != expected
-
-
-def _grade_unmatched(answer: str, gold: str, kind: AnswerKind) -> Verdict | None:
-    """For an answer that could not be compared with a mathematical gold. None where it is open text for the judge."""
-    quantity = read_quantity(gold)
-    if quantity and read_quantity(answer):  # in another unit
-        return None
-    if as_latex(answer) and (quantity or as_latex(gold)):
-        return Verdict(None, None, "The expression was too hard to compare.")
-    if quantity and DOUBT.search(answer):
-        return Verdict(False, None, "The answer does not commit to one number.")
-    if quantity:
-        numbers = map(read_quantity, re.findall(r"-?\d+(?:,\d{3})*(?:[./]\d+)?|[^\W\d]+", answer))
-        may_match = any(number and abs(number.numeral.value) == abs(quantity.numeral.value) for number in numbers)
-    else:
-        may_match = bool(re.search(r"[^\W\d]{2}", re.sub(r"\\[A-Za-z]+", "", answer)))
-    return None if may_match else Verdict(False, None, f"The answer does not give the gold {kind}.")

@@ -9,7 +9,6 @@ Frame = Any  # a DataFrame. Only the process that reads tables imports pandas.
 Column = Any  # a Series
 
 MINUS = "\u2212"
-GROUPING = " \xa0\u202f'\u2019"  # between thousands, besides the comma and the point
 MISSING = ("", "NA", "N/A", "n/a", "#N/A", "NULL", "null", "None", "NaN", "nan", "<NA>")  # to pandas as well
 PLACEHOLDERS = ("-", "--", "\u2013", "—", "?", ".", "..", "n.a.", "na", "N.A.", "#VALUE!", "#REF!")
 

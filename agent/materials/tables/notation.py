@@ -5,7 +5,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from agent.language import Phrase
-from agent.materials.tables.loading import GROUPING, MINUS, MISSING, PLACEHOLDERS, Code, Column, Loading, clip
+from agent.materials.tables.loading import MINUS, MISSING, PLACEHOLDERS, Code, Column, Loading, clip
+from agent.notation.digits import UNSIGNED
+from agent.notation.units import CURRENCY
 
 UNCLEAR_NUMBER = Phrase(
     'in "{column}", {written} was read as {value}. If that is wrong, say so, or send the file as .xlsx.',
@@ -21,13 +23,9 @@ MONTH_FIRST = Phrase(
 )
 
 _SPACE = " \xa0\u202f"
-_UNIT = r"(?:US|[ACR])?[$€£¥￥₹元%]|USD|EUR|GBP|CHF|CNY|RMB|JPY|INR|CAD|AUD|SEK|NOK|DKK|PLN|kr|zł"
+_UNIT = rf"{CURRENCY}|[￥元%]|kr|zł"
 _ORNAMENT = rf"[{_SPACE}]*(?:{_UNIT})[{_SPACE}]*|^[({MINUS}]|\)$"
-_GROUPED = rf"[1-9]\d{{0,2}}(?:[{GROUPING}]\d{{3}})+"
-_NUMBER = {
-    ".": rf"[-+]?(?:(?:[1-9]\d{{0,2}}(?:,\d\d)*(?:,\d{{3}})+|{_GROUPED}|\d+)(?:\.\d*)?|\.\d+)(?:[eE][-+]?\d+)?",
-    ",": rf"[-+]?(?:[1-9]\d{{0,2}}(?:\.\d{{3}})+|{_GROUPED}|\d+)(?:,\d+)?(?:[eE][-+]?\d+)?",
-}
+_NUMBER = {mark: rf"[-+]?(?:{unsigned})(?:[eE][-+]?\d+)?" for mark, unsigned in UNSIGNED.items()}
 _DATE = r"(?:\d\d?[./-]\d\d?[./-]\d{4}|\d\d?/\d\d?/\d\d|\d\d[.-]\d\d[.-]\d\d)(?:[ T,]+\d\d?:\d\d.*)?"
 _OTHER_MARK = {".": ",", ",": "."}
 

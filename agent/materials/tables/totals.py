@@ -3,7 +3,8 @@
 import numpy as np
 import pandas as pd
 
-from agent.materials.tables.loading import GROUPING, MINUS, Column, Frame, Loading, clip
+from agent.materials.tables.loading import MINUS, Column, Frame, Loading, clip
+from agent.notation.digits import GROUPING
 
 _LATIN = "total|totaux|totaal|summe|gesamt|sum"
 _OTHER = "合计|总计|小计|汇总|共计|合計|總計|小計|итого|всего"

@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from agent.answers.compare import Comparer
-from agent.answers.quantities import STRICT
+from agent.answers.precision import STRICT
 
 pytestmark = pytest.mark.asyncio(loop_scope="module")
 
@@ -103,6 +103,15 @@ SAME = pairs(r"""
     x=2 或 x=3 | [2, 3]
     x=2 或 x=3 | 2, 3
     Alice is taller | Alice
+    (B) right midfielder | (B)
+    B. Paris | B
+    18 (6 × 3) | 18
+    1.234,50 € | 1234.5
+    2,5 | 2.5
+    45k | 45000
+    6/8 | 0.75
+    9:30 | 09:30:00
+    March | 3月
     It is Canberra | Canberra
     The capital of Australia is Canberra | Canberra
     $7.13 | 7.125
@@ -224,6 +233,15 @@ DIFFERENT = pairs(r"""
     3:30 AM | 15:30
     Monday or Tuesday | Monday
     1, 2, 3 | 3, 2, 1
+    2, 90 | 90, 2
+    1 2 3 | 3 2 1
+    no, yes, no | yes, no, no
+    a < b, c < d | c < d, a < b
+    1,2 | 1,20
+    18 (6 × 3) | 324
+    (B) right midfielder | (C)
+    (B) or (C) | (B)
+    (B) Rome | (B) Paris
     1, 2 | 1, 2, 3
     (1, 2) | [1, 2]
     [1, 2) | 1, 2
@@ -323,9 +341,17 @@ async def test_the_question_decides_what_an_answer_means(comparer, question, a, 
     assert await comparer.same(b, a, question=question) is expected
 
 
-async def test_a_gold_is_not_matched_by_the_opposite_claim(comparer):
-    assert await comparer.matches("Alice is taller", "Alice", STRICT, "Who is taller?")
-    assert not await comparer.matches("Alice is shorter", "Alice", STRICT, "Who is taller?")
+async def test_a_comparison_in_words_does_not_match_a_gold(comparer):
+    assert await comparer.matches("Alice is shorter", "Alice", STRICT) is None
+
+
+async def test_an_option_that_only_the_question_lists_is_its_letter_or_its_text(comparer):
+    question = "Who? Options:\n(A) goalkeeper\n(B) right midfielder"
+
+    assert await comparer.same("right midfielder", "(B)", question=question)
+    assert not await comparer.same("goalkeeper", "(B)", question=question)
+    assert not await comparer.same("(B) goalkeeper", "(B)", question=question)
+    assert not await comparer.same("A, B", "B, A", question=question)
 
 
 async def test_printed_lines_are_a_list(comparer):
