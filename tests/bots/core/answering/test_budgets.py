@@ -54,7 +54,8 @@ async def test_the_hold_of_a_dead_process_lapses(store, age):
     assert (await store.holds.take("second", "cy"))[1] == ["bo"]
 
 
-async def test_calls_that_are_cut_short_count(world, store):
+async def test_calls_that_are_cut_short_count(world_on_each_database, store):
+    world = world_on_each_database
     words = "word " * 700
     endless = Reply(words, hold=asyncio.Event())
     world.model.script = lambda body: Hang() if "silent" in prompt_of(body) else endless
