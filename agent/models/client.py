@@ -61,10 +61,10 @@ class Client:
                 reading.show("")
                 if setback.crowded:
                     whole_call.enter_context(self._throttle.keeping_place())
+                if dialect.learn_from_setback(setback, request, body):
+                    continue
                 if (lighter := await self._lightened(request, setback)) != request:
                     request = lighter
-                    continue
-                if dialect.learn_from_setback(setback, request, body):
                     continue
                 if reading.cut_off and request.max_tokens:
                     # It may have been thinking, unmarked. Only the embedded model is too slow to be given all the room.
@@ -112,7 +112,7 @@ class Client:
         try:
             await self._send(body, reading, Retries(self.spec).seconds)
         except Setback as setback:
-            return setback.code != "tool_schema"
+            return setback.fault is not Fault.REJECTED
         return True
 
     async def _persist(self, try_for: Callable[[float], Awaitable[Any]]) -> Any:

@@ -106,19 +106,21 @@ class Dialect:
     def learn_from_setback(self, setback: Setback, request: Request, body: dict[str, Any]) -> bool:
         """Say whether a refusal taught us to put the request in another way."""
         said = setback.detail.lower()
+        if setback.code == "tool_schema":
+            return False
         if setback.code == "deadline":
             self._was_silent = True
         if afford := re.search(r"can only afford (\d{1,9})", said):
             if not _LEAST_USEFUL_CAP <= int(afford[1]) < body.get(self._cap_field, math.inf):
                 return False
             self._affordable, self._affordable_until = int(afford[1]) * 9 // 10, time.monotonic() + _CREDIT_SECONDS
+        elif "input" in body and re.search(r"encrypted|item with id|reasoning item|type .reasoning", said):
+            self._learn_of_reasoning(said, body)
         elif "input" in body and (setback.code == "no_route" or _NO_RESPONSES.search(said)):
             self._note(Quirk.NO_RESPONSES)
         elif setback.fault is Fault.NO_TOOLS and request.tools:
             self._note(Quirk.NO_TOOLS)
             return False
-        elif "input" in body and re.search(r"encrypted|item with id|reasoning item|type .reasoning", said):
-            self._learn_of_reasoning(said, body)
         elif setback.fault is not Fault.REJECTED:
             return False
         elif self.body(request) == body:  # or else another call has learnt it already

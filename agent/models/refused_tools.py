@@ -6,12 +6,14 @@ import re
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import replace
 
+from agent.errors import Fault
 from agent.models.faults import Setback
 from agent.models.protocol import Request, ToolSpec
 
 log = logging.getLogger(__name__)
 
 _PLACE = re.compile(r"(?:function_?declarations|tools)[\[./](\d{1,3})", re.IGNORECASE)
+_PLAIN = ToolSpec("wait", "Do nothing", {"type": "object", "properties": {"why": {"type": "string"}}})
 
 Takes = Callable[[Sequence[ToolSpec]], Awaitable[bool]]
 
@@ -26,13 +28,16 @@ class RefusedTools:
         return replace(request, tools=tuple(tool for tool in request.tools if tool not in self._known))
 
     async def learn(self, setback: Setback, request: Request, takes: Takes) -> None:
-        if setback.code != "tool_schema":
+        optional = [tool for tool in request.tools if tool.optional]
+        if setback.fault is not Fault.REJECTED or not optional:
             return
         async with self._learning:  # calls that set out together are refused together
             if self.left_out_of(request) != request:
                 return
-            optional = [tool for tool in request.tools if tool.optional]
-            if tool := _pointed_at(setback.detail, request.tools) or await _first_refused(optional, takes):
+            tool = _pointed_at(setback.detail, request.tools) if setback.code == "tool_schema" else None
+            if not tool and await takes([_PLAIN]):  # or else the refusal is of something other than a schema
+                tool = await _first_refused(optional, takes)
+            if tool:
                 log.warning(
                     "%s refuses the schema of %s, so its requests go without that tool.", self._model, tool.name
                 )

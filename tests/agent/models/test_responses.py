@@ -107,6 +107,13 @@ async def test_a_stored_turn_goes_on_where_its_reasoning_cannot_be_read(connect,
     assert results_of(fake.requests[0]) == ["12"]
 
 
+async def test_an_item_that_is_not_found_is_no_missing_route(connect):
+    missing = Failure(404, {"error": {"message": "Item with id 'rs_1' not found."}})
+    model, fake = await connect([COMPUTES, missing, "12"], REASONS, provider="openai")
+    await model.complete(going_on(await model.complete(ASK)))
+    assert ["reasoning" in kinds(body) for body in fake.to_responses] == [False, True, False]
+
+
 @pytest.mark.parametrize(
     ("reply", "fault", "tries"),
     [

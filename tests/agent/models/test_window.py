@@ -106,6 +106,7 @@ def test_any_tool_loop_is_made_to_fit_with_all_that_was_said(results, tools, cod
         ("tools.{place}.custom.input_schema: JSON schema is invalid", 400),
         ("* GenerateContentRequest.tools[0].function_declarations[{place}].parameters: missing field", 400),
         ("JSON schema conversion failed", 500),
+        ("参数有误", 400),
     ],
 )
 async def test_a_tool_that_the_endpoint_refuses_is_withdrawn_alone(connect, message, status):
@@ -120,3 +121,11 @@ async def test_a_tool_that_the_endpoint_refuses_is_withdrawn_alone(connect, mess
     await model.complete(request)
     assert fake.calls == calls + 1
     assert offered(fake.requests[-1]) == [tool.name for tool in request.tools if tool.name != "billing__5"]
+
+
+async def test_a_refusal_of_something_else_withdraws_no_tool(connect):
+    model, fake = await connect(lambda body: refusal("billing__1 was called oddly") if results_of(body) else "12")
+    with pytest.raises(ModelError, match="called oddly"):
+        await model.complete(loop("row", tools=outside(3)))
+    await model.complete(loop(tools=outside(3)))
+    assert len(offered(fake.requests[-1])) == 4
