@@ -40,7 +40,8 @@ _TIMES = [
     re.compile(pattern)
     for pattern in (
         r"(?P<hour>[01]?\d)(?:[:.](?P<minute>\d\d)(?::(?P<second>\d\d))?)? ?(?P<period>[apAP])(?:[mM]\b|\.[mM]\b\.?)",
-        rf"(?:(?P<period>{PERIOD}) ?)?(?P<hour>\d\d?):(?P<minute>\d\d)(?::(?P<second>\d\d)(?:\.\d{{1,9}})?)?"
+        rf"(?:(?P<period>{PERIOD}) ?)?(?P<hour>\d\d?):(?P<minute>\d\d|0(?![.,]\d))"  # some exports write 9:0
+        r"(?::(?P<second>\d\d)(?:\.\d{{1,9}})?)?"
         r"(?!\d|:\d)(?:Z\b|(?<=:\d\d:\d\d)[-+]\d\d:\d\d)?",
         rf"(?:(?P<period>{PERIOD}) ?)?"
         rf"(?P<hour>\d\d?|(?(period){_HAN}{{1,3}}|{_HAN}{{1,3}}(?=点(?:[钟半整]|{_HAN}{{2,3}}分))))"

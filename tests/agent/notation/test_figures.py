@@ -154,6 +154,7 @@ def test_digits_in_a_name_are_no_figure(text):
         ("2026年1月3日", [(2026, 1, 3)]),
         ("2026-01-03T14:30:05Z", [(2026, 1, 3, 14, 30, 5)]),
         ("14:30", [(None, None, None, 14, 30)]),
+        ("20:0", [(None, None, None, 20, 0)]),
         ("2:30", [(None, None, None, 2, 30), (None, None, None, 14, 30)]),
         ("2:30 pm", [(None, None, None, 14, 30)]),
         ("9 AM", [(None, None, None, 9)]),
