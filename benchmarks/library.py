@@ -25,6 +25,7 @@ import numpy as np
 
 from agent.materials.passages.local import LocalEmbedder
 from agent.materials.passages.shelf import search
+from bots.service.audience import Audience
 from bots.service.library.keeping import add
 from bots.service.library.library import Library
 from storage.database import locate
@@ -73,7 +74,7 @@ class Bench:
         self.library = Library(store, embedder, None, print)
 
     async def found(self, scope, query, *, meaning, choosy=False):
-        shelf = await self.library.shelf(scope)
+        shelf = await self.library.shelf(Audience(scope))
         return (await search([shelf], query, self.embedder if meaning else None, TOP, choosy=choosy)).sources
 
     async def report(self, title, cases):

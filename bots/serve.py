@@ -30,6 +30,7 @@ log = logging.getLogger(__name__)
 LAST_SECOND = 23  # after SIGTERM; hosts commonly kill at 25 or 30
 LOCK_SECONDS = 2
 HOUSEKEEPING_SECONDS = 3600
+COPIES_SECONDS = 20  # /forget promises a minute, whichever process it was sent to
 
 NO_MODEL = (
     "No model is set. Set LLM_PROVIDER and LLM_API_KEY (or LLM_BASE_URL and LLM_MODEL), "
@@ -90,7 +91,9 @@ async def run(settings: Settings, *, listen: bool, work: bool, test_jail: bool =
         http = serving_http(bot, deliveries if listen else None, listening)
         await stack.enter_async_context(_closing_together(jobs.running(queues, work=work), http))
         stack.callback(api.close_within, DRAIN_SECONDS)
-        await stack.enter_async_context(background(_keep_house(bot)))
+        await stack.enter_async_context(
+            background(_keep_house(bot), every(COPIES_SECONDS, store.files.drop_copies, first_after=0))
+        )
         if not listen:
             log.info("Running jobs for %s.", " and ".join(platforms) or "no platform")
             await asyncio.Event().wait()
@@ -142,6 +145,5 @@ async def _keep_house(bot: Bot) -> None:
         if days := bot.settings.mullover_retention_days:
             await erase_before(bot.store.database, time.time() - days * 86400)
         await tidy(bot.store.database, time.time())
-        await bot.store.files.drop_copies()
 
     await every(HOUSEKEEPING_SECONDS, clean, first_after=0)

@@ -35,6 +35,10 @@ class Candidate:
     at: float
     files: tuple[Attachment, ...]  # bare handles
 
+    @property
+    def chat(self) -> str:
+        return _chat_of(self.conversation)
+
 
 candidates = sa.Table(
     "candidates",
@@ -58,6 +62,10 @@ column = candidates.c
 _SELECT = sa.select(*(column[name] for name in Candidate.__dataclass_fields__)).order_by(column.id)
 
 
+def _chat_of(conversation: str) -> str:
+    return ":".join(conversation.split(":")[:2])
+
+
 def _candidate(row: Row) -> Candidate:
     return replace(Candidate(*row), stage=Stage(row.stage))
 
@@ -76,8 +84,16 @@ class Candidates:
     async def in_stage(self, stage: Stage) -> list[Candidate]:
         return await self._select(column.stage == stage)
 
+    async def chats(self) -> dict[int, str]:
+        """Where each came from, by its id."""
+        rows = await self._database.execute(sa.select(column.id, column.conversation))
+        return {row.id: _chat_of(row.conversation) for row in rows}
+
     async def of_message(self, message_id: int) -> list[Candidate]:
         return await self._select(column.message_id == message_id)
+
+    async def of_conversations(self, conversations: Collection[str]) -> list[Candidate]:
+        return await self._select(column.conversation.in_(conversations))
 
     async def awaiting_answer(self, person: str, conversations: Collection[str], since: float) -> Candidate | None:
         theirs = (column.person == person, column.conversation.in_(conversations), column.at > since)

@@ -1,19 +1,69 @@
-"""Erasing content, by person or by age."""
+"""Erasing content: by message, by person or by age."""
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass
 
 import sqlalchemy as sa
+from sqlalchemy.ext.asyncio import AsyncConnection
 
+from agent.types import Attachment
 from storage.calls import calls, discard_results
 from storage.candidates import Stage, candidates
 from storage.database import Database
-from storage.documents import documents, erase_documents
-from storage.files import erase_unheld
+from storage.documents import EVERYONE, documents, erase_documents
+from storage.files import erase_unheld, file_holders
 from storage.messages import MessageKind, messages
 from storage.paces import paces
 from storage.preferences import preferences
 from storage.run_erasure import erase_runs_before, erase_team_items
+from storage.runs import runs
 
 BATCH = 1000  # rows in one statement, so that nothing else waits long for the database
 USAGE_KEPT_SECONDS = 35 * 86400
+
+_HELD_BY_A_MESSAGE = file_holders.c.holder_table == messages.name
+
+
+@dataclass(frozen=True, slots=True)
+class Rewrite:
+    id: int  # a message's
+    changes: Mapping[str, object]  # by column
+    files: Sequence[Attachment] | None  # all that it still holds; None if that is unchanged
+
+
+@dataclass(frozen=True, slots=True)
+class Erased:
+    messages: list[tuple[int, MessageKind, str]]  # each one's id, kind and conversation
+    runs_left: list[int]  # evals of files that the person sent
+    files_left: int = 0  # of theirs, which something of someone else's holds too
+
+
+async def rewrite(database: Database, rewrites: Sequence[Rewrite], candidate_ids: Collection[int]) -> None:
+    """A new revision makes a question that is being answered begin again."""
+
+    async def work(connection: AsyncConnection) -> None:
+        for each in rewrites:
+            update = messages.update().where(messages.c.id == each.id)
+            await connection.execute(update.values(revision=messages.c.revision + 1, **each.changes))
+            if each.files is not None:
+                others = file_holders.c.file.not_in([file.id for file in each.files])
+                its = (_HELD_BY_A_MESSAGE, file_holders.c.holder_id == each.id)
+                await connection.execute(file_holders.delete().where(*its, others))
+
+    await _erase_candidates(database, candidate_ids)
+    await database.transaction(work)
+    await _sweep(database)
+    await _leave_no_trace(database)
+
+
+async def conversations_shared_by(database: Database, person: str) -> list[str]:
+    """Those in which someone else may have been answered from this person's words or files."""
+    incoming = sa.type_coerce(messages.c.incoming, sa.Text)
+    quotes_them = incoming.contains(f'"sender": "{person}"', autoescape=True)
+    read_their_file = messages.c.id.in_(sa.select(file_holders.c.holder_id).where(file_holders.c.sender == person))
+    theirs = sa.select(messages.c.conversation).where((messages.c.sender == person) | quotes_them | read_their_file)
+    shared = (messages.c.conversation.in_(theirs.correlate(None)), messages.c.sender != person)
+    return [name for (name,) in await database.execute(sa.select(messages.c.conversation).where(*shared).distinct())]
 
 
 async def candidates_quoting(database: Database, person: str) -> list[int]:
@@ -22,11 +72,11 @@ async def candidates_quoting(database: Database, person: str) -> list[int]:
     return [row.id for row in rows if person == row.person or person in row.authors]
 
 
-async def erase_person(database: Database, person: str) -> list[tuple[int, MessageKind, str]]:
-    """Returns each erased message's id, kind and conversation. Token counts stay, or this would reset a budget."""
-    theirs = await candidates_quoting(database, person)
-    await erase_team_items(database, theirs)
-    await database.execute(candidates.delete().where(candidates.c.id.in_(theirs)))
+async def erase_person(database: Database, person: str) -> Erased:
+    """Token counts stay, or this would reset a budget."""
+    asked_for = runs.c.origin.in_(sa.select(messages.c.id).where(messages.c.sender == person))
+    left = await database.execute(sa.select(runs.c.id).where(asked_for, runs.c.home != EVERYONE).order_by(runs.c.id))
+    await _erase_candidates(database, await candidates_quoting(database, person))
     await database.execute(preferences.delete().where(preferences.c.owner == person))
     await discard_results(database, calls.c.person == person)
     erased = await database.execute(
@@ -35,9 +85,9 @@ async def erase_person(database: Database, person: str) -> list[tuple[int, Messa
         .returning(messages.c.id, messages.c.kind, messages.c.conversation)
     )
     await erase_documents(database, documents.c.owner == person)
-    await erase_unheld(database)
+    await _sweep(database)
     await _leave_no_trace(database)
-    return [(row.id, MessageKind(row.kind), row.conversation) for row in erased]
+    return Erased([(row.id, MessageKind(row.kind), row.conversation) for row in erased], [run.id for run in left])
 
 
 async def erase_before(database: Database, moment: float) -> None:
@@ -58,8 +108,22 @@ async def erase_before(database: Database, moment: float) -> None:
 async def tidy(database: Database, now: float) -> None:
     """Drop the bookkeeping that nothing reads any more."""
     await _delete(database, calls, calls.c.at < now - USAGE_KEPT_SECONDS)
-    await erase_unheld(database)  # one may have been kept just as its question was erased
+    await _sweep(database)  # one may have been kept just as its question was erased
     await database.execute(paces.delete().where(paces.c.due < now))
+
+
+async def _erase_candidates(database: Database, ids: Collection[int]) -> None:
+    await erase_team_items(database, ids)
+    await database.execute(candidates.delete().where(candidates.c.id.in_(ids)))
+
+
+async def _sweep(database: Database) -> None:
+    """Erase the files that nothing needs. A question may have kept one just after it was deleted."""
+    unanswered = sa.exists().where(
+        messages.c.id == file_holders.c.holder_id, messages.c.stopped, messages.c.outcome.is_(None)
+    )
+    await database.execute(file_holders.delete().where(_HELD_BY_A_MESSAGE, unanswered))
+    await erase_unheld(database)
 
 
 async def _delete(database: Database, table: sa.Table, *conditions: sa.ColumnElement[bool]) -> None:

@@ -4,6 +4,7 @@ import asyncio
 import hashlib
 import os
 import time
+from collections.abc import Collection, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -17,6 +18,7 @@ from storage.schema import Id, metadata
 
 PART_BYTES = 1 << 20  # so that no statement keeps the database busy, and no file is in memory twice
 COPY_SECONDS = 3600
+IDS_AT_ONCE = 500
 
 file_parts = sa.Table(
     "file_parts",
@@ -32,6 +34,10 @@ file_holders = sa.Table(
     sa.Column("file", sa.Text, primary_key=True),
     sa.Column("holder_table", sa.Text, primary_key=True),
     sa.Column("holder_id", Id, primary_key=True),
+    # For an upload, the message that it came with and who sent that. A colleague's question may be what read it.
+    sa.Column("source", sa.Text),
+    sa.Column("sender", sa.Text),
+    sa.Index("file_holders_by_source", "source"),
 )
 
 
@@ -55,13 +61,12 @@ class StoredFiles:
 
     def held_by(self, table: sa.Table, row_id: int) -> "HeldFiles":
         """What is kept through this is erased with that row."""
-        return HeldFiles(self, table.name, row_id)
+        return HeldFiles(self, {"holder_table": table.name, "holder_id": row_id})
 
-    async def keep(self, content: bytes, holder_table: str, holder_id: int) -> str:
+    async def keep(self, content: bytes, holder: Mapping[str, object]) -> str:
         database, file_id = self._database, await asyncio.to_thread(id_of, content)
-        holder = {"file": file_id, "holder_table": holder_table, "holder_id": holder_id}
         # The holder comes first, since parts that have none may be erased at any moment.
-        await database.execute(database.insert(file_holders).on_conflict_do_nothing(), holder)
+        await database.execute(database.insert(file_holders).on_conflict_do_nothing(), {"file": file_id, **holder})
         stored = await self._positions(file_id)
         for position, start in enumerate(range(0, len(content), PART_BYTES)):
             if position not in stored:
@@ -71,7 +76,7 @@ class StoredFiles:
 
     async def path(self, file_id: str) -> Path:
         """Raises FileNotFoundError if it has been erased."""
-        if not await self._is_held(file_id):
+        if not await self.still_held([file_id]):
             raise FileNotFoundError(file_id)
         copy = self._copies / file_id
         try:
@@ -83,14 +88,25 @@ class StoredFiles:
 
     async def drop_copies(self) -> None:
         """Those of erased files, and those that have not been used lately."""
-        for copy in list(self._copies.glob("*")):
+        copies = list(self._copies.glob("*"))
+        held = await self.still_held([copy.name for copy in copies])
+        for copy in copies:
             with suppress(FileNotFoundError):  # another process was quicker
-                is_erased = not copy.suffix and not await self._is_held(copy.name)
+                is_erased = not copy.suffix and copy.name not in held
                 if is_erased or copy.stat().st_mtime < time.time() - COPY_SECONDS:
                     copy.unlink()
 
-    async def _is_held(self, file_id: str) -> bool:
-        return bool(await self._database.execute(file_holders.select().where(file_holders.c.file == file_id).limit(1)))
+    async def still_held(self, file_ids: Collection[str]) -> set[str]:
+        ids, held = list(file_ids), set[str]()
+        for start in range(0, len(ids), IDS_AT_ONCE):
+            wanted = file_holders.c.file.in_(ids[start : start + IDS_AT_ONCE])
+            held.update(file for (file,) in await self._database.execute(sa.select(file_holders.c.file).where(wanted)))
+        return held
+
+    async def brought_by(self, **origin: str) -> set[tuple[int, str]]:
+        """The uploads of a `source` or a `sender`, each with the message that holds it."""
+        query = sa.select(file_holders.c.holder_id, file_holders.c.file).filter_by(**origin)
+        return {(row.holder_id, row.file) for row in await self._database.execute(query)}
 
     async def _positions(self, file_id: str) -> list[int]:
         query = sa.select(file_parts.c.position).where(file_parts.c.file == file_id).order_by(file_parts.c.position)
@@ -122,11 +138,14 @@ class HeldFiles:
     """The `Files` of one question."""
 
     _files: StoredFiles
-    _table: str
-    _row_id: int
+    _holder: Mapping[str, object]
+
+    def brought_by(self, source: str, sender: str) -> "HeldFiles":
+        """What is kept through this is also erased with that message, or with its sender."""
+        return HeldFiles(self._files, {**self._holder, "source": source, "sender": sender})
 
     async def keep(self, content: bytes) -> str:
-        return await self._files.keep(content, self._table, self._row_id)
+        return await self._files.keep(content, self._holder)
 
     async def path(self, file_id: str) -> Path:
         return await self._files.path(file_id)

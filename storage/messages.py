@@ -39,6 +39,8 @@ class Conclusion:
     notes: tuple[str, ...] = ()  # for the asker, such as why a file was not read
     alone: bool = False  # nobody but the asker had spoken in the conversation
     sent: tuple[str, ...] = ()  # what has followed the answer's messages: files, and word that it is ready
+    read_from: float = 0  # it saw no message that was sent before this
+    erased: bool = False  # the solution held something that was taken back since, and is now empty
 
 
 @dataclass(frozen=True, slots=True)
@@ -142,6 +144,7 @@ _UNACKNOWLEDGED = sa.select(column.id, column.conversation).where(
 )
 _UPDATE = messages.update().where(column.id == sa.bindparam("message_id"))
 _UPDATE_IF_UNDONE = _UPDATE.where(~column.done).returning(column.id)
+_UPDATE_IF_ANSWERED = _UPDATE.where(column.outcome.is_not(None))
 _UPDATE_IF_OPEN = _UPDATE.where(
     column.revision == sa.bindparam("known_revision"), column.outcome.is_(None), ~column.stopped, ~column.done
 ).returning(column.id)
@@ -196,6 +199,11 @@ class Messages:
     async def latest(self, conversation: str, limit: int, before: int = LAST_ID) -> list[StoredMessage]:
         """What people said in a conversation, newest first."""
         return await self._prepared(_LATEST, conversation=conversation, limit=limit, before=before)
+
+    async def since(self, conversations: Collection[str], moment: float) -> list[StoredMessage]:
+        """Messages of every kind, oldest first."""
+        wanted = (column.conversation.in_(conversations), column.received_at >= moment)
+        return await self._select(_SELECT.where(*wanted).order_by(column.id))
 
     async def first_question(self, conversation: str) -> StoredMessage | None:
         query = _SELECT.where(column.conversation == conversation, column.kind == MessageKind.QUESTION)
@@ -256,6 +264,12 @@ class Messages:
         """False if it has been delivered."""
         return bool(await self._database.prepared(_UPDATE_IF_UNDONE, {"message_id": message.id, "stopped": True}))
 
+    async def stop_chat(self, chat: str) -> None:
+        """Every open question in it, whatever its thread."""
+        within = (column.conversation == chat) | column.conversation.startswith(f"{chat}:")
+        update = messages.update().where(~column.done, column.kind == MessageKind.QUESTION, within)
+        await self._database.execute(update.values(stopped=True))
+
     async def conclude(self, message: StoredMessage, outcome: Conclusion) -> bool:
         """False if the question was stopped, changed, erased or answered in the meantime."""
         return bool(await self._database.prepared(_UPDATE_IF_OPEN, _as_known(message) | {"outcome": outcome}))
@@ -264,7 +278,8 @@ class Messages:
         await self._database.prepared(_UPDATE, {"message_id": message_id, "posted": tuple(posted)})
 
     async def set_outcome(self, message_id: int, outcome: Conclusion) -> None:
-        await self._database.prepared(_UPDATE, {"message_id": message_id, "outcome": outcome})
+        """One that was erased meanwhile stays so."""
+        await self._database.prepared(_UPDATE_IF_ANSWERED, {"message_id": message_id, "outcome": outcome})
 
     async def finish(self, message_id: int) -> None:
         await self._database.prepared(_UPDATE, {"message_id": message_id, "done": True, "notice": None})

@@ -9,6 +9,7 @@ from sqlalchemy.ext.asyncio import AsyncConnection
 
 from agent.evals.types import Dataset, Item, Run
 from storage.database import Database, Row
+from storage.documents import EVERYONE
 from storage.schema import Id, Json, metadata
 
 PAGE = 500  # items in one statement
@@ -33,6 +34,7 @@ class StoredRun:
     round: int  # how often it has been started or resumed
     follower: int | None  # the message whose job shows this round in chat; None in a terminal
     files_sent: int
+    home: str  # the chat that its files were sent in, or else everyone
 
     @property
     def id(self) -> int:
@@ -63,6 +65,7 @@ runs = sa.Table(
     sa.Column("round", sa.Integer, nullable=False, default=0),
     sa.Column("follower", Id),
     sa.Column("files_sent", sa.Integer, nullable=False, default=0),
+    sa.Column("home", sa.Text, nullable=False, server_default=EVERYONE),
     sqlite_autoincrement=True,  # people, buttons and stored calls name a run by its id, so it must never return
 )
 run_items = sa.Table(
@@ -89,11 +92,17 @@ class Runs:
     def __init__(self, database: Database) -> None:
         self._database = database
 
-    async def add(self, record: Run, dataset: Dataset, concurrency: int, origin: int | None = None) -> StoredRun:
+    async def add(
+        self, record: Run, dataset: Dataset, concurrency: int, origin: int | None = None, home: str = EVERYONE
+    ) -> StoredRun:
         """Store a run that waits to be started. It gets its id here."""
         items = dataset.items
         fields = {"record": record, "notes": dataset.notes, "size": len(items), "concurrency": concurrency}
-        insert = runs.insert().values(at=time.time(), origin=origin, follower=origin, **fields).returning(*_FIELDS)
+        insert = (
+            runs.insert()
+            .values(at=time.time(), origin=origin, follower=origin, home=home, **fields)
+            .returning(*_FIELDS)
+        )
 
         async def work(connection: AsyncConnection) -> StoredRun:
             run = _run((await connection.execute(insert)).one())

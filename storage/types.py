@@ -30,8 +30,9 @@ class Person:
     name: str = ""
     language: Language | None = None  # their client's, where the platform tells
     bot: bool = False
-    external: bool = False  # from another organisation, in a shared channel
+    external: bool = False  # a guest, or from another organisation
     anonymous: bool = False  # speaks as the group, so the id proves nothing
+    unidentified: bool = False  # could not be looked up, so may be external after all
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,6 +43,15 @@ class Upload:
     handle: str  # what the platform needs in order to fetch it; never a secret
     size: int | None = None
     media_type: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Quoted:
+    """Another message of the chat, whose words and files came along with a reply to it and are still its sender's."""
+
+    id: str
+    sender: str
+    uploads: tuple[Upload, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)
@@ -59,6 +69,7 @@ class Incoming:
     continues: bool = False  # may belong to the message just before it: an album's item, a forward
     edited_at: float = 0  # by the platform's clock, if this is a later wording
     heard: str = ""  # what was said in its recordings, which its text or quotes then hold in their place
+    quoted: Quoted | None = None
 
     @property
     def is_check(self) -> bool:
@@ -68,6 +79,14 @@ class Incoming:
     @property
     def typed(self) -> str:
         return "" if self.text == self.heard else self.text
+
+    @property
+    def is_empty(self) -> bool:
+        return not (self.text or self.quotes or self.uploads)
+
+    def has(self, upload: Upload) -> bool:
+        """A file's handle may differ each time that the platform describes it."""
+        return any((own.name, own.size) == (upload.name, upload.size) for own in self.uploads)
 
     def without_content(self) -> "Incoming":
         return Incoming(self.place, self.id, self.sender, "", self.sent_at)

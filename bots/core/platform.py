@@ -51,6 +51,14 @@ class Desk(Protocol):
         """Store a message. A second delivery is harmless."""
         ...
 
+    async def amend(self, now: Incoming, was: Incoming | None = None) -> None:
+        """A message was edited, or deleted if `now` is empty. `was` is its last wording, if the platform tells."""
+        ...
+
+    async def leave(self, place: Place) -> None:
+        """The bot was blocked there, or removed."""
+        ...
+
     async def set_aside(self, message: Incoming) -> None:
         """Give up on a message that `receive` keeps failing on, and tell its sender."""
         ...

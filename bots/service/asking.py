@@ -10,9 +10,11 @@ from agent.models.protocol import Completion, Request
 from agent.steps import Observer, Step, StepKind
 from agent.strategies import Toolkit, check, solve
 from agent.types import Question, Solution
+from bots.service.audience import NO_CHAT, Audience
 from bots.service.consulting import Consultation
 from bots.service.engine import Engine
 from bots.service.replay import Replay, replayed
+from storage.documents import EVERYONE
 
 _DOWN = Phrase("Answered without {servers}, which could not be reached.", "无法连接 {servers}，回答未使用其数据。")
 
@@ -26,7 +28,7 @@ async def ask(
     observer: Observer | None = None,
     replay: Replay | None = None,
     files: Files | None = None,
-    chat: str = "",
+    audience: Audience = NO_CHAT,
     person: str = "",
     checking: str = "",
     harder: bool = False,
@@ -36,14 +38,15 @@ async def ask(
 ) -> Solution:
     """With `replay`, every call is stored, and those that it already holds are not made again.
 
-    `chat` adds that chat's own documents to the library. Without `search`, no link is opened either.
+    `audience` decides which documents and outside tools there are. Without `search`, no link is opened either.
     `checking` is someone else's reply to the question: it is checked, and no answer is written.
     Raises MulloverError when there is no answer at all.
     """
     toolkit = await engine.toolkit(model, search=search, fallback=fallback)
-    outside, down = await engine.outside.offer() if strategy == "verified" and not checking else ((), [])
+    reaches_out = strategy == "verified" and not checking and audience.may_see(EVERYONE)
+    outside, down = await engine.outside.offer() if reaches_out else ((), [])
     toolkit = replace(toolkit, files=(files := files or engine.files), person=person, offered=outside)
-    consultation = Consultation(engine.reading_room, question, await engine.models.described(model), files, chat)
+    consultation = Consultation(engine.reading_room, question, await engine.models.described(model), files, audience)
     if search:
         await consultation.open_links(tools=strategy == "verified")
     toolkit = await consultation.equip(toolkit, with_library=library)

@@ -17,8 +17,10 @@ from agent.strategies import Toolkit
 from agent.tokens import tokens_in
 from agent.tools.protocol import Tool, ToolResult
 from agent.types import Attachment, Question, Solution
+from bots.service.audience import Audience
 from bots.service.reading_room import ReadingRoom
 from bots.service.window import Window
+from storage.documents import EVERYONE
 
 if TYPE_CHECKING:
     from agent.materials.passages.shelf import Shelf
@@ -29,6 +31,10 @@ LINKS_ARE_OFF = Phrase(
     "🔗 I did not open the link. Paste the text that matters.", "🔗 我没有打开链接。如有需要，请粘贴相关文字。"
 )
 NO_LIBRARY = Phrase("📚 The library was not searched. {reason}", "📚 未能检索资料库。{reason}")
+NOT_KNOWN = Phrase(
+    "I could not confirm that you are a member here. Ask again in a minute, or have an admin /allow you.",
+    "我无法确认你是这里的成员。请过一分钟再问，或请管理员用 /allow 添加你。",
+)
 NOT_FROM_A_PERSON = Phrase(
     "only a link that a person wrote or a search returned may be opened, exactly as it was given.",
     "只能原样打开用户写下的或搜索返回的链接。",
@@ -36,14 +42,14 @@ NOT_FROM_A_PERSON = Phrase(
 
 
 class Consultation:
-    """`chat` is where the question was asked. Without one, only the library that everyone sees is searched."""
-
-    def __init__(self, room: ReadingRoom, question: Question, model: ModelSpec, files: Files, chat: str = "") -> None:
+    def __init__(
+        self, room: ReadingRoom, question: Question, model: ModelSpec, files: Files, audience: Audience
+    ) -> None:
         self.question = question
         self._room = room
         self._model = model
         self._files = files
-        self._chat = chat
+        self._audience = audience
         self._linked = Reading()
         self._permitted: set[str] = set()
         self._on_desk: list[Attachment] = []
@@ -122,13 +128,19 @@ class Consultation:
         )
 
     async def _library(self) -> "Shelf | None":
+        if not self._room.has_library:
+            return None
+        chat, language = self._audience.chat, self.question.language
         try:
-            shelf = await (await self._room.library()).shelf(self._chat) if self._room.has_library else None
-            if shelf and self._chat in shelf.scopes:
-                self._chats_own = [entry.name for entry in (await shelf.catalogues.of(self._chat)).entries]
+            library = await self._room.library()
+            shelf = await library.shelf(self._audience)
+            if shelf and chat in shelf.scopes:
+                self._chats_own = [entry.name for entry in (await shelf.catalogues.of(chat)).entries]
+            if not self._audience.may_see(EVERYONE) and await library.shelf():
+                self._add(Reading(notes=(NO_LIBRARY(language, reason=NOT_KNOWN(language)),)))
         except MulloverError as error:
             log.warning("%s", error)
-            self._add(Reading(notes=(NO_LIBRARY(self.question.language, reason=error),)))
+            self._add(Reading(notes=(NO_LIBRARY(language, reason=error),)))
             return None
         return shelf
 

@@ -18,7 +18,7 @@ from bots.slack.people import People
 from bots.slack.render import Page, render
 from bots.slack.threads import read_thread
 from bots.slack.translation import Translator
-from storage.types import Incoming, Place, Upload
+from storage.types import Incoming, Person, Place, Upload
 
 
 class Slack:
@@ -26,7 +26,7 @@ class Slack:
     single_listener = False
     has_threads = True
     progress_interval = 3.0
-    draft_interval = 1.2
+    draft_interval = 3.0  # as Slack advises for a reply that is streamed by edits
 
     def __init__(
         self,
@@ -40,8 +40,8 @@ class Slack:
         self._signing_secret = signing_secret
         self._api = Api(bot_token, api_url)
         self._people = People(self._api)
-        self._assistant = Assistant(self._api)
         self._tasks = Tasks()
+        self._assistant = Assistant(self._api, self._tasks)
         self._listener = Listener(self._api, app_token, self._tasks.start)
 
     def routes(self, desk: Desk) -> Sequence[web.RouteDef]:
@@ -77,6 +77,9 @@ class Slack:
     async def notify(self, question: Incoming, text: str) -> None:
         await sending.notify(self._api, question, text)
 
+    async def whisper(self, request: Incoming, page: Page) -> None:
+        await sending.whisper(self._api, request, page)
+
     async def upload(self, place: Place, files: Sequence[File]) -> None:
         await transfers.upload(self._api, place, files)
 
@@ -85,6 +88,9 @@ class Slack:
 
     async def thread(self, message: Incoming) -> Sequence[Incoming]:
         return await read_thread(self._api, Translator(self._api, self._people), message)
+
+    async def identify(self, person: Person) -> Person:
+        return await self._people.identified(person)
 
     async def set_activity(self, question: Incoming, activity: str) -> None:
         await (self._assistant.show_busy(question, activity) if activity else self._assistant.show_idle(question.place))

@@ -4,12 +4,15 @@ import asyncio
 import logging
 import time
 import warnings
+from weakref import WeakValueDictionary
 
 from agent.language import Language, Phrase
 from bots.core.delivery.markup.spans import clipped
-from bots.core.delivery.outlet import PlatformError, RateLimited, Unreachable
+from bots.core.delivery.outlet import PlatformError, Unreachable
+from bots.core.network import Backoff
+from bots.service.upkeep import Tasks
 from bots.slack.api import Api, Json
-from bots.slack.errors import NOT_A_MEMBER, Refused
+from bots.slack.errors import Refused
 from storage.types import Incoming, Place
 
 logger = logging.getLogger(__name__)
@@ -35,65 +38,88 @@ PROMPTS = (
     ),
 )
 
+SUGGESTIONS = "assistant.threads.setSuggestedPrompts"
 SESSION = "agents.sessions.setStatus"
 STATUS_LINE = "assistant.threads.setStatus"  # retires in February 2027; until then it serves apps that are no agents
 DEADLINE = 3.0
 REST_AFTER_REFUSAL = 3600
 LONGEST_TITLE = 80
-PAUSES_BEFORE_CLEARING = (0, 0.5, 2)
-_ABOUT_ONE_PLACE = (*NOT_A_MEMBER, "invalid_arguments", "invalid_thread_ts", "is_archived", "thread_not_found")
+TRIES_TO_END = 8
+PATIENCE_TO_END = 3.0  # seconds; after that the tries go on in the background
+# Any other refusal, such as not_authorized, no_permission or user_not_found, is about one thread or one person.
+_ABOUT_THE_WHOLE_APP = (
+    "deprecated_endpoint",
+    "enterprise_is_restricted",
+    "feature_disabled",
+    "is_bot",
+    "method_deprecated",
+    "missing_scope",
+    "not_allowed_token_type",
+    "unknown_method",
+)
 
 warnings.filterwarnings("ignore", f"{STATUS_LINE} is deprecated")
 
 
 class Assistant:
-    def __init__(self, api: Api) -> None:
+    def __init__(self, api: Api, tasks: Tasks) -> None:
         self._api = api
+        self._tasks = tasks
         self._resting_until: dict[str, float] = {}  # by method
+        self._shown_by: dict[Place, str] = {}  # the method that has made each thread look busy
+        self._endings: WeakValueDictionary[Place, asyncio.Task[None]] = WeakValueDictionary()
 
     async def suggest_prompts(self, channel: str, thread: str | None, language: Language) -> None:
         prompts = [{"title": title(language), "message": message(language)} for title, message in PROMPTS]
         arguments: Json = {"channel_id": channel, "prompts": prompts}
         if thread:
             arguments["thread_ts"] = thread
-        await self._try("assistant.threads.setSuggestedPrompts", arguments)
+        if not self._rests(SUGGESTIONS):
+            await self._try(SUGGESTIONS, arguments)
 
     async def show_busy(self, question: Incoming, activity: str) -> None:
         """A session that is processing has Slack's own Stop. Its title counts only when it is first made."""
+        if not (place := question.place).thread:
+            return
+        if ending := self._endings.pop(place, None):
+            ending.cancel()
         session = {"status": "processing", "initiator_user_id": question.sender.id.removeprefix("slack:")}
         if title := clipped(" ".join(question.text[: 2 * LONGEST_TITLE].split()), LONGEST_TITLE):
             session["title"] = title
-        await self._set(question.place, session, activity)
-
-    async def show_idle(self, place: Place) -> None:
-        """Left alone, a session would go on showing as busy for an hour."""
-        for pause in PAUSES_BEFORE_CLEARING:
-            await asyncio.sleep(pause)
-            if await self._set(place, {"status": "active"}, ""):
+        for method, status in ((SESSION, session), (STATUS_LINE, {"status": activity})):
+            if not self._rests(method) and not isinstance(await self._try(method, _thread(place) | status), Refused):
+                self._shown_by[place] = method
                 return
 
-    async def _set(self, place: Place, session: Json, line: str) -> bool:
-        if not place.thread:
-            return True
-        thread = {"channel_id": place.chat, "thread_ts": place.thread}
-        is_settled = await self._try(SESSION, thread | session)
-        return await self._try(STATUS_LINE, thread | {"status": line}) if self._rests(SESSION) else is_settled
+    async def show_idle(self, place: Place) -> None:
+        """Left alone, a session would show as busy for an hour. Nobody waits long for it to be ended."""
+        method = self._shown_by.pop(place, None)
+        if place.thread and (method or not self._rests(SESSION)):  # another process may have begun it
+            self._endings[place] = ending = self._tasks.start(self._end(place, method or SESSION))
+            await asyncio.wait([ending], timeout=PATIENCE_TO_END)
+
+    async def _end(self, place: Place, method: str) -> None:
+        backoff = Backoff()
+        for _ in range(TRIES_TO_END):
+            error = await self._try(method, _thread(place) | {"status": "active" if method == SESSION else ""})
+            if not isinstance(error, Unreachable):
+                return
+            await backoff.pause(error)
 
     def _rests(self, method: str) -> bool:
         return time.monotonic() < self._resting_until.get(method, 0)
 
-    async def _try(self, method: str, arguments: Json) -> bool:
-        """False if it is worth another try."""
-        if self._rests(method):
-            return True
+    async def _try(self, method: str, arguments: Json) -> PlatformError | None:
         try:
             async with self._api.calling(DEADLINE) as client:
                 await client.api_call(method, json=arguments)
         except PlatformError as error:
             logger.info("Going without %s: %s", method, error)
-            if isinstance(error, RateLimited) and method != SESSION:  # a session must still be ended
-                self._resting_until[method] = time.monotonic() + error.seconds
-            elif isinstance(error, Refused) and error.code not in _ABOUT_ONE_PLACE:
+            if isinstance(error, Refused) and error.code in _ABOUT_THE_WHOLE_APP:
                 self._resting_until[method] = time.monotonic() + REST_AFTER_REFUSAL
-            return not isinstance(error, Unreachable)
-        return True
+            return error
+        return None
+
+
+def _thread(place: Place) -> Json:
+    return {"channel_id": place.chat, "thread_ts": place.thread}

@@ -13,7 +13,7 @@ from bots.slack.quotes import attached, body_of, own_words
 from bots.slack.text import without_mention
 from bots.slack.threads import listed
 from bots.slack.translation import Translator, place_of
-from storage.types import Incoming
+from storage.types import Incoming, Quoted
 
 SHORTCUT = "check_this"  # its callback_id in the manifest
 LOOK_BACK_SECONDS = 2.0  # of Slack's three
@@ -65,4 +65,5 @@ class Checking:
             text="/check",
             quotes=await self._translator.readable_quotes([quote for quote in quotes if quote.text]),
             uploads=said.uploads + request.uploads,
+            quoted=Quoted(said.id, said.sender.id, said.uploads),
         )

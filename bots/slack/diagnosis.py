@@ -15,7 +15,7 @@ SCOPES = {
     "groups:history": "threads in private channels",
     "im:history": "direct messages",
     "mpim:history": "threads in group messages",
-    "users:read": "names and languages",
+    "users:read": "names, and telling members from guests",
 }
 NO_WAY_IN = "Slack cannot reach the bot. Set SLACK_APP_TOKEN for Socket Mode, or SLACK_SIGNING_SECRET for HTTP."
 

@@ -7,7 +7,7 @@ import aiohttp_socks
 from slack_sdk.errors import SlackApiError, SlackClientError
 from slack_sdk.web.async_slack_response import AsyncSlackResponse
 
-from bots.core.delivery.outlet import BadSetting, MessageGone, PlatformError, RateLimited, Unreachable
+from bots.core.delivery.outlet import BadSetting, MessageGone, PlatformError, RateLimited, ShutOut, Unreachable
 
 FAILURES = (
     SlackClientError,
@@ -18,8 +18,8 @@ FAILURES = (
     OSError,  # timeouts among them
     EOFError,
 )
-NOT_A_MEMBER = ("channel_not_found", "not_in_channel")
 
+_NOT_A_MEMBER = ("channel_not_found", "not_in_channel")
 _BAD_TOKEN = (
     "account_inactive",
     "invalid_auth",
@@ -48,6 +48,10 @@ class BadToken(Refused, BadSetting):
     """Wrong or revoked."""
 
 
+class NotAMember(Refused, ShutOut):
+    """The bot was never in the channel, or has been removed."""
+
+
 def translated(failure: Exception, token_setting: str) -> PlatformError:
     response = failure.response if isinstance(failure, SlackApiError) else None
     if not isinstance(response, AsyncSlackResponse):
@@ -73,6 +77,6 @@ def _refusal(code: str, token_setting: str, needed_scope: str) -> Refused:
         return BadToken(f"Slack refused {token_setting} ({code}). Set it to {_TOKEN_SOURCES[token_setting]}.", code)
     if code == "missing_scope":
         return Refused(f"The Slack app lacks {needed_scope}. Add it under OAuth & Permissions, and reinstall.", code)
-    if code in NOT_A_MEMBER:
-        return Refused(f"The bot is not in that Slack channel ({code}). Add it with /invite.", code)
+    if code in _NOT_A_MEMBER:
+        return NotAMember(f"The bot is not in that Slack channel ({code}). Add it with /invite.", code)
     return Refused(f"Slack refused the call ({code}).", code)

@@ -19,10 +19,10 @@ from bots.slack import sending
 from bots.slack.api import INTAKE_DEADLINE, Api, Json
 from bots.slack.assistant import Assistant
 from bots.slack.checking import SHORTCUT, Checking
-from bots.slack.errors import NOT_A_MEMBER, Refused
+from bots.slack.errors import NotAMember
 from bots.slack.people import People
 from bots.slack.socket_mode import Spawn
-from bots.slack.translation import Translator, place_of_event
+from bots.slack.translation import CHANGES, Translator, place_of_event
 from storage.database import StorageError
 from storage.messages import key_of
 from storage.types import Incoming
@@ -79,11 +79,12 @@ class Intake:
 
     async def take(self, event: Json, shared: bool | None = None) -> None:
         # One at a time, so that a message which waits for a name is not overtaken by the next.
-        is_edit = event.get("subtype") == "message_changed"
-        place = place_of_event(event | event["message"] if is_edit else event)
-        async with self._turns.setdefault(place.conversation, asyncio.Lock()):
-            translate = self._translator.edit if is_edit else self._translator.event
-            if message := await translate(event, shared=shared):
+        async with self._turns.setdefault(place_of_event(event).conversation, asyncio.Lock()):
+            if event.get("subtype") in CHANGES:
+                if change := await self._translator.change(event, shared=shared):
+                    now, was = change
+                    await self._desk.amend(await self._checking.from_mention(now), was)
+            elif message := await self._translator.event(event, shared=shared):
                 await self._receive(await self._checking.from_mention(message))
 
     async def _receive(self, message: Incoming) -> None:
@@ -165,7 +166,7 @@ class Intake:
             async with self._api.calling(INTAKE_DEADLINE) as client:
                 await client.conversations_history(channel=channel, limit=1)
         except PlatformError as error:
-            return False if isinstance(error, Refused) and error.code in NOT_A_MEMBER else None
+            return False if isinstance(error, NotAMember) else None
         return True
 
 

@@ -3,6 +3,7 @@
 import asyncio
 import logging
 import time
+from contextlib import suppress
 
 from agent.language import Language
 from bots.core.delivery.outlet import PlatformError
@@ -14,6 +15,9 @@ logger = logging.getLogger(__name__)
 CACHE_SIZE = 5000
 PROFILE_LIFETIME = 3600
 FAILURE_LIFETIME = 60
+SLACKBOT = "USLACKBOT"
+
+_MARKS_OF_AN_OUTSIDER = ("is_restricted", "is_ultra_restricted", "is_stranger")  # the first two are guests
 
 
 class People:
@@ -26,22 +30,18 @@ class People:
     async def person(self, user: str, team: str | None = None, *, shared: bool | None = None) -> Person:
         """Where the payload says so, `team` is the user's workspace and `shared` whether outsiders are present."""
         ours = (await self._api.identity()).organisation
-        profile = await self._profile(user)
-        if profile:
-            # On Enterprise Grid a colleague may be in another workspace, and only their profile names the enterprise.
-            enterprise = profile.get("enterprise_user", {}).get("enterprise_id")
-            external = ours.isdisjoint((profile.get("team_id"), enterprise))
-        elif team:
-            external = team not in ours and shared is not False
-        else:
-            external = bool(shared)
-        return Person(
-            id=f"slack:{user}",
-            name=_name(profile) or user,
-            language=_language(profile),
-            bot=profile.get("is_bot", False) or user == "USLACKBOT",
-            external=external,
-        )
+        if profile := await self._profile(user):
+            return _person(user, profile, ours)
+        external = team not in ours and shared is not False if team else bool(shared)
+        return Person(f"slack:{user}", user, bot=user == SLACKBOT, external=external, unidentified=True)
+
+    async def identified(self, person: Person) -> Person:
+        """It waits for a slow look-up. After one that failed, they stay as they were."""
+        user = person.id.removeprefix("slack:")
+        with suppress(PlatformError):
+            if profile := await asyncio.shield(self._lookup(user)[1]):
+                return _person(user, profile, (await self._api.identity()).organisation)
+        return person
 
     async def is_human(self, user: str) -> bool:
         """False unless Slack says so. It waits for a slow look-up, since a question hangs on it."""
@@ -81,6 +81,18 @@ class People:
 def _is_stale(asked_at: float, lookup: asyncio.Task[Json]) -> bool:
     failed = lookup.done() and not lookup.result()
     return time.monotonic() - asked_at > (FAILURE_LIFETIME if failed else PROFILE_LIFETIME)
+
+
+def _person(user: str, profile: Json, ours: frozenset[str]) -> Person:
+    # On Enterprise Grid a colleague may be in another workspace, and only their profile names the enterprise.
+    theirs = (profile.get("team_id"), profile.get("enterprise_user", {}).get("enterprise_id"))
+    return Person(
+        id=f"slack:{user}",
+        name=_name(profile) or user,
+        language=_language(profile),
+        bot=profile.get("is_bot", False) or user == SLACKBOT,
+        external=ours.isdisjoint(theirs) or any(map(profile.get, _MARKS_OF_AN_OUTSIDER)),
+    )
 
 
 def _name(user: Json) -> str:

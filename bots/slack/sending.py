@@ -61,6 +61,15 @@ async def notify(api: Api, question: Incoming, text: str) -> None:
         await client.chat_postMessage(channel=place.chat, thread_ts=place.thread or None, text=mention + escape(text))
 
 
+async def whisper(api: Api, request: Incoming, page: Page) -> None:
+    """Slack shows such a message in a thread only if that has replies, so otherwise it goes in the channel."""
+    place = request.place
+    arguments = {"channel": place.chat, "user": request.sender.id.removeprefix("slack:")}
+    if place.thread not in ("", request.id, request.quoted and request.quoted.id):
+        arguments["thread_ts"] = place.thread
+    await _send(api, "chat.postEphemeral", arguments, page)
+
+
 async def respond(api: Api, response_url: str, text: str) -> None:
     """Tell the person who ran a shortcut something, even where the bot may not post."""
     if is_slacks(response_url, api.client.base_url):
@@ -75,7 +84,7 @@ async def show(api: Api, press: Press, outcome: str | Trace) -> None:
         if isinstance(outcome, Trace):
             await _show_trace(api, press, outcome)
         else:
-            await _whisper(api, press, outcome)
+            await _show_note(api, press, outcome)
     except PlatformError as error:
         logger.warning("Could not respond to a button in %s: %s", press.place.conversation, error)
 
@@ -86,7 +95,7 @@ async def _send(api: Api, method: str, arguments: Json, page: Page) -> str:
     async def send(text: str, blocks: Sequence[Json]) -> str:
         async with api.calling() as client:
             response = await client.api_call(method, json={**arguments, **_INERT, "text": text, "blocks": blocks})
-        return str(response["ts"])
+        return str(response["ts"] or response["message_ts"])
 
     forms = [page.blocks] if page.fallback_blocks == page.blocks else [page.blocks, page.fallback_blocks]
     for blocks in forms:
@@ -99,7 +108,7 @@ async def _send(api: Api, method: str, arguments: Json, page: Page) -> str:
     return await send(page.plain, [])  # an update that left `blocks` out would keep the old ones
 
 
-async def _whisper(api: Api, press: Press, note: str) -> None:
+async def _show_note(api: Api, press: Press, note: str) -> None:
     async with api.calling() as client:
         await client.chat_postEphemeral(
             channel=press.place.chat,

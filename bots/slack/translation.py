@@ -15,6 +15,9 @@ from bots.slack.quotes import quotes_of
 from bots.slack.text import mentioned_users, mentions_others, readable, with_ids, without_mention
 from storage.types import Incoming, Person, Place, Upload
 
+CHANGES = ("message_changed", "message_deleted")
+
+_TOMBSTONE = "tombstone"  # stands for a deleted file, or a deleted message that has replies
 # The other subtypes are edits, deletions, joins and the like.
 _SPEECH = (None, "bot_message", "file_share", "me_message", "thread_broadcast")
 _WORDLESS_COMMANDS = ("help", "new", "usage")  # so "/mullover new york's population?" is a question
@@ -30,8 +33,27 @@ def place_of(channel: str, thread: str = "") -> Place:
 
 def place_of_event(event: Json) -> Place:
     """A channel's message is answered in a thread, and a direct message wherever it stands."""
-    place = place_of(event["channel"], _thread_of(event))
-    return place if place.thread or place.private else replace(place, thread=event["ts"])
+    message = _subject_of(event)
+    place = place_of(event["channel"], _thread_of(message))
+    return place if place.thread or place.private else replace(place, thread=message["ts"])
+
+
+def _subject_of(event: Json) -> Json:
+    """The message that an event is, or is about."""
+    if event.get("subtype") not in CHANGES:
+        return event
+    return event.get("previous_message") or event.get("message") or {"ts": event.get("deleted_ts", event["ts"])}
+
+
+def _is_rewritten(before: Json, after: Json) -> bool:
+    """Removing a file or a preview does not mark a message as edited."""
+    has_less = len(_files_of(after)) < len(_files_of(before)) or len(quotes_of(after)) < len(quotes_of(before))
+    return has_less or ("edited" in after and after.get("text") != before.get("text"))
+
+
+def _files_of(message: Json) -> list[Json]:
+    forwarded = [file for attachment in message.get("attachments", ()) for file in attachment.get("files", ())]
+    return [file for file in (*message.get("files", ()), *forwarded) if file.get("mode") != _TOMBSTONE]
 
 
 def _thread_of(message: Json) -> str:
@@ -55,13 +77,24 @@ class Translator:
             return None
         return await self.message(event, place, shared=shared)
 
-    async def edit(self, event: Json, *, shared: bool | None) -> Incoming | None:
-        """A `message_changed`, which also comes when Slack unfurls a link or counts a reply."""
-        changed = {**event["message"], "channel": event["channel"]}
-        if not changed.pop("edited", None) or changed.get("text") == event.get("previous_message", {}).get("text"):
+    async def change(self, event: Json, *, shared: bool | None) -> tuple[Incoming, Incoming | None] | None:
+        """A message as it now reads, which is empty if it was deleted, and as it was.
+
+        Slack also tells of a change when it unfurls a link or counts a reply, and of each edit that a bot makes.
+        """
+        bot = await self._api.identity()
+        before, after = event.get("previous_message", {}), event.get("message", {})
+        place, ts, moment = place_of_event(event), _subject_of(event)["ts"], float(event["ts"])
+        is_deleted = "deleted_ts" in event or after.get("subtype") == _TOMBSTONE
+        if not (is_deleted or (await self.is_speech(after) and _is_rewritten(before, after))):
             return None
-        message = await self.event(changed, shared=shared)
-        return replace(message, edited_at=float(event["ts"])) if message else None
+        was = await self.message(before, place, shared=shared) if await self.is_speech(before) else None
+        if not is_deleted:
+            now = await self.message(after, place, shared=shared)
+            return None if now.sender.bot else (replace(now, edited_at=moment), was)
+        if bot.wrote(before):
+            place = place_of(place.chat, _thread_of(before))
+        return Incoming(place, ts, was.sender if was else Person(""), "", float(ts), edited_at=moment), was
 
     async def is_speech(self, message: Json) -> bool:
         """Whether someone other than the bot said this."""
@@ -73,12 +106,11 @@ class Translator:
         bot = await self._api.identity()
         encoded = message.get("text") or ""
         text, addressed = without_mention(encoded, bot.user), place.private or bot.user in mentioned_users(encoded)
-        forwarded = [file for attachment in message.get("attachments", ()) for file in attachment.get("files", ())]
         sender, names, quotes, uploads = await asyncio.gather(
             self._sender(message, shared, addressed),
             self._names(text),
             self.readable_quotes(quotes_of(message)),
-            asyncio.gather(*map(self._upload, [*message.get("files", ()), *forwarded])),
+            asyncio.gather(*map(self._upload, _files_of(message))),
         )
         return Incoming(
             place=place,

@@ -14,7 +14,7 @@ from bots.telegram.inbox import Inbox
 from bots.telegram.polling import Polling
 from bots.telegram.render import Page, render
 from bots.telegram.webhook import Webhook
-from storage.types import Incoming, Place, Upload
+from storage.types import Incoming, Person, Place, Upload
 
 WHOLE_BOT = Pace("telegram:all", interval=1 / 25, burst=5)  # 30 in any second
 
@@ -69,6 +69,9 @@ class Telegram:
     async def notify(self, question: Incoming, text: str) -> None:
         await sending.notify(self._api, question, text)
 
+    async def whisper(self, request: Incoming, page: Page) -> None:
+        await sending.whisper(self._api, request, page)
+
     async def upload(self, place: Place, files: Sequence[File]) -> None:
         for file in files:
             await sending.upload(self._api, place, file)
@@ -78,6 +81,9 @@ class Telegram:
 
     async def thread(self, message: Incoming) -> Sequence[Incoming]:
         return ()  # a bot cannot read a chat's history
+
+    async def identify(self, person: Person) -> Person:
+        return person  # an update says all that Telegram will
 
     async def set_activity(self, question: Incoming, activity: str) -> None:
         """Nothing: "typing…" cannot be cleared, so it would outlast an answer that arrives as an edit."""

@@ -11,11 +11,11 @@ from typing import Any
 from telegram import Bot, User, error
 
 from agent.proxy import proxy_for
-from bots.core.delivery.outlet import BadSetting, MessageGone, PlatformError, RateLimited, Unreachable
+from bots.core.delivery.outlet import BadSetting, MessageGone, PlatformError, RateLimited, ShutOut, Unreachable
 from bots.telegram.transport import CALL_SECONDS, Transport
 
 API_URL = "https://api.telegram.org"
-UPDATE_KINDS = ("message", "edited_message", "callback_query")
+UPDATE_KINDS = ("message", "edited_message", "callback_query", "my_chat_member")
 BAD_TOKEN = "TELEGRAM_BOT_TOKEN is not a token that Telegram knows. Copy it again from @BotFather."
 
 _TOKEN = re.compile(r"[\w:-]*[\w-]", re.ASCII)
@@ -87,7 +87,7 @@ def _translate(failure: error.TelegramError) -> PlatformError:
         case error.BadRequest():
             return Rejected(f"Telegram refused: {failure}")
         case error.Forbidden():
-            return PlatformError(f"Telegram refused: {failure}. Unblock the bot, or add it to the group again.")
+            return ShutOut(f"Telegram refused: {failure}. Unblock the bot, or add it to the group again.")
         case error.ChatMigrated():
             return PlatformError(f"The group has a new id. Allow telegram:{failure.new_chat_id}, and ask again.")
         case _:

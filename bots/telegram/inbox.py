@@ -19,7 +19,7 @@ from bots.service.upkeep import Tasks
 from bots.telegram import sending
 from bots.telegram.api import Api, translated_errors
 from bots.telegram.trace_file import trace_file
-from bots.telegram.updates import before_forward, to_edit, to_incoming, to_press
+from bots.telegram.updates import Dismissal, before_forward, to_dismissal, to_edit, to_incoming, to_press
 from storage.database import StorageError
 from storage.types import Incoming
 
@@ -30,7 +30,8 @@ TRIES = 4  # before an update that keeps failing is set aside
 PRESS_FAILED = Phrase("That did not work. Try again in a moment.", "操作未能完成，请稍后再试。")
 TRACE_NOT_SENT = Phrase("The trace could not be sent. Try again in a moment.", "完整过程未能发送，请稍后再试。")
 
-Events = dict[int, Incoming | Press]  # one chat's, in order, by update id
+Event = Incoming | Press | Dismissal
+Events = dict[int, Event]  # one chat's, in order, by update id
 
 
 class Inbox:
@@ -62,16 +63,20 @@ class Inbox:
             del self._failures[update_id]
         return []
 
-    async def _deliver(self, desk: Desk, event: Incoming | Press) -> None:
+    async def _deliver(self, desk: Desk, event: Event) -> None:
         async with asyncio.timeout(STORE_SECONDS):
             if isinstance(event, Incoming):
-                await desk.receive(event)
+                await (desk.amend(event) if event.edited_at else desk.receive(event))
+            elif isinstance(event, Dismissal):
+                await desk.leave(event.place)
             else:
                 # In the background, so that a slow upload holds up nobody's messages.
                 self._responses.start(self._respond(event, await desk.press(event)))
 
-    async def _set_aside(self, desk: Desk, event: Incoming | Press) -> bool:
+    async def _set_aside(self, desk: Desk, event: Event) -> bool:
         """False if the database is at fault and not the message, which Telegram should then keep for us."""
+        if isinstance(event, Dismissal):  # a question there still stops at its next edit
+            return True
         if isinstance(event, Press):
             self._responses.start(self._respond(event, PRESS_FAILED(event.sender.language or "en")))
             return True
@@ -116,11 +121,13 @@ def _by_chat(updates: Sequence[dict[str, Any]], me: User) -> list[Events]:
     return list(chats.values())
 
 
-def _translate(raw: dict[str, Any], me: User) -> Incoming | Press | None:
+def _translate(raw: dict[str, Any], me: User) -> Event | None:
     try:
         update = Update.de_json(raw)
         if update.callback_query:
             return to_press(update.callback_query)
+        if update.my_chat_member:
+            return to_dismissal(update.my_chat_member)
         if update.edited_message:
             return to_edit(update.edited_message, me)
         return to_incoming(update.message, me) if update.message else None

@@ -38,6 +38,13 @@ async def notify(api: Api, question: Incoming, text: str) -> None:
     await api.call("sendMessage", text=text, **_target(question.place, question.id))
 
 
+async def whisper(api: Api, request: Incoming, page: Page) -> None:
+    """In their private chat, which Telegram refuses until they have written there."""
+    if request.sender.anonymous:
+        raise PlatformError("Someone who speaks as a group has no private chat.")
+    await _show(api, "sendMessage", page, chat_id=request.sender.id.removeprefix("telegram:"))
+
+
 async def upload(api: Api, place: Place, file: File, reply_to: str | None = None) -> None:
     content, target = InputFile(file.content, file.name), _target(place, reply_to, file.silent)
     if file.name.lower().endswith(PHOTOS) and len(file.content) <= FileSizeLimit.PHOTOSIZE_UPLOAD:

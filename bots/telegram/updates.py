@@ -5,6 +5,8 @@ from dataclasses import dataclass, replace
 
 from telegram import (
     CallbackQuery,
+    ChatMember,
+    ChatMemberUpdated,
     ExternalReplyInfo,
     MaybeInaccessibleMessage,
     Message,
@@ -21,7 +23,7 @@ from agent.language import Language
 from agent.types import Attachment
 from bots.core.platform import Press
 from bots.telegram.text import Edit, entities_of, mentions, readable
-from storage.types import Incoming, Person, Place, Upload
+from storage.types import Incoming, Person, Place, Quoted, Upload
 
 NEARLY_FULL = 3500  # clients split a long paste at a break somewhat before 4,096 UTF-16 units
 COMMENT_SECONDS = 2  # a client sends a forward's comment, then at once the forward
@@ -46,6 +48,13 @@ class _Words:
     to_us: bool = False
     to_another_bot: bool = False
     mentions_others: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Dismissal:
+    """The bot was blocked in a private chat, or removed from a group."""
+
+    place: Place
 
 
 def to_incoming(message: Message, me: User) -> Incoming | None:
@@ -76,6 +85,7 @@ def to_incoming(message: Message, me: User) -> Incoming | None:
         uploads=uploads,
         expects_more=one_of_several or len((message.text or "").encode("utf-16-le")) // 2 >= NEARLY_FULL,
         continues=one_of_several,
+        quoted=Quoted(str(replied.id), _sender(replied).id, _uploads(replied)) if replied else None,
     )
 
 
@@ -97,6 +107,11 @@ def to_press(query: CallbackQuery) -> Press | None:
         return None
     message_id = str(query.message.message_id)
     return Press(_place(query.message), _person(query.from_user), query.data, message_id, handle=query.id)
+
+
+def to_dismissal(change: ChatMemberUpdated) -> Dismissal | None:
+    is_out = change.new_chat_member.status in (ChatMember.BANNED, ChatMember.LEFT)
+    return Dismissal(Place("telegram", str(change.chat.id))) if is_out else None
 
 
 def _place(message: MaybeInaccessibleMessage) -> Place:

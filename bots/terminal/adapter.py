@@ -12,7 +12,7 @@ from bots.core.delivery.outlet import Call, Pace, PlatformError
 from bots.core.delivery.reply import Button, File, Reply, Trace
 from bots.terminal.screen import styled
 from bots.terminal.working import Working
-from storage.types import Incoming, Place, Upload
+from storage.types import Incoming, Person, Place, Upload
 
 TYPED_BUTTONS = ("harder", "again", "trace", "forget")  # the rest need a team, or are Ctrl-C
 
@@ -63,6 +63,9 @@ class Terminal:
     async def notify(self, question: Incoming, text: str) -> None:
         self.console.bell()
 
+    async def whisper(self, request: Incoming, page: Reply) -> None:
+        await self.post(request.place, page)
+
     async def upload(self, place: Place, files: Sequence[File]) -> None:
         """Into a new folder, which outlasts the chat."""
         folder = Path(tempfile.mkdtemp(prefix="mullover-files-"))
@@ -76,6 +79,9 @@ class Terminal:
 
     async def thread(self, message: Incoming) -> Sequence[Incoming]:
         return ()
+
+    async def identify(self, person: Person) -> Person:
+        return person
 
     async def set_activity(self, question: Incoming, activity: str) -> None:
         """The spinner already shows it."""

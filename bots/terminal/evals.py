@@ -16,6 +16,7 @@ from agent.evals.gate import Gate
 from agent.evals.report import advice, comparison_as_json, run_as_json
 from agent.evals.summary import Summary
 from agent.evals.types import Arm, Result
+from bots.service.audience import OPERATOR
 from bots.service.evals import applying
 from bots.service.evals.arguments import Arguments
 from bots.service.evals.baselines import summary_of
@@ -31,7 +32,7 @@ from bots.terminal.screen import print_json, styled, visible
 from storage.results import Count, is_graded
 from storage.runs import State, StoredRun
 
-VOICE = Voice(terminal=True)
+VOICE = Voice(terminal=True, audience=OPERATOR)
 USUAL_FOLDER = Path("eval-results")
 PERSON = "terminal"  # in the record of applied arms
 GATE_FAILED = 3
@@ -83,7 +84,7 @@ async def _run(lab: Lab, arguments: Arguments) -> int:
     try:
         if run.state != State.FINISHED or await lab.trials_left(run):
             run = await _work(lab, run)
-        summary = await summary_of(lab.store, run)
+        summary = await summary_of(lab.store, run, lab.voice)
         gate = await gate_on(lab.store, summary, lab.voice)
         if summary.done:
             await _report(lab, run, summary, gate, out or USUAL_FOLDER / str(run.id), as_json=arguments.as_json)
@@ -120,8 +121,8 @@ async def _report(
     if as_json:
         print_json(run_as_json(summary, gate))
     else:
-        _show(await scores_and_change(lab.store, summary, gate, "en"))
-    paths = await write_files(lab.store, run, summary, gate, folder, "en")
+        _show(await scores_and_change(lab.store, summary, gate, lab.voice))
+    paths = await write_files(lab.store, run, summary, gate, folder, lab.voice)
     note(f"Reports are in {folder}: {', '.join(path.name for path in paths)}")
 
 

@@ -21,7 +21,7 @@ from dataclasses import dataclass, field
 from aiohttp import web
 
 from tests.fakes.judges import check_slack_blocks, slack_text
-from tests.fakes.loopback import serving
+from tests.fakes.loopback import eventually, serving
 from tests.fakes.slack_delivery import Delivery
 
 BOT_TOKEN, APP_TOKEN, SIGNING_SECRET = "xoxb-loopback", "xapp-loopback", "loopback-signing-secret"
@@ -135,6 +135,7 @@ class FakeSlack:
         self.losing_events = False  # as in an outage that outlasts Slack's retries
         self.scopes = set(SCOPES)
         self.not_joined = set()  # channels that the bot is not in
+        self.hidden_users = set()  # whom the bot may not look up
         self.page_size = 200
         self.enterprise = enterprise
         self.delivery = Delivery(SIGNING_SECRET)
@@ -187,10 +188,11 @@ class FakeSlack:
 
     # What people do
 
-    def add_user(self, user, name=None, *, locale="en-US", team=TEAM, enterprise=None, is_bot=False):
-        """Anyone who was not added is a member called "User U1"."""
+    def add_user(self, user, name=None, *, locale="en-US", team=TEAM, enterprise=None, is_bot=False, guest=""):
+        """Anyone who was not added is a member called "User U1". A `guest` is of "one" channel or "several"."""
         profile = {"display_name": name or f"User {user}"}
         self._users[user] = {"id": user, "team_id": team, "locale": locale, "profile": profile, "is_bot": is_bot}
+        self._users[user] |= {"is_restricted": bool(guest), "is_ultra_restricted": guest == "one"}
         if enterprise:
             self._users[user]["enterprise_user"] = {"enterprise_id": enterprise}
 
@@ -231,6 +233,35 @@ class FakeSlack:
         )
         if self.mention in text and not channel.startswith("D"):
             self.event(message | {"type": "app_mention", "channel": channel})
+
+    def retract(self, channel, ts):
+        """Delete anyone's message. One that has replies leaves a tombstone, of which Slack tells as a change."""
+        message = self._find(channel, ts)
+        before = self._as_listed(channel, message)
+        event = {
+            "type": "message",
+            "hidden": True,
+            "ts": self._next_ts(),
+            "channel": channel,
+            "previous_message": before,
+        }
+        if post := self._posts.pop((channel, ts), None):
+            self._visible[channel, post.thread].remove(post)
+        if "reply_count" in before:
+            message.clear()
+            message |= {"type": "message", "subtype": "tombstone", "ts": ts, "user": "USLACKBOT", "hidden": True}
+            message["text"] = "This message was deleted."
+            return self.event(event | {"subtype": "message_changed", "message": self._as_listed(channel, message)})
+        self._threads[channel, message.get("thread_ts", ts)].remove(message)
+        return self.event(event | {"subtype": "message_deleted", "deleted_ts": ts})
+
+    def remove_file(self, channel, ts):
+        """Delete the first file of a message, and leave its words."""
+        file, *others = self._find(channel, ts)["files"]
+        del self._stored[file["id"]]
+        self.reword(
+            channel, ts, self._find(channel, ts)["text"], files=[{"id": file["id"], "mode": "tombstone"}, *others]
+        )
 
     def shortcut(self, callback_id, channel, ts, *, user="U1"):
         """Run a message shortcut on anyone's message. Returns its envelope."""
@@ -289,9 +320,7 @@ class FakeSlack:
         return thread["channel_id"], thread["thread_ts"]
 
     def delete(self, message):
-        del self._posts[message.channel, message.ts]
-        self._visible[message.channel, message.thread].remove(message)
-        self._threads[message.channel, message.thread or message.ts].remove(self._find(message.channel, message.ts))
+        self.retract(message.channel, message.ts)
 
     def event(self, event, **fields):
         """Deliver any event. Returns its envelope."""
@@ -320,6 +349,12 @@ class FakeSlack:
     def messages(self, channel, thread=None):
         """The bot's messages in a thread, or else at the channel's top level, oldest first."""
         return list(self._visible[channel, thread or None])
+
+    async def whispered(self, text, **options):
+        """Say something to the bot in a channel, and return the reply that only its sender sees."""
+        count = len(self.ephemerals)
+        self.say(f"{self.mention} {text}", **options)
+        return (await eventually(lambda: self.ephemerals[count:]))[0]
 
     def all_messages(self):
         return list(self._posts.values())
@@ -462,6 +497,8 @@ class FakeSlack:
         return {"url": self._origin.replace("http", "ws") + "/link"}
 
     def _user_info(self, user, **_):
+        if user in self.hidden_users:
+            raise Refusal("user_not_found")
         return {"user": self._user(user)}
 
     def _post(self, channel, text="", blocks=(), thread_ts=None, **_):
@@ -492,8 +529,12 @@ class FakeSlack:
             raise Refusal("message_not_found")
         self.delete(self._posts[channel, ts])
 
-    def _post_ephemeral(self, channel, user, text, thread_ts=None, **_):
-        self.ephemerals.append(Ephemeral(self._joined(channel), thread_ts, user, html.unescape(text)))
+    def _post_ephemeral(self, channel, user, text, blocks=(), thread_ts=None, **_):
+        """One for a thread that has no replies yet is accepted, and never shown."""
+        shown = Version(text, self._judged([*blocks])).text
+        if not thread_ts or len(self._threads[channel, thread_ts]) > 1:
+            self.ephemerals.append(Ephemeral(self._joined(channel), thread_ts, user, shown))
+        return {"message_ts": self._next_ts()}
 
     def _open_view(self, trigger_id, view):
         if trigger_id not in self._triggers:
@@ -526,16 +567,23 @@ class FakeSlack:
         next_cursor = str(end) if end < len(messages) else ""
         return {"messages": messages[start:end], "response_metadata": {"next_cursor": next_cursor}}
 
-    def _set_session(self, channel_id, status, thread_ts=None, title="", **_):
+    def _set_session(self, channel_id, status, thread_ts=None, title="", initiator_user_id=None, **_):
         if not self.is_agent:
-            raise Refusal("not_authorized")
-        if status not in ("active", "processing", "suspended", "closed") or not thread_ts or len(title) > 200:
-            raise Refusal("invalid_arguments")
-        self.titles.setdefault((self._joined(channel_id), thread_ts), title)
+            raise Refusal("feature_disabled")
+        refusals = {
+            "not_authorized": channel_id in self.not_joined,
+            "user_not_found": initiator_user_id in self.hidden_users,
+            "invalid_status": status not in ("active", "processing", "suspended", "closed"),
+            "thread_ts_required": not thread_ts,
+            "invalid_arguments": len(title) > 200,
+        }
+        if code := next(filter(refusals.get, refusals), None):
+            raise Refusal(code)
+        self.titles.setdefault((channel_id, thread_ts), title)
         self.sessions[channel_id, thread_ts].append(status)
 
     def _set_status(self, channel_id, thread_ts, status, **_):
-        self.statuses[channel_id, thread_ts].append(status)
+        self.statuses[self._joined(channel_id), thread_ts].append(status)
 
     def _set_prompts(self, channel_id, prompts, thread_ts=None, **_):
         self.prompts[channel_id, thread_ts] = [prompt["message"] for prompt in prompts]

@@ -146,6 +146,10 @@ class FakeTelegram(Chats):
         handler = getattr(self, "_on_" + re.sub("([A-Z])", r"_\1", method).lower(), None)
         if not handler:
             return _refuse(Refusal(404, "Not Found"))
+        if (chat := params.get("chat_id")) in self._shut:
+            return _refuse(BLOCKED)
+        if chat in self._seen_in_groups and not self._wire[chat]:
+            return _refuse(Refusal(403, "Forbidden: bot can't initiate conversation with a user"))
         try:
             return web.json_response({"ok": True, "result": await handler(**params)})
         except _Refused as refused:

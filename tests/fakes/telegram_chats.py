@@ -78,6 +78,8 @@ class Chats:
         self._from_bot = defaultdict(dict)
         self._message_ids = defaultdict(lambda: itertools.count(1))
         self._stored_files = {}
+        self._shut = set()  # the chats that have blocked or removed the bot
+        self._seen_in_groups = set()
 
     def push(self, **update):
         """Queue an update just as it is given, such as `push(message={...})`."""
@@ -114,6 +116,8 @@ class Chats:
         chat = chat or user
         sender = ANONYMOUS_ADMIN if anonymous else _user(user, name, language, bot)
         message = self._new_message(chat, sender, topic, reply_to)
+        if chat < 0:
+            self._seen_in_groups.add(user)
         if anonymous:
             message["sender_chat"] = message["chat"]
         if quote:
@@ -150,6 +154,13 @@ class Chats:
     def delete(self, chat, message_id):
         del self._wire[chat][message_id]
         self._from_bot[chat].pop(message_id, None)
+
+    def block(self, chat=42):
+        """Block the bot in a private chat, or remove it from a group."""
+        self._shut.add(chat)
+        was, now = {"user": self.me, "status": "member"}, {"user": self.me, "status": "kicked", "until_date": 0}
+        change = {"chat": {"id": chat, "type": "private" if chat > 0 else "supergroup"}, "from": _user(abs(chat))}
+        self.push(my_chat_member=change | {"date": int(time.time()), "old_chat_member": was, "new_chat_member": now})
 
     def press(self, message, label, *, user=42, language="en"):
         """Press the first button whose label holds `label`. Returns the press's id, its key in `toasts`."""

@@ -7,7 +7,7 @@ from dataclasses import replace
 from typing import Any
 
 from agent.language import Phrase
-from agent.materials.files import Files, id_of
+from agent.materials.files import id_of
 from agent.materials.images import data_url
 from agent.materials.names import free_name
 from agent.materials.reading import (
@@ -25,7 +25,9 @@ from agent.types import Attachment
 from bots.core.answering.hearing import NO_TRANSCRIBER, is_recording
 from bots.core.delivery.courier import Courier
 from bots.core.delivery.outlet import PlatformError, TooLarge
-from storage.types import Upload
+from storage.files import HeldFiles
+from storage.messages import key_of
+from storage.types import Incoming, Upload
 
 MAX_FILES = 10
 LEAST_ROOM = 200  # tokens, in which a profile or an outline still says something
@@ -40,22 +42,24 @@ LEFT_OUT = Phrase(
 class Attachments:
     """Gathers a question's files, each under a name of its own, for as long as there is room."""
 
-    def __init__(self, courier: Courier[Any], files: Files, reader: Reader, earlier: Sequence[Attachment]) -> None:
+    def __init__(self, courier: Courier[Any], files: HeldFiles, reader: Reader, earlier: Sequence[Attachment]) -> None:
         self._courier = courier
         self._files = files
         self._reader = reader
         self._earlier = list(earlier)
         self._names = {file.name for file in earlier}
 
-    async def read(self, uploads: Sequence[Upload]) -> Reading:
+    async def read(self, message: Incoming) -> Reading:
         """With a note for each file that could not be read."""
-        reading = Reading()
+        reading, uploads = Reading(), message.uploads
         for count, upload in enumerate(uploads):
             try:
                 if count >= MAX_FILES:
                     raise Unreadable(TOO_MANY)
                 waiting = min(len(uploads), MAX_FILES) - count + bool(self._earlier)
-                reading += self._counted(await self._read(upload, self._share(waiting)))
+                reading += self._counted(
+                    await self._read(upload, self._files_for(message, upload), self._share(waiting))
+                )
             except (Unreadable, PlatformError) as error:
                 language = self._reader.language
                 reason = error.reason(language) if isinstance(error, Unreadable) else error
@@ -74,6 +78,11 @@ class Attachments:
         notes = (LEFT_OUT(self._reader.language, names=", ".join(left_out)),) if left_out else ()
         return reading + Reading(notes=notes)
 
+    def _files_for(self, message: Incoming, upload: Upload) -> HeldFiles:
+        if (quoted := message.quoted) and upload in quoted.uploads:
+            return self._files.brought_by(key_of(replace(message, id=quoted.id)), quoted.sender)
+        return self._files.brought_by(key_of(message), message.sender.id)
+
     def _share(self, waiting: int) -> Reader:
         return replace(self._reader, room=share_of(self._reader.room, waiting))
 
@@ -82,7 +91,7 @@ class Attachments:
         self._names.update(reading.names)
         return reading
 
-    async def _read(self, upload: Upload, reader: Reader) -> Reading:
+    async def _read(self, upload: Upload, files: HeldFiles, reader: Reader) -> Reading:
         if is_recording(upload):
             raise Unreadable(NO_TRANSCRIBER)
         try:
@@ -91,9 +100,7 @@ class Attachments:
             raise Unreadable(TOO_LARGE, megabytes=min(error.limit // 1_000_000, MAX_MEGABYTES)) from None
         file_id = await asyncio.to_thread(id_of, content)
         same = next((file for file in self._earlier if file.id == file_id), None)  # it was sent again
-        reading = await read_file(
-            same.name if same else free_name(upload.name, self._names), content, self._files, reader
-        )
+        reading = await read_file(same.name if same else free_name(upload.name, self._names), content, files, reader)
         self._earlier = [file for file in self._earlier if file is not same]
         return reading
 

@@ -6,7 +6,6 @@ from datetime import datetime
 
 from agent.errors import MulloverError
 from agent.language import Phrase
-from agent.materials.files import Files
 from agent.materials.reading import Reading
 from agent.models.spec import ModelSpec
 from agent.tokens import tokens_in
@@ -16,6 +15,7 @@ from bots.core.answering.history import History, author_of, history_before
 from bots.core.answering.mode import Mode
 from bots.core.bot import Bot
 from bots.service.window import Window, reader_for
+from storage.files import HeldFiles
 from storage.messages import StoredMessage
 from storage.types import Incoming
 
@@ -50,10 +50,11 @@ class Briefing:
     notes: tuple[str, ...]
     alone: bool
     blind: bool  # it came with files, and none could be read
+    read_from: float  # it has no message that was sent before this
     checking: str = ""  # the text to check, if that is what was asked
 
 
-async def brief(bot: Bot, message: StoredMessage, mode: Mode, model: ModelSpec, files: Files) -> Briefing:
+async def brief(bot: Bot, message: StoredMessage, mode: Mode, model: ModelSpec, files: HeldFiles) -> Briefing:
     incoming, language, window = message.incoming, message.language, Window(model.window)
     size = tokens_in(incoming.text) + sum(tokens_in(quote.text) for quote in incoming.quotes)
     if size > window.attachments:
@@ -62,14 +63,14 @@ async def brief(bot: Bot, message: StoredMessage, mode: Mode, model: ModelSpec, 
     history = await history_before(bot, message, window.history)
     reader = reader_for(model, mode.strategy, language, taken=size)
     attachments = Attachments(bot.courier(incoming), files, reader, history.kept)
-    own = await attachments.read(incoming.uploads)
+    own = await attachments.read(incoming)
     blind = bool(own.notes and not own.attachments)
     if blind and not (incoming.quotes or _stands_alone(incoming.text)):
         raise MulloverError("\n".join(own.notes))
 
     posted = Reading()
     for said in reversed(history.unread[-MAX_FILES:]):
-        reading = await attachments.read(said.uploads)
+        reading = await attachments.read(said)
         # Whoever asked about a file that could not be read has been told, and may have moved on.
         was_told = said.addressed and said.sender.id == incoming.sender.id
         moved_on = was_told and (own.attachments or _stands_alone(incoming.text))
@@ -88,7 +89,9 @@ async def brief(bot: Bot, message: StoredMessage, mode: Mode, model: ModelSpec, 
     )
     notes = (*read.notes, *(posted + own).doubts)
     kept = tuple(replace(file, image=None) for file in (posted + own).attachments)
-    briefing = Briefing(question, kept, notes, alone=history.people <= {incoming.sender.id}, blind=blind)
+    oldest = history.exchanges[0].said if history.exchanges else incoming
+    read_from = 0 if history.cut else oldest.sent_at  # files outlast the messages that are cut
+    briefing = Briefing(question, kept, notes, history.people <= {incoming.sender.id}, blind, read_from)
     return _to_check(briefing, incoming, read) if incoming.is_check else briefing
 
 

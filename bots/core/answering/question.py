@@ -10,6 +10,7 @@ from typing import Any
 from agent.errors import MulloverError
 from agent.models.throttle import urgent
 from agent.types import Status
+from bots.core.access import audience_for
 from bots.core.answering.briefing import brief
 from bots.core.answering.budgets import OverBudget, over_budget, within_budget
 from bots.core.answering.hearing import hear
@@ -37,6 +38,8 @@ def owner_of(message_id: int) -> str:
 
 
 async def answer(bot: Bot, message: StoredMessage, response: Response, interruptions: Interruptions) -> None:
+    if message.incoming.is_empty and not message.posted:  # it was deleted while it waited
+        return
     urgent.set(True)
     owner = owner_of(message.id)
     # Calls begin only once the placeholder is stored, so a question that came without one has made none.
@@ -111,7 +114,7 @@ async def _solve(bot: Bot, message: StoredMessage, paid_for: Mapping[str, Any], 
         observer=progress,
         replay=replay,
         files=files,
-        chat=message.incoming.place.chat_key,
+        audience=await audience_for(bot, message.incoming),
         person=message.incoming.sender.id,
         checking=briefing.checking,
         harder=message.harder,
@@ -120,7 +123,8 @@ async def _solve(bot: Bot, message: StoredMessage, paid_for: Mapping[str, Any], 
         # Whatever the checks agreed on, it was not what the files say.
         solution = replace(solution, answer=replace(solution.answer, status=Status.UNCHECKED, agreement=None))
     kept, notes = briefing.files + solution.linked, briefing.notes + solution.notes
-    return Conclusion(replace(solution, linked=(), notes=()), strategy, model.name, kept, notes, briefing.alone)
+    solution = replace(solution, linked=(), notes=())
+    return Conclusion(solution, strategy, model.name, kept, notes, briefing.alone, read_from=briefing.read_from)
 
 
 def _count(message: StoredMessage, outcome: str) -> None:

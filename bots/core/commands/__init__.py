@@ -5,9 +5,10 @@ import re
 from agent.errors import MulloverError
 from agent.language import Phrase
 from agent.markdown import literal
+from bots.core.access import audience_for
 from bots.core.bot import Bot
 from bots.core.commands import buttons, conversation, forget, library, people
-from bots.core.commands.command import Action, Command, Invocation, is_admin
+from bots.core.commands.command import Action, Command, Invocation
 from bots.core.commands.evals import starting
 from bots.core.commands.team import feedback, review
 from bots.core.delivery.outlet import BadSetting, Unreachable
@@ -101,12 +102,12 @@ def split_command(text: str) -> tuple[str, str] | None:
 async def obey(bot: Bot, backlog: Backlog, message: StoredMessage, response: Response) -> None:
     """The job of a stored command."""
     name, _, arguments = message.incoming.text.removeprefix("/").partition(" ")
-    call = Invocation(bot, backlog, message, arguments, is_admin(bot, message.incoming.sender), response)
+    call = Invocation(bot, backlog, message, arguments, await audience_for(bot, message.incoming), response)
     try:
-        text = await COMMANDS[name].run(call)
+        reply = await COMMANDS[name].run(call)
     except (Unreachable, BadSetting):
         raise
     except MulloverError as error:
-        text = explain(error, message.language)
-    if text:
-        await response.show(Reply(text, language=message.language))
+        reply = explain(error, message.language)
+    if reply:
+        await response.show(Reply(reply, language=message.language) if isinstance(reply, str) else reply)

@@ -9,6 +9,7 @@ from bots.core.delivery.presentation import trace_of
 from bots.core.delivery.reply import Trace
 from bots.core.jobs.limits import not_now
 from bots.core.platform import STOP_ALL
+from storage.documents import EVERYONE
 from storage.messages import MessageKind, StoredMessage
 
 GONE = Phrase("That answer is no longer stored.", "这条回答已不再保存。")
@@ -30,7 +31,8 @@ def on_question(
         if (
             message is None
             or message.kind != MessageKind.QUESTION
-            or message.incoming.place.chat_key != tap.press.place.chat_key
+            or message.incoming.is_empty
+            or not tap.audience.may_see(message.incoming.place.chat_key)
         ):
             return GONE(tap.language)
         if askers_only and not tap.admin and message.incoming.sender.id != tap.press.sender.id:
@@ -56,9 +58,12 @@ async def stop_all(tap: Tap) -> str | None:
 
 
 async def trace(tap: Tap, message: StoredMessage) -> str | Trace:
+    """Someone else's may hold more of the library than the chat has been shown."""
+    if message.incoming.sender.id != tap.press.sender.id and not tap.audience.may_see(EVERYONE):
+        return NOT_THE_ASKER(tap.language)
     if pause := await tap.bot.store.paces.paused_for(tap.press.place.chat_key):
         return PAUSED(tap.language, seconds=math.ceil(pause))
-    return trace_of(message, message.outcome) if message.outcome else GONE(tap.language)
+    return trace_of(message, message.outcome) if message.outcome and not message.outcome.erased else GONE(tap.language)
 
 
 async def think_harder(tap: Tap, message: StoredMessage) -> str | None:

@@ -10,6 +10,7 @@ from bots.core.delivery.reply import Reply, Trace
 from bots.core.delivery.response import Response
 from bots.core.jobs.backlog import Backlog
 from bots.core.platform import Press
+from bots.service.audience import Audience
 from storage.messages import StoredMessage
 from storage.types import Incoming, Person, Place
 
@@ -17,10 +18,25 @@ ADMINS_ONLY = Phrase(
     "Only admins can do that. They are listed in MULLOVER_ADMINS; your id is {id}.",
     "只有管理员可以这样做。管理员名单在 MULLOVER_ADMINS 中；你的 ID 是 {id}。",
 )
+NOT_AN_ADMIN = Phrase("Only admins can do that.", "只有管理员可以这样做。")
+ASK_PRIVATELY = Phrase(
+    "The reply is for you alone, and I cannot reach you. Write to me in a private chat first.",
+    "这条回复只给你本人看，但我联系不上你。请先私聊我。",
+)
 
 
-def is_admin(bot: Bot, person: Person) -> bool:
-    return not person.anonymous and person.id in bot.settings.mullover_admins
+def privately(text: str, language: Language) -> Reply:
+    """For what is about people, and is no business of the group's."""
+    return Reply(text, language=language, in_public=ASK_PRIVATELY(language))
+
+
+def refusal(text: str, language: Language) -> Reply:
+    """One that names nobody, so the group may see it if its sender cannot be told alone."""
+    return Reply(text, language=language, in_public=text)
+
+
+def admins_only(sender: Person, language: Language) -> Reply:
+    return Reply(ADMINS_ONLY(language, id=sender.id), language=language, in_public=NOT_AN_ADMIN(language))
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,8 +45,12 @@ class Invocation:
     backlog: Backlog
     message: StoredMessage
     arguments: str
-    admin: bool
+    audience: Audience
     response: Response
+
+    @property
+    def admin(self) -> bool:
+        return self.audience.admin
 
     @property
     def language(self) -> Language:
@@ -50,8 +70,8 @@ class Command:
     name: str
     arguments: str
     summary: Phrase
-    # Returns Markdown to reply with, or None after using the response itself. It runs as a job, so perhaps twice.
-    run: Callable[[Invocation], Awaitable[str | None]]
+    # Returns the reply or its Markdown, or None after using the response itself. It runs as a job, so perhaps twice.
+    run: Callable[[Invocation], Awaitable[Reply | str | None]]
     admins_only: bool = False
     strangers_too: bool = False
     in_order: bool = False  # it changes the conversation, so it waits for the questions before it
@@ -69,8 +89,12 @@ class Tap:
     backlog: Backlog
     press: Press
     number: int
-    admin: bool
+    audience: Audience
     language: Language
+
+    @property
+    def admin(self) -> bool:
+        return self.audience.admin
 
     async def follow(self, reply: Reply, *, in_place: bool = False) -> None:
         """Reply for all to see: with a new message, or with new content for the one that held the button."""

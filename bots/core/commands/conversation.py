@@ -4,7 +4,9 @@ from agent.language import Phrase
 from agent.markdown import fenced, literal
 from agent.strategies import STRATEGIES
 from bots.core.answering.mode import mode_of
-from bots.core.commands.command import ADMINS_ONLY, Command, Invocation
+from bots.core.commands.command import Command, Invocation, admins_only
+from bots.core.delivery.reply import Reply
+from storage.documents import EVERYONE
 from storage.preferences import WHOLE_BOT
 
 MAX_INSTRUCTIONS = 2000  # characters
@@ -74,21 +76,25 @@ async def _describe_mode(call: Invocation, models: list[str]) -> str:
     )
 
 
-async def instructions(call: Invocation) -> str:
+async def instructions(call: Invocation) -> Reply | str:
     everywhere = next((flag for flag in EVERYWHERE if call.arguments.startswith(flag)), "")
     text = call.arguments.removeprefix(everywhere).strip()
     preferences = call.bot.store.preferences
     if text:
         if not call.admin and (everywhere or not call.place.private):
-            return ADMINS_ONLY(call.language, id=call.sender.id)
+            return admins_only(call.sender, call.language)
         if len(text) > MAX_INSTRUCTIONS:
             return INSTRUCTIONS_TOO_LONG(call.language)
         scope, owner = (WHOLE_BOT, None) if everywhere else (call.place.chat_key, _owner(call))
         await preferences.set(scope, owner, instructions=None if text.lower() == "clear" else text)
 
     whole_bot, chat, _ = await preferences.get(call.place.chat_key, call.place.conversation)
-    scopes = ((INSTRUCTIONS_FOR_BOT, whole_bot), (INSTRUCTIONS_HERE, chat))
-    shown = [f"{title(call.language)}\n{fenced(found.instructions)}" for title, found in scopes if found.instructions]
+    scopes = ((INSTRUCTIONS_FOR_BOT, whole_bot, EVERYONE), (INSTRUCTIONS_HERE, chat, call.place.chat_key))
+    shown = [
+        f"{title(call.language)}\n{fenced(found.instructions)}"
+        for title, found, home in scopes
+        if found.instructions and call.audience.may_see(home)
+    ]
     return "\n\n".join([*(shown or [NO_INSTRUCTIONS(call.language)]), INSTRUCTIONS_HELP(call.language)])
 
 

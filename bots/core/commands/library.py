@@ -10,7 +10,7 @@ from agent.markdown import literal
 from agent.materials.names import free_name
 from agent.materials.reading import MAX_MEGABYTES, NOT_READ
 from agent.materials.unreadable import TOO_LARGE, Unreadable
-from bots.core.commands.command import ADMINS_ONLY, Command, Invocation
+from bots.core.commands.command import Command, Invocation, admins_only, refusal
 from bots.core.commands.conversation import EVERYWHERE
 from bots.core.delivery.outlet import PlatformError, TooLarge
 from bots.core.delivery.reply import Reply
@@ -53,11 +53,11 @@ UNKNOWN = Phrase("There is no {name} here. `/library` lists the names.", "这里
 REMOVED = Phrase("Removed {name}.", "已移除 {name}。")
 
 
-async def library(call: Invocation) -> str:
+async def library(call: Invocation) -> Reply | str:
     everywhere = next((word for word in call.arguments.split() if word in EVERYWHERE), "")
     verb, *name = call.arguments.replace(everywhere, "", 1).split(maxsplit=1) or ["list"]
     if everywhere and not call.admin:
-        return ADMINS_ONLY(call.language, id=call.sender.id)
+        return admins_only(call.sender, call.language)
     kept = await call.bot.engine.reading_room.library()
     match verb.lower():
         case "add":
@@ -71,10 +71,14 @@ async def library(call: Invocation) -> str:
     return USAGE(call.language)
 
 
+async def _seen_in(call: Invocation, kept: Library, scope: str) -> list[StoredDocument]:
+    return await kept.documents.in_scope(scope) if call.audience.may_see(scope) else []
+
+
 async def _list(call: Invocation, kept: Library) -> str:
     sections = []
     for title, scope in ((HERE, call.place.chat_key), (FOR_EVERYONE, EVERYONE)):
-        if found := sorted(await kept.documents.in_scope(scope), key=lambda each: each.name.casefold()):
+        if found := sorted(await _seen_in(call, kept, scope), key=lambda each: each.name.casefold()):
             lines = [literal(described(each, kept.embedder_name, call.language)) for each in found[:LISTED]]
             lines += [MORE(call.language, count=len(found) - LISTED)] if len(found) > LISTED else []
             sections.append("\n- ".join([title(call.language), *lines]))
@@ -106,8 +110,8 @@ async def _keep(
     call: Invocation, kept: Library, scope: str, name: str, upload: Upload
 ) -> tuple[StoredDocument, Change]:
     if earlier := await kept.documents.named(scope, name):
-        if refusal := _why_not_change(call, kept, earlier):
-            raise Unreadable(refusal)
+        if reason := _why_not_change(call, kept, earlier):
+            raise Unreadable(reason)
     elif scope != EVERYONE and len(await kept.documents.in_scope(scope)) >= MOST_IN_A_CHAT:
         raise Unreadable(FULL)
     try:
@@ -122,14 +126,14 @@ async def _keep(
     return document, change
 
 
-async def _remove(call: Invocation, kept: Library, name: str, scopes: Sequence[str]) -> str:
-    document = called(name, [each for scope in scopes for each in await kept.documents.in_scope(scope)])
+async def _remove(call: Invocation, kept: Library, name: str, scopes: Sequence[str]) -> Reply | str:
+    document = called(name, [each for scope in scopes for each in await _seen_in(call, kept, scope)])
     if document is None:
         return UNKNOWN(call.language, name=literal(name[:200]))
     if document.scope == EVERYONE and not call.admin:
-        return ADMINS_ONLY(call.language, id=call.sender.id)
-    if refusal := _why_not_change(call, kept, document):
-        return refusal(call.language)
+        return admins_only(call.sender, call.language)
+    if reason := _why_not_change(call, kept, document):
+        return refusal(reason(call.language), call.language)
     await kept.documents.remove(document.id)
     return REMOVED(call.language, name=literal(document.name))
 

@@ -5,8 +5,9 @@ from agent.markdown import literal
 from agent.money import money
 from agent.types import Usage
 from bots.core.answering.budgets import on_questions, start_of_today
-from bots.core.commands.command import Command, Invocation
+from bots.core.commands.command import Command, Invocation, privately, refusal
 from bots.core.delivery.presentation import usage_line
+from bots.core.delivery.reply import Reply
 from bots.settings import parse_id
 from storage.types import Place
 
@@ -35,7 +36,7 @@ ALLOWED = Phrase("Allowed: {ids}", "已允许：{ids}")
 REMOVED = Phrase("Removed: {ids}", "已移除：{ids}")
 
 
-async def usage(call: Invocation) -> str:
+async def usage(call: Invocation) -> Reply:
     settings, language, calls = call.bot.settings, call.language, call.bot.store.calls
     midnight = start_of_today(call.bot).timestamp()
     today, month = await calls.usage(midnight), await calls.usage(midnight - (DAYS - 1) * 86400)
@@ -55,7 +56,7 @@ async def usage(call: Invocation) -> str:
         if rows:
             lines = (f"- {who}: {literal(usage_line(spent, language))}" for who, spent in rows)
             sections.append("\n".join([BY_PERSON(language), *lines]))
-    return "\n\n".join(sections)
+    return privately("\n\n".join(sections), language)
 
 
 def _section(
@@ -70,22 +71,22 @@ def _section(
     return "\n".join([title(language), *map(literal, lines)])
 
 
-async def allow(call: Invocation) -> str:
+async def allow(call: Invocation) -> Reply:
     return await _grant(call, allowed=True)
 
 
-async def remove(call: Invocation) -> str:
+async def remove(call: Invocation) -> Reply:
     return await _grant(call, allowed=False)
 
 
-async def _grant(call: Invocation, *, allowed: bool) -> str:
+async def _grant(call: Invocation, *, allowed: bool) -> Reply:
     fixed = call.bot.settings.mullover_allow | call.bot.settings.mullover_admins
     ids = []
     for word in call.arguments.replace(",", " ").split():
         if (who := read_id(call.place, word)) is None:
-            return BAD_ID(call.language, word=literal(word))
+            return refusal(BAD_ID(call.language, word=literal(word)), call.language)
         if who in fixed and not allowed:
-            return FIXED(call.language, id=who)
+            return refusal(FIXED(call.language, id=who), call.language)
         ids.append(who)
     for who in ids:
         await call.bot.store.grants.set(who, allowed=allowed)
@@ -95,7 +96,8 @@ async def _grant(call: Invocation, *, allowed: bool) -> str:
     for title, state in ((ALLOWED, True), (REMOVED, False)):
         if listed := [f"`{who}`" for who in ids or sorted(grants) if grants[who] == state]:
             lines.append(title(call.language, ids=", ".join(listed)))
-    return "\n".join(lines)
+    text = "\n".join(lines)
+    return Reply(text, language=call.language) if ids else privately(text, call.language)  # it names only whom they did
 
 
 def read_id(place: Place, word: str) -> str | None:

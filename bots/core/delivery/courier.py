@@ -8,7 +8,7 @@ from itertools import count
 from typing import Generic, TypeVar
 
 from agent.backoff import pauses
-from bots.core.delivery.outlet import Call, Outlet, Page, PlatformError, RateLimited, Unreachable
+from bots.core.delivery.outlet import Call, Outlet, Page, PlatformError, RateLimited, ShutOut, Unreachable
 from bots.core.delivery.reply import File
 from bots.service import metrics
 from storage.paces import Paces
@@ -49,6 +49,9 @@ class Courier(Generic[Page]):
     async def notify(self, question: Incoming, text: str) -> None:
         await self._insist("post", lambda: self.platform.notify(question, text))
 
+    async def whisper(self, request: Incoming, page: Page) -> None:
+        await self._insist("post", lambda: self.platform.whisper(request, page))
+
     async def upload(self, files: Sequence[File]) -> None:
         await self._insist("upload", lambda: self.platform.upload(self._place, files), LEAST_UPLOAD_TRIES)
 
@@ -69,8 +72,11 @@ class Courier(Generic[Page]):
         return True
 
     async def try_edit(self, message_id: str, page: Page) -> bool:
+        """Raises only ShutOut."""
         try:
             await self.platform.edit(self._place, message_id, page)
+        except ShutOut:
+            raise
         except PlatformError as error:
             await self._note_failure(error)
             return False

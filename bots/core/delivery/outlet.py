@@ -6,7 +6,7 @@ from typing import Literal, Protocol, TypeVar
 
 from agent.errors import MulloverError
 from bots.core.delivery.reply import File, Reply
-from storage.types import Incoming, Place, Upload
+from storage.types import Incoming, Person, Place, Upload
 
 THREAD_MESSAGES = 100  # the most that `thread` returns
 
@@ -15,7 +15,11 @@ Call = Literal["post", "edit", "upload"]
 
 
 class PlatformError(MulloverError):
-    """The platform refused, and would refuse again: the bot is blocked, say, or a scope is missing."""
+    """The platform refused, and would refuse again: a scope is missing, say."""
+
+
+class ShutOut(PlatformError):
+    """The bot is blocked, or not in the chat."""
 
 
 class BadSetting(PlatformError):
@@ -79,6 +83,10 @@ class Outlet(Protocol[Page]):
         """Get the asker's attention with a line of plain text."""
         ...
 
+    async def whisper(self, request: Incoming, page: Page) -> None:
+        """Reply to a message in a group so that only its sender sees it."""
+        ...
+
     async def upload(self, place: Place, files: Sequence[File]) -> None: ...
 
     async def download(self, upload: Upload, limit: int) -> bytes:
@@ -87,6 +95,10 @@ class Outlet(Protocol[Page]):
 
     async def thread(self, message: Incoming) -> Sequence[Incoming]:
         """What others wrote in the message's thread before it, oldest first."""
+        ...
+
+    async def identify(self, person: Person) -> Person:
+        """Look up someone who is unidentified, however long that takes. Never raises."""
         ...
 
     async def set_activity(self, question: Incoming, activity: str) -> None:

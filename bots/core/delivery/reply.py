@@ -41,6 +41,7 @@ class Reply:
     language: Language = "en"
     files: tuple[Attachment, ...] = ()  # stored ones, which follow an answer
     silent: bool = False  # arrives without a sound, where the platform allows that
+    in_public: str = ""  # makes it the sender's alone; a group gets this instead if they cannot be reached there
 
 
 @dataclass(frozen=True, slots=True)

@@ -6,8 +6,9 @@ from typing import Any
 
 from bots.core.delivery.courier import Courier
 from bots.core.delivery.layout import laid_out
-from bots.core.delivery.outlet import BadSetting, MessageGone, PlatformError, Unreachable
+from bots.core.delivery.outlet import BadSetting, MessageGone, PlatformError, ShutOut, Unreachable
 from bots.core.delivery.reply import Reply
+from bots.service.audience import Audience
 from storage.messages import Messages, StoredMessage
 
 BLANK = Reply("…", silent=True)
@@ -35,10 +36,19 @@ class Response:
         if not self._posted or not await self.courier.take_spare_turn(urgent=urgent):
             return False
         layout = await laid_out(self.courier.platform, reply, most_pages=1)
-        return await self.courier.try_edit(self._posted[0], layout.pages[0])
+        try:
+            return await self.courier.try_edit(self._posted[0], layout.pages[0])
+        except ShutOut:  # so nobody will read the answer
+            await self._messages.stop(self.message)
+            return False
 
     async def show(self, reply: Reply, *, once: bool = False) -> None:
         """A post whose reply is lost is made again. With `once`, what may be doubled that way is only a blank."""
+        request = self.message.incoming
+        if reply.in_public and not Audience.at(request.place, request.sender).may_see(request.sender.id):
+            if await self._whisper(reply):
+                return
+            reply = Reply(reply.in_public, language=reply.language)
         await self.show_pages((await laid_out(self.courier.platform, reply)).pages, once=once)
 
     async def show_pages(
@@ -55,6 +65,16 @@ class Response:
             await self._put(index, page)
         while len(self._posted) > len(pages):
             await self._remove_last()
+        return True
+
+    async def _whisper(self, reply: Reply) -> bool:
+        try:
+            for page in (await laid_out(self.courier.platform, reply)).pages:
+                await self.courier.whisper(self.message.incoming, page)
+        except (Unreachable, BadSetting):
+            raise
+        except PlatformError:
+            return False
         return True
 
     async def _put(self, index: int, page: object) -> None:

@@ -1,15 +1,17 @@
-"""Editing a conversation's latest question asks it again, and the new answer takes the place of the old."""
+"""What is edited away or deleted is erased. A conversation's latest question is also asked again, in its new words."""
 
 from collections.abc import Sequence
 from dataclasses import replace
 
 from agent.language import Phrase, language_of
+from bots.core.access import Standing, standing_of
 from bots.core.bot import Bot
 from bots.core.commands import ASK, split_command
 from bots.core.delivery.reply import Reply
-from bots.core.intake.access import Standing, standing_of
+from bots.core.intake.threads import first_question
 from bots.core.jobs.backlog import Backlog
 from bots.core.jobs.limits import not_now
+from bots.service.erasing import amend
 from storage.messages import Arrival, MessageKind, StoredMessage, key_of
 from storage.types import Incoming
 
@@ -21,22 +23,38 @@ CAME_IN_PARTS = Phrase(
 )
 
 
-async def take_edit(bot: Bot, backlog: Backlog, edit: Incoming, arrivals: Sequence[Arrival]) -> None:
-    """`arrivals` are the sender's. An edit to anything else changes nothing."""
+async def take_edit(
+    bot: Bot, backlog: Backlog, edit: Incoming, was: Incoming | None, arrivals: Sequence[Arrival]
+) -> None:
+    """`arrivals` are the sender's."""
+    edit = _as_stored(edit)
+    if edit.is_empty:
+        if was and not was.is_empty and (was.addressed or await first_question(bot, was)):
+            # The platform may yet deliver the message itself, which must then be taken for a second delivery.
+            await bot.store.messages.add(edit, MessageKind.NOTICE, "en", done=True)
+    elif not split_command(edit.text):
+        await _ask_again(bot, backlog, edit, arrivals)
+    await amend(bot.store, edit, was and _as_stored(was))
+
+
+def _as_stored(message: Incoming) -> Incoming:
+    name, text = split_command(whole := message.text.strip()) or ("", "")
+    return replace(message, text=text if name == ASK.name else whole)
+
+
+async def _ask_again(bot: Bot, backlog: Backlog, edit: Incoming, arrivals: Sequence[Arrival]) -> None:
+    """The new answer takes the place of the old."""
     question = await _latest_question(bot, edit)
-    name, text = split_command(edit.text) or (ASK.name, edit.text)
-    if question is None or name != ASK.name or text == question.incoming.typed:
+    if question is None or edit.text == question.incoming.typed:
         return
-    if (
-        not (text or edit.quotes or edit.uploads)
-        or await standing_of(bot, edit.sender, edit.place) == Standing.STRANGER
-    ):
+    if await standing_of(bot, edit.sender, edit.place) == Standing.STRANGER:
         return
 
-    asked, language, first = question.incoming, language_of(text, question.language), question.reruns or question.id
-    edit, key = replace(edit, text=text), f"edit:{key_of(edit)}:{edit.edited_at}"
+    asked, first = question.incoming, question.reruns or question.id
+    language, key = language_of(edit.text, question.language), f"edit:{key_of(edit)}:{edit.edited_at}"
     if any(each.kind == MessageKind.PART and each.id > first for each in arrivals):
         if not (asked.quotes or asked.uploads):
+            await bot.store.messages.stop(question)
             await backlog.tell(edit, language, Reply(CAME_IN_PARTS(language)), key=key)
             return
         edit = replace(edit, quotes=asked.quotes, uploads=asked.uploads)  # the rest of an album, or a forward

@@ -10,13 +10,13 @@ from dataclasses import replace
 from weakref import WeakValueDictionary
 
 from agent.language import Language, Phrase, language_of
+from bots.core.access import Standing, audience_of, how_to_join, standing_of
 from bots.core.bot import Bot
 from bots.core.commands import ACTIONS, ASK, CHECK, COMMANDS, HELP, split_command
-from bots.core.commands.command import ADMINS_ONLY, Tap
+from bots.core.commands.command import Tap, admins_only, refusal
 from bots.core.commands.team.feedback import take_correction
 from bots.core.delivery.outlet import PlatformError
 from bots.core.delivery.reply import Reply, Trace
-from bots.core.intake.access import Standing, how_to_join, standing_of
 from bots.core.intake.bursts import hold_until, join_burst, with_its_album
 from bots.core.intake.edits import take_edit
 from bots.core.intake.threads import follows_up, overhear
@@ -26,7 +26,7 @@ from bots.core.platform import Press
 from bots.service import metrics
 from storage.database import StorageError
 from storage.messages import Arrival, MessageKind, key_of
-from storage.types import Incoming, Known, Person
+from storage.types import Incoming, Known, Person, Place
 
 RECENT = 20  # of a person's messages are looked at, for their language, bursts and refusals
 REFUSALS_A_MINUTE = 10  # after that a stranger gets silence, or they could keep the bot talking
@@ -69,8 +69,15 @@ class Reception:
             await self._apologise(message)
             raise
 
+    async def amend(self, now: Incoming, was: Incoming | None = None) -> None:
+        async with self._turn_of(now.place.conversation), self._turn_of(f"from {now.sender.id}"):
+            await take_edit(self._bot, self._backlog, now, was, await self._arrivals(now.sender))
+
+    async def leave(self, place: Place) -> None:
+        await self._bot.store.messages.stop_chat(place.chat_key)
+
     async def set_aside(self, message: Incoming) -> None:
-        language = _usual_language(message.sender, await self._bot.store.messages.arrivals(message.sender.id, RECENT))
+        language = _usual_language(message.sender, await self._arrivals(message.sender))
         is_stored = await self._bot.store.messages.find(key_of(message))  # then the sweep will give it a job
         if message.addressed and not (message.sender.bot or is_stored):
             bare = replace(message, sender=Person(message.sender.id))  # in case its name is what fails
@@ -84,21 +91,21 @@ class Reception:
         action = _ACTION.fullmatch(press.action)
         if action is None or action[1] not in ACTIONS:
             return None
-        language = _usual_language(sender, await bot.store.messages.arrivals(sender.id, RECENT))
+        language = _usual_language(sender, await self._arrivals(sender))
         standing = await standing_of(bot, sender, press.place)
         if standing == Standing.STRANGER and action[1] != "forget":
             return NOT_ALLOWED(language, id=sender.id)
-        tap = Tap(bot, self._backlog, press, int(action[2]), standing == Standing.ADMIN, language)
+        tap = Tap(bot, self._backlog, press, int(action[2]), await audience_of(bot, sender, press.place), language)
         return await ACTIONS[action[1]](tap)
+
+    async def _arrivals(self, sender: Person) -> list[Arrival]:
+        return await self._bot.store.messages.arrivals(sender.id, RECENT)
 
     def _turn_of(self, name: str) -> asyncio.Lock:
         return self._turns.setdefault(name, asyncio.Lock())
 
     async def _take(self, message: Incoming) -> None:
         bot, messages = self._bot, self._bot.store.messages
-        if message.edited_at:
-            await take_edit(bot, self._backlog, message, await messages.arrivals(message.sender.id, RECENT))
-            return
         if known := await messages.find(key_of(message)):
             if not known.done:  # the first delivery may have died between storing and queueing
                 await self._backlog.jobs.enqueue(job_for(known.id, known.kind, message.place.conversation))
@@ -107,7 +114,7 @@ class Reception:
             await overhear(bot, message)
             return
 
-        arrivals = await messages.arrivals(message.sender.id, RECENT)
+        arrivals = await self._arrivals(message.sender)
         usual = _usual_language(message.sender, arrivals)
         message = await with_its_album(bot, message, arrivals)
         command = split_command(message.text) if message.addressed else None
@@ -149,18 +156,18 @@ class Reception:
 
     async def _take_question(self, message: Incoming, language: Language) -> None:
         bot = self._bot
-        if refusal := await not_now(bot, message.sender.id, language):
+        if reason := await not_now(bot, message.sender.id, language):
             metrics.QUESTIONS.labels(message.place.platform, "refused").inc()
-            await self._backlog.tell(message, language, Reply(refusal))
+            await self._backlog.tell(message, language, Reply(reason))
         else:
             await self._backlog.accept(message, MessageKind.QUESTION, language, hold_until=hold_until(message))
 
     async def _take_command(self, message: Incoming, name: str, standing: Standing, language: Language) -> None:
         command = COMMANDS.get(name)
         if command is None:
-            await self._backlog.tell(message, language, Reply(UNKNOWN_COMMAND(language, name=name)))
+            await self._backlog.tell(message, language, refusal(UNKNOWN_COMMAND(language, name=name), language))
         elif command.admins_only and standing != Standing.ADMIN:
-            await self._backlog.tell(message, language, Reply(ADMINS_ONLY(language, id=message.sender.id)))
+            await self._backlog.tell(message, language, admins_only(message.sender, language))
         else:
             await self._backlog.accept(
                 message, MessageKind.SETTING if command.in_order else MessageKind.COMMAND, language
@@ -177,7 +184,7 @@ class Reception:
             )
         else:
             metrics.QUESTIONS.labels(message.place.platform, "refused").inc()
-            await self._backlog.tell(message, language, Reply(how_to_join(message.sender, message.place, language)))
+            await self._backlog.tell(message, language, how_to_join(message.sender, message.place, language))
 
     async def _apologise(self, message: Incoming) -> None:
         """The platform will deliver again, but not for ever, so the sender should know. Said once, without storage."""

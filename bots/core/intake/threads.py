@@ -10,7 +10,7 @@ async def follows_up(bot: Bot, message: Incoming) -> bool:
     """Someone who had the thread to themselves goes on with the bot, until they turn to someone or someone speaks."""
     if message.mentions_others:
         return False
-    first = await _first_question(bot, message)
+    first = await first_question(bot, message)
     if first is None or first.incoming.sender.id != message.sender.id:
         return False
     if first.incoming.id != message.place.thread and not (first.outcome and first.outcome.alone):
@@ -22,11 +22,11 @@ async def follows_up(bot: Bot, message: Incoming) -> bool:
 
 async def overhear(bot: Bot, message: Incoming) -> None:
     """Keep what is said in these threads, in case the platform will not give it later. Other talk is never stored."""
-    if await _first_question(bot, message):
+    if await first_question(bot, message):
         await bot.store.messages.add(message, MessageKind.OVERHEARD, language_of(message.text))
 
 
-async def _first_question(bot: Bot, message: Incoming) -> StoredMessage | None:
+async def first_question(bot: Bot, message: Incoming) -> StoredMessage | None:
     place = message.place
     if place.thread and bot.platforms[place.platform].has_threads:
         return await bot.store.messages.first_question(place.conversation)

@@ -101,7 +101,7 @@ def _in_effect(lab: Lab, default: Preference) -> tuple[str, str]:
 
 
 async def _recommended(lab: Lab, run: StoredRun) -> Arm:
-    if chosen := recommend(await summary_of(lab.store, run)).chosen:
+    if chosen := recommend(await summary_of(lab.store, run, lab.voice)).chosen:
         return chosen.arm
     raise lab.voice.refusal(NO_RECOMMENDATION, run=run.id, arms=_listed(run.record))
 

@@ -10,7 +10,7 @@ from agent.markdown import literal
 from agent.money import money
 from bots.service.evals import applying
 from bots.service.evals.arguments import Arguments
-from bots.service.evals.baselines import require_fit, summary_of
+from bots.service.evals.baselines import pinned_runs, require_fit, summary_of
 from bots.service.evals.lab import Lab
 from bots.service.evals.purse import CAP_REACHED
 from storage.results import Count
@@ -76,7 +76,7 @@ async def status(lab: Lab, arguments: Arguments) -> str:
     if len(runs) == 1:
         if runs[0].state == State.STOPPED:
             paragraphs.append(literal(why_unfinished(lab, runs[0])))
-        if not await lab.is_alive(runs[0]) and (summary := await summary_of(lab.store, runs[0])).done:
+        if not await lab.is_alive(runs[0]) and (summary := await summary_of(lab.store, runs[0], lab.voice)).done:
             paragraphs.append(scores(summary, lab.voice.language))
     return "\n\n".join(paragraphs)
 
@@ -86,7 +86,7 @@ async def history(lab: Lab, arguments: Arguments) -> str:
     for run in await lab.recent(HISTORY):
         started = run.record.started_at.astimezone(lab.settings.timezone)
         lines = [f"{await _standing(lab, run)} · {started:%Y-%m-%d %H:%M}"]
-        for arm in (await summary_of(lab.store, run)).arms:
+        for arm in (await summary_of(lab.store, run, lab.voice)).arms:
             score = f": {arm.correct}/{arm.total} ({figures.percent(arm.accuracy)})" if arm.total else ""
             lines.append(f"- {literal(figures.arm_name(arm))}{score}")
         paragraphs.append("\n".join(lines))
@@ -94,7 +94,7 @@ async def history(lab: Lab, arguments: Arguments) -> str:
 
 
 async def comparison_of(lab: Lab, arguments: Arguments) -> Comparison:
-    before, after = [await summary_of(lab.store, await lab.get(run_id)) for run_id in arguments.runs]
+    before, after = [await summary_of(lab.store, await lab.get(run_id), lab.voice) for run_id in arguments.runs]
     return await asyncio.to_thread(compare_runs, before, after)
 
 
@@ -103,7 +103,7 @@ async def compare(lab: Lab, arguments: Arguments) -> str:
 
 
 async def pin(lab: Lab, run: StoredRun) -> None:
-    require_fit(await summary_of(lab.store, run), lab.voice)
+    require_fit(await summary_of(lab.store, run, lab.voice), lab.voice)
     await lab.store.baselines.pin(run.record.dataset, run.id)
 
 
@@ -111,9 +111,9 @@ async def baseline(lab: Lab, arguments: Arguments) -> str:
     if arguments.runs:
         await pin(lab, await lab.get(*arguments.runs))
     lines = [
-        lab.voice.say(PINNED, dataset=literal(figures.one_line(dataset)), run=run_id)
-        for dataset, run_id in (await lab.store.baselines.all()).items()
-        if run_id in arguments.runs or not arguments.runs
+        lab.voice.say(PINNED, dataset=literal(figures.one_line(dataset)), run=run.id)
+        for dataset, run in (await pinned_runs(lab.store, lab.voice)).items()
+        if run.id in arguments.runs or not arguments.runs
     ]
     return "\n\n".join(lines) or lab.voice.say(NONE_PINNED)
 

@@ -13,7 +13,7 @@ from agent.language import Phrase
 from agent.models.catalog import require_key
 from bots.service.engine import Engine
 from bots.service.evals.arguments import Arguments, run_number
-from bots.service.evals.baselines import NO_SUCH_RUN, RECENT, named_baseline
+from bots.service.evals.baselines import RECENT, named_baseline, stored_run
 from bots.service.evals.configuration import UPGRADED, configuration, require_unchanged, was_upgraded
 from bots.service.evals.instructions import read_instructions
 from bots.service.evals.item_files import keep_files
@@ -113,12 +113,17 @@ class Lab:
         return [spec.name for spec in specs if spec.cost(0, 0, 0) is None and spec.provider != "openrouter"]
 
     async def create(
-        self, record: Run, dataset: Dataset, concurrency: int | None = None, origin: int | None = None
+        self,
+        record: Run,
+        dataset: Dataset,
+        concurrency: int | None = None,
+        origin: int | None = None,
+        home: str = EVERYONE,
     ) -> StoredRun:
         """Store a new run, once it is known that its models can be opened."""
         await self.open_models(record)
         concurrency = concurrency or min(self.engine.slots(arm.model) for arm in record.arms)
-        run = await self.store.runs.add(record, dataset, concurrency, origin)
+        run = await self.store.runs.add(record, dataset, concurrency, origin, home)
         await keep_files(self.store, run.record, dataset)
         return run
 
@@ -143,17 +148,16 @@ class Lab:
         return min(run.concurrency, most if self.voice.terminal else max(1, most // 2))
 
     async def get(self, run_id: int) -> StoredRun:
-        if run := await self.store.runs.get(run_id):
-            return run
-        raise self.voice.refusal(NO_SUCH_RUN, run=run_id)
+        return await stored_run(self.store, run_id, self.voice)
 
     async def recent(self, limit: int = RECENT) -> list[StoredRun]:
-        if runs := await self.store.runs.latest(limit):
-            return runs
+        if runs := list(filter(self.voice.may_mention, await self.store.runs.latest(max(limit, RECENT)))):
+            return runs[:limit]
         raise self.voice.refusal(NO_RUNS)
 
     async def running(self) -> list[StoredRun]:
-        return [run for run in await self.store.runs.latest(state=State.RUNNING) if await self.is_alive(run)]
+        runs = filter(self.voice.may_mention, await self.store.runs.latest(state=State.RUNNING))
+        return [run for run in runs if await self.is_alive(run)]
 
     async def is_alive(self, run: StoredRun) -> bool:
         """A chat run outlives any process. A terminal's lasts as long as its lock is held."""

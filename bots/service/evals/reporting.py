@@ -4,6 +4,7 @@ import asyncio
 import threading
 from collections.abc import Iterator
 from contextlib import suppress
+from itertools import starmap
 from pathlib import Path
 
 from agent.errors import MulloverError
@@ -12,8 +13,8 @@ from agent.evals.gate import Gate, gate_of
 from agent.evals.report import changes, scores, write_reports
 from agent.evals.summary import Summary
 from agent.evals.types import Result, Transcript
-from agent.language import Language
 from bots.service.evals.baselines import named_baseline, summary_of, usual_baseline
+from bots.service.evals.veil import veil_over
 from bots.service.evals.voice import Voice
 from storage.runs import StoredRun
 from storage.store import Store
@@ -27,34 +28,37 @@ async def gate_on(store: Store, summary: Summary, voice: Voice) -> Gate | None:
     return await asyncio.to_thread(gate_of, summary, baseline)
 
 
-async def scores_and_change(store: Store, summary: Summary, gate: Gate | None, language: Language) -> str:
+async def scores_and_change(store: Store, summary: Summary, gate: Gate | None, voice: Voice) -> str:
     """As Markdown."""
+    language = voice.language
     text = await asyncio.to_thread(scores, summary, language, gate)
     if not summary.finished or summary.all_failed:
         return text
     if gate and gate.comparison:
         return text if gate.passed else f"{text}\n\n{changes(gate.comparison, language, flips=FLIPS_SHOWN)}"
-    if earlier := await usual_baseline(store, summary):
+    if earlier := await usual_baseline(store, summary, voice):
         with suppress(MulloverError):  # the same name, but no item in common
-            comparison = await asyncio.to_thread(compare_runs, await summary_of(store, earlier), summary)
+            comparison = await asyncio.to_thread(compare_runs, await summary_of(store, earlier, voice), summary)
             text += "\n\n" + changes(comparison, language)
     return text
 
 
 async def write_files(
-    store: Store, run: StoredRun, summary: Summary, gate: Gate | None, folder: Path, language: Language
+    store: Store, run: StoredRun, summary: Summary, gate: Gate | None, folder: Path, voice: Voice
 ) -> list[Path]:
     """Written in a thread, which reads the transcripts a page at a time."""
     loop, abandoned = asyncio.get_running_loop(), threading.Event()
+    veil = await veil_over(store, run, voice)
 
     def entries() -> Iterator[tuple[Result, Transcript]]:
         for page in run.pages():
             if abandoned.is_set():
                 return
-            yield from asyncio.run_coroutine_threadsafe(store.results.read_whole(run, page), loop).result()
+            whole = asyncio.run_coroutine_threadsafe(store.results.read_whole(run, page), loop).result()
+            yield from starmap(veil.entry, whole)
 
     try:
-        return await asyncio.to_thread(write_reports, folder, summary, summary.items, entries, language, gate)
+        return await asyncio.to_thread(write_reports, folder, summary, summary.items, entries, voice.language, gate)
     except OSError as error:
         raise MulloverError(f"Cannot write the reports to {folder}: {error.strerror}.") from error
     finally:

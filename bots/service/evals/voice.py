@@ -4,6 +4,8 @@ from dataclasses import dataclass
 
 from agent.errors import MulloverError
 from agent.language import Language, Phrase
+from bots.service.audience import ADMINS, NO_CHAT, Audience
+from storage.runs import StoredRun
 
 SEE_HELP = Phrase("{problem} See {command} help.", "{problem}用法见 {command} help。")
 
@@ -12,10 +14,14 @@ SEE_HELP = Phrase("{problem} See {command} help.", "{problem}用法见 {command}
 class Voice:
     language: Language = "en"
     terminal: bool = False
+    audience: Audience = NO_CHAT
 
     @property
     def command(self) -> str:
         return "mullover eval" if self.terminal else "/eval"
+
+    def may_mention(self, run: StoredRun) -> bool:
+        return self.audience.may_see(run.home, ADMINS)
 
     def say(self, phrase: Phrase, **values: object) -> str:
         return phrase(self.language, command=self.command, **values)

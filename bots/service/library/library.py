@@ -8,6 +8,7 @@ from pathlib import Path
 
 from agent.materials.passages.embedder import Embedder, NoEmbedder
 from agent.materials.passages.embedding import vectors_of
+from bots.service.audience import NO_CHAT, Audience
 from bots.service.library.folder import Mirror
 from bots.service.library.shelves import Catalogues, LibraryShelf
 from bots.service.upkeep import every
@@ -40,9 +41,9 @@ class Library:
         self._embedder = embedder
         self._catalogues = Catalogues(store.documents, self.embedder_name)
 
-    async def shelf(self, chat: str = "") -> LibraryShelf | None:
-        """What everyone sees, and what was kept for this chat. None if that is nothing."""
-        scopes = (chat, EVERYONE) if chat else (EVERYONE,)
+    async def shelf(self, audience: Audience = NO_CHAT) -> LibraryShelf | None:
+        """What was kept for their chat and for everyone, as far as they may see it. None if that is nothing."""
+        scopes = filter(audience.may_see, (audience.chat, EVERYONE))
         stocked = [scope for scope in scopes if await self.documents.version(scope, self.embedder_name)]
         return LibraryShelf(self.documents, self._catalogues, stocked) if stocked else None
 

@@ -8,6 +8,7 @@ from aiohttp import web
 from agent.materials.reading import Reader, read_file
 from agent.tools.search.tool import WebSearch
 from agent.types import Answer, Question, Solution, Source, Status, Turn
+from bots.service.audience import Audience
 from bots.service.consulting import Consultation
 from bots.service.engine import Engine
 from bots.service.library.keeping import add
@@ -51,7 +52,7 @@ class Office:
         """The tools, by name."""
         question = Question(question) if isinstance(question, str) else question
         engine = self.engine
-        self.visit = Consultation(engine.reading_room, question, engine.models.spec(), engine.files, chat)
+        self.visit = Consultation(engine.reading_room, question, engine.models.spec(), engine.files, Audience(chat))
         await self.visit.open_links(tools=True)
         self.toolkit = self.visit.watching(await self.visit.equip(await engine.toolkit()))
         return {tool.spec.name: tool for tool in self.toolkit.offered}

@@ -22,6 +22,9 @@ class RecordingDesk:
     async def receive(self, message):
         self._store(self.messages, message)
 
+    async def amend(self, now, was):
+        self._store(self.messages, now)
+
     async def known(self, platform, since, limit):
         return []
 

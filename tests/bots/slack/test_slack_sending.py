@@ -243,13 +243,42 @@ async def test_a_session_is_ended_through_a_passing_failure(slack, bot, fault):
 
 @pytest.mark.parametrize(
     ("fault", "calls"),
-    [(Fault(error="missing_scope"), 2), (Fault(error="invalid_thread_ts"), 3), (Fault(status=500), 3)],
+    [(Fault(error="missing_scope"), 2), (Fault(error="invalid_thread_ts"), 6), (Fault(status=500), 3)],
 )
 async def test_activity_fails_quietly_and_rests_where_the_workspace_lacks_it(slack, bot, fault, calls):
     slack.fault = lambda method, params: fault
     for _ in range(3):
         await bot.set_activity(QUESTION, "Working")
     assert len(slack.calls) == calls
+
+
+@pytest.mark.parametrize(
+    "fault",
+    [*(Fault(error=code) for code in ("not_authorized", "no_permission", "user_not_found")), Fault(retry_after=60)],
+)
+async def test_one_threads_refusal_costs_no_other_its_session(slack, bot, fault):
+    refused, later = (replace(QUESTION, place=Place("slack", "C2", thread)) for thread in ("2.1", "3.1"))
+    slack.fault = lambda method, params: fault if params["thread_ts"] == "2.1" else None
+    for question, activity in ((QUESTION, "Working"), (refused, "Working"), (later, "Working"), (QUESTION, "")):
+        await bot.set_activity(question, activity)
+    assert slack.sessions == {("C1", "1.1"): ["processing", "active"], ("C2", "3.1"): ["processing"]}
+
+
+async def test_a_running_session_is_ended_though_sessions_have_been_turned_off_since(slack, bot):
+    await bot.set_activity(QUESTION, "Working")
+    slack.fault = lambda method, params: Fault(error="feature_disabled") if params["status"] == "processing" else None
+    await bot.set_activity(replace(QUESTION, place=Place("slack", "C2", "2.1")), "Working")
+    await bot.set_activity(QUESTION, "")
+    assert slack.sessions["C1", "1.1"] == ["processing", "active"]
+
+
+async def test_a_session_is_ended_after_the_pause_that_slack_asks_for_and_nobody_waits(slack, bot, monkeypatch):
+    monkeypatch.setattr("bots.slack.assistant.PATIENCE_TO_END", 0)
+    slack.fault = lambda method, params: None if slack.calls else Fault(retry_after=0.3)
+    await bot.set_activity(QUESTION, "")
+    assert not slack.sessions
+    await eventually(lambda: slack.sessions["C1", "1.1"] == ["active"])
+    assert slack.calls[1].at - slack.calls[0].at >= 0.3
 
 
 async def test_a_page_with_only_the_status_may_replace_a_blank(slack, bot):

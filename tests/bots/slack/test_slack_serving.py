@@ -72,7 +72,7 @@ async def test_a_socket_that_was_lost_is_caught_up_on_but_not_what_was_erased_or
         await world.on_slack("Q:erased", user="U2")
         await world.on_slack("Q:erased", user="U2", dm=True)
         slack.press(await world.on_slack("/forget", user="U2", dm=True), "Erase it all", user="U2")
-        await eventually(lambda: slack.messages("D2")[-1].text == "Erased.")
+        await eventually(lambda: slack.messages("D2")[-1].text.startswith("Erased."))
 
         slack.delivery.go_silent()
         slack.losing_events = True

@@ -201,7 +201,7 @@ async def test_without_profiles_people_go_by_id_and_outsiders_stay_outside(slack
     teamless = {"type": "message", "channel": "C1", "user": "U3", "ts": "1.2", "thread_ts": "1.1"}
     slack.event(teamless, is_ext_shared_channel=True)
     member, *outsiders = await heard()
-    assert (member.sender, member.text) == (Person("slack:U1", "U1"), "ask @U1")
+    assert (member.sender, member.text) == (Person("slack:U1", "U1", unidentified=True), "ask @U1")
     assert [message.sender.external for message in outsiders] == [True, True]
     assert len(slack.calls_to("users.info")) == 3
 

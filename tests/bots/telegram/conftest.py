@@ -24,6 +24,8 @@ class RecordingDesk:
         await self.before_storing(message)
         self.messages.append(message)
 
+    amend = receive
+
     async def set_aside(self, message):
         await self.before_storing(message)
 

@@ -5,7 +5,7 @@ import traceback
 import pytest
 from aiohttp import web
 
-from bots.core.delivery.outlet import MessageGone, PlatformError, RateLimited, Unreachable
+from bots.core.delivery.outlet import MessageGone, PlatformError, RateLimited, ShutOut, Unreachable
 from bots.core.delivery.reply import Button, File, Reply
 from bots.telegram import transport
 from bots.telegram.render import Page
@@ -121,7 +121,7 @@ async def test_a_download_that_fails_does_not_blame_the_token(telegram, adapter,
         (HANG, Unreachable, 0),
         (DROP_BEFORE, Unreachable, 0),
         (DROP_AFTER, Unreachable, 1),
-        (BLOCKED, PlatformError, 0),
+        (BLOCKED, ShutOut, 0),
     ],
 )
 async def test_a_failure_is_translated_and_never_retried_here(telegram, adapter, monkeypatch, fault, kind, delivered):

@@ -25,6 +25,7 @@ from bots.service.evals.baselines import summary_of
 from bots.service.evals.inquiries import ALL_FAILED, how_far, title, why_unfinished
 from bots.service.evals.lab import Lab
 from bots.service.evals.reporting import gate_on, scores_and_change, write_files
+from bots.service.evals.veil import veil_over
 from storage.runs import State, StoredRun
 
 LOOK_SECONDS = 0.3
@@ -41,6 +42,11 @@ MOVED_ON = Phrase(
 NOT_SENT = Phrase(
     "📎 {name} was not sent: {reason} In a terminal, `mullover eval resume {run}` writes the files.",
     "📎 未能发送 {name}：{reason}可在终端运行 `mullover eval resume {run}` 生成这些文件。",
+)
+SOME_WITHHELD = Phrase(
+    "Questions from other chats are scored, but their words are not shown here ({count:,}). "
+    "For the whole report, send {command} resume {run} in a private chat with me.",
+    "来自其他聊天的 {count:,} 题已计分，但内容不在这里显示。完整报告请私聊我发送 {command} resume {run}。",
 )
 TOO_LARGE = Phrase("even zipped, it is too large for chat.", "压缩后仍然过大。")
 
@@ -86,14 +92,17 @@ async def _progress(lab: Lab, run: StoredRun) -> Reply:
 
 async def _deliver(lab: Lab, run: StoredRun, response: Response) -> None:
     language = lab.voice.language
-    summary = await summary_of(lab.store, run)
+    summary = await summary_of(lab.store, run, lab.voice)
     gate = await gate_on(lab.store, summary, lab.voice)
     if run.record.terms.scheduled and (line := _one_line(lab, run, summary, gate)):
         await response.show(Reply(line, language=language), once=True)
         return
     paragraphs = [] if run.state == State.FINISHED else [literal(why_unfinished(lab, run))]
     if summary.done:
-        paragraphs += [await scores_and_change(lab.store, summary, gate, language), *map(literal, run.notes)]
+        paragraphs += [await scores_and_change(lab.store, summary, gate, lab.voice), *map(literal, run.notes)]
+        veil = await veil_over(lab.store, run, lab.voice)
+        if withheld := sum(veil.hides(item.id) for item in summary.items):
+            paragraphs.append(literal(lab.voice.say(SOME_WITHHELD, count=withheld, run=run.id)))
     reply = Reply(
         "\n\n".join(paragraphs) or description(lab, run), buttons=await _apply_button(lab, summary), language=language
     )
@@ -128,7 +137,7 @@ async def _send_files(lab: Lab, run: StoredRun, summary: Summary, gate: Gate | N
     """Those that have not gone yet. Returns a note for each that cannot go."""
     notes = []
     with tempfile.TemporaryDirectory(prefix="mullover-") as folder:
-        paths = await write_files(lab.store, run, summary, gate, Path(folder), lab.voice.language)
+        paths = await write_files(lab.store, run, summary, gate, Path(folder), lab.voice)
         paths = [path for path in paths if path.name != "junit.xml"]  # only CI reads it
         for count, path in enumerate(paths[run.files_sent :], run.files_sent + 1):
             name = f"run-{run.id}-{path.name}"

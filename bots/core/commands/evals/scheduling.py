@@ -21,7 +21,7 @@ from bots.core.commands.command import Invocation
 from bots.core.jobs.backlog import Backlog
 from bots.core.jobs.queue import Job, Queue
 from bots.service.evals.arguments import Arguments
-from bots.service.evals.baselines import summary_of
+from bots.service.evals.baselines import pinned_runs, summary_of
 from bots.service.evals.configuration import configuration, searches
 from bots.service.evals.inquiries import pin
 from bots.service.evals.lab import Lab
@@ -81,7 +81,7 @@ def runs_now(arguments: Arguments) -> bool:
 async def schedule(call: Invocation, lab: Lab, arguments: Arguments) -> str:
     match [word.lower() for word in arguments.words]:
         case [] if not arguments.runs:
-            lines = [await _line(lab, each) for each in (await lab.store.schedules.all()).values()]
+            lines = [await _line(lab, each) for each in (await _schedules(lab)).values()]
             return "\n\n".join((*(lines or [lab.voice.say(NO_SCHEDULES)]), literal(lab.voice.say(HOW))))
         case ["off" | "stop" | "cancel" | "remove"]:
             ended = await _named(lab, arguments)
@@ -93,7 +93,7 @@ async def schedule(call: Invocation, lab: Lab, arguments: Arguments) -> str:
 
 
 async def _set(call: Invocation, lab: Lab, arguments: Arguments, every: str, words: list[str]) -> str:
-    pinned = {name.lower(): run_id for name, run_id in (await lab.store.baselines.all()).items()}
+    pinned = {name.lower(): run.id for name, run in (await pinned_runs(lab.store, lab.voice)).items()}
     timetable = _timetable(lab, every, [word for word in words if word not in pinned])
     named = arguments.runs or [pinned[word] for word in words if word in pinned] or list(pinned.values())
     if len(named) != 1:
@@ -102,7 +102,7 @@ async def _set(call: Invocation, lab: Lab, arguments: Arguments, every: str, wor
     terms = await lab.checked(arguments.terms, run.record.arms, ())
     await pin(lab, run)
     if terms.max_cost is None and not lab.unpriced(run.record.arms):
-        cost = sum(arm.usage.cost or 0 for arm in (await summary_of(lab.store, run)).arms)
+        cost = sum(arm.usage.cost or 0 for arm in (await summary_of(lab.store, run, lab.voice)).arms)
         terms = replace(terms, max_cost=max(ROOM * cost, LEAST_CAP))
     due = next_time(timetable, time.time(), lab.settings.timezone)
     made = await lab.store.schedules.set(
@@ -142,9 +142,19 @@ async def _line(lab: Lab, schedule: Schedule) -> str:
     )
 
 
+async def _schedules(lab: Lab) -> dict[int, Schedule]:
+    """Those that post here, and those of any run that may be mentioned here."""
+    pinned = await pinned_runs(lab.store, lab.voice)
+    return {
+        number: each
+        for number, each in (await lab.store.schedules.all()).items()
+        if each.dataset in pinned or lab.voice.audience.may_see(each.asked.place.chat_key)
+    }
+
+
 async def _named(lab: Lab, arguments: Arguments) -> Schedule:
     """The id may be left out where there is only one."""
-    schedules = await lab.store.schedules.all()
+    schedules = await _schedules(lab)
     named = arguments.runs or list(schedules)
     if len(named) != 1 or named[0] not in schedules:
         raise lab.voice.refusal(NO_SUCH)
@@ -168,7 +178,7 @@ async def repeat_baseline(call: Invocation, lab: Lab, arguments: Arguments) -> S
         started_at=datetime.now(UTC),
         terms=await lab.checked(terms, was.arms, dataset.items),
     )
-    return await lab.create(record, dataset, baseline.concurrency, call.message.id)
+    return await lab.create(record, dataset, baseline.concurrency, call.message.id, baseline.home)
 
 
 def queue(bot: Bot, backlog: Backlog) -> Queue:

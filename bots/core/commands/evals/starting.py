@@ -24,6 +24,7 @@ from bots.service.evals.grammar import usage
 from bots.service.evals.inquiries import INQUIRIES
 from bots.service.evals.lab import Lab
 from bots.service.evals.voice import Voice
+from storage.documents import EVERYONE
 from storage.messages import MessageKind
 from storage.runs import State, StoredRun
 from storage.types import Incoming
@@ -47,7 +48,7 @@ TOO_MANY = Phrase(
 
 
 async def evaluate(call: Invocation) -> str | None:
-    lab = lab_of(call.bot, Voice(call.language))
+    lab = lab_of(call.bot, Voice(call.language, audience=call.audience))
     arguments = parse(split(call.arguments), lab.voice)
     if arguments.verb == "help":
         synopsis, lines = usage(lab.voice)
@@ -82,14 +83,15 @@ async def _run(call: Invocation, lab: Lab, arguments: Arguments) -> str | None:
 
 async def _begin(call: Invocation, lab: Lab, arguments: Arguments, run: StoredRun | None) -> StoredRun | None:
     """None when the run is large, and has been offered with a button instead."""
-    if sum(bool(other.follower) for other in await lab.running()) >= MOST_RUNNING:
+    if sum(bool(other.follower) for other in await lab.store.runs.latest(state=State.RUNNING)) >= MOST_RUNNING:
         raise lab.voice.refusal(TOO_MANY, count=MOST_RUNNING)
     if arguments.verb == "resume":
         run = await lab.to_resume(arguments)
     elif run is None and scheduling.runs_now(arguments):
         run = await scheduling.repeat_baseline(call, lab, arguments)
     elif run is None:
-        run = await lab.create(*await _plan(call, lab, arguments), arguments.concurrency, call.message.id)
+        home = call.place.chat_key if call.message.incoming.uploads else EVERYONE
+        run = await lab.create(*await _plan(call, lab, arguments), arguments.concurrency, call.message.id, home)
 
     expected = await estimate(lab, run)
     if expected.large and call.message.reruns is None and not scheduling.runs_now(arguments):

@@ -42,8 +42,8 @@ WHAT_IS_RIGHT = Phrase(
 NOTED = Phrase("Noted, the right answer is: {answer}", "已记下，正确答案是：{answer}")
 MAY_I_SHARE = Phrase(
     "May this question, with its files and the conversation that led to it, join the team's benchmark? "
-    "Admins would see it, and it could appear in eval reports in the team's channels.",
-    "可以把这个问题连同附件和之前的对话加入团队题库吗？管理员将能看到这些内容，它们也可能出现在团队频道的评测报告中。",
+    "Only admins would see it.",
+    "可以把这个问题连同附件和之前的对话加入团队题库吗？只有管理员能看到这些内容。",
 )
 NOT_KEPT = Phrase("All right, it will not join the team's benchmark.", "好的，不会加入团队题库。")
 STAYS_HERE = Phrase(
@@ -61,7 +61,7 @@ ASKED_ON = Phrase("(Asked on {day:%Y-%m-%d}.)", "（提问日期：{day:%Y-%m-%d
 
 
 async def right(tap: Tap, message: StoredMessage) -> str | None:
-    if message.outcome is None:
+    if message.outcome is None or message.outcome.erased:
         return GONE(tap.language)
     answer = message.outcome.solution.answer
     await _withdraw(tap, message)

@@ -4,9 +4,9 @@ from agent.language import Language, Phrase
 from agent.markdown import fenced
 from bots.core.commands.command import ADMINS_ONLY, Command, Invocation, Tap
 from bots.core.delivery.reply import Button, File, Reply
+from bots.service.audience import ADMINS, Audience
 from bots.service.evals.team import exported, team_dataset
 from storage.candidates import Candidates, Stage
-from storage.types import Place
 
 LONGEST_SHOWN = 1500  # characters; a question comes after its context, so its end is what is shown
 
@@ -58,7 +58,7 @@ async def team(call: Invocation) -> str | None:
                 await candidates.update(int(number), answer=answer[0])
         case _:
             return USAGE(call.language)
-    await call.response.show(await _next_to_review(candidates, call.place, call.language))
+    await call.response.show(await _next_to_review(candidates, call.audience, call.language))
     return None
 
 
@@ -74,7 +74,7 @@ async def _pressed(tap: Tap, stage: Stage) -> str | None:
     if not tap.admin:
         return ADMINS_ONLY(tap.language, id=tap.press.sender.id)
     await _decide(tap.bot.store.candidates, tap.number, stage)
-    await tap.follow(await _next_to_review(tap.bot.store.candidates, tap.press.place, tap.language), in_place=True)
+    await tap.follow(await _next_to_review(tap.bot.store.candidates, tap.audience, tap.language), in_place=True)
     return None
 
 
@@ -90,13 +90,10 @@ async def _decide(candidates: Candidates, candidate_id: int, stage: Stage) -> bo
     return True
 
 
-async def _next_to_review(candidates: Candidates, place: Place, language: Language) -> Reply:
+async def _next_to_review(candidates: Candidates, audience: Audience, language: Language) -> Reply:
     waiting = await candidates.in_stage(Stage.PROPOSED)
     counts = COUNTS(language, accepted=len(await candidates.in_stage(Stage.ACCEPTED)), waiting=len(waiting))
-    # What was said in one chat is not shown in another, except to an admin alone.
-    first = next(
-        (each for each in waiting if place.private or f"{each.conversation}:".startswith(f"{place.chat_key}:")), None
-    )
+    first = next((each for each in waiting if audience.may_see(each.chat, ADMINS)), None)
     if first is None:
         return Reply(f"{counts}\n\n{(FROM_ELSEWHERE if waiting else USAGE)(language)}")
     shown = CANDIDATE(
@@ -116,7 +113,7 @@ def _end_of(text: str) -> str:
 
 
 async def _export(call: Invocation) -> str:
-    if not call.place.private:
+    if not call.audience.may_see(ADMINS):
         return EXPORT_IN_PRIVATE(call.language)
     items = (await team_dataset(call.bot.store)).items
     await call.response.courier.upload([File(*await exported(call.bot.store, items))])

@@ -174,7 +174,7 @@ async def test_standing_instructions_add_up_survive_new_and_stay_in_their_chat(w
 @pytest.mark.parametrize("command", ["/instructions Be rude", "/instructions —everywhere Be rude"])
 async def test_only_admins_instruct_a_channel_or_the_whole_bot(world, command):
     async with world.serving():
-        assert "Only admins" in (await world.on_slack(command)).text
+        assert "Only admins" in (await world.slack.whispered(command)).text
         await world.on_slack("How far?")
 
     assert "rude" not in world.last_prompt

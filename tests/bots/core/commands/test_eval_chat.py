@@ -76,7 +76,7 @@ async def test_refusals_cost_no_call(world):
     world.env["MULLOVER_ALLOW"] = "telegram:-100"
     async with world.serving():
         assert "admin" in (await world.on_telegram("/eval", user=77, chat=-100)).text
-        assert "admin" in (await world.on_slack("/eval")).text
+        assert "admin" in (await world.slack.whispered("/eval")).text
         for name in ("secret.jsonl", "../../secret.jsonl", Path("secret.jsonl").absolute(), world.model.url):
             assert "There is no dataset" in (await command(world, f"/eval {name}")).text
         assert "no strategy" in (await command(world, "/eval --strategy best")).text

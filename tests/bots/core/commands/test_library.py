@@ -23,8 +23,8 @@ async def test_a_channel_keeps_lists_replaces_and_removes_its_own_documents(worl
 
         newer = {"leave.md": LEAVE.replace(b"25", b"28")}
         assert "Someone else added" in (await world.on_slack("/library add", files=newer, user="U2")).text
-        assert "Someone else added" in (await world.on_slack("/library remove leave.md", user="U2")).text
-        assert "Only admins" in (await world.on_slack("/library add --everywhere", files=newer)).text
+        assert "Someone else added" in (await world.slack.whispered("/library remove leave.md", user="U2")).text
+        assert "Only admins" in (await world.slack.whispered("/library add --everywhere", files=newer)).text
         assert "Replaced leave.md" in (await world.on_slack("/library add", files=newer)).text
         assert "Attach the files" in (await world.on_slack("/library add")).text
 

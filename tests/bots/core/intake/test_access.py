@@ -7,13 +7,14 @@ from tests.harness import ADMIN, Gate, settled
 
 async def test_telegram_is_closed_and_a_stranger_is_told_their_id_at_no_cost(world):
     async with world.serving(MULLOVER_ALLOW="", MULLOVER_ADMINS=""):
-        start = await world.on_telegram("/start", user=7)
         in_group = await world.on_telegram("/ask 你好", user=7, chat=-5)
+        start = await world.on_telegram("/start", user=7)
 
     assert "telegram:7" in start.text
     assert "MULLOVER_ALLOW" in start.text
     assert "名单" in in_group.text
     assert "telegram:-5" in in_group.text
+    assert "telegram:7" not in in_group.text
     assert world.model.calls == 0
 
 
@@ -40,7 +41,8 @@ async def test_admins_allow_and_remove_from_chat(world_on_each_database):
         await world.on_telegram("/allow here", user=ADMIN, chat=-5)
         await world.on_telegram("/remove telegram:7", user=ADMIN)
         assert await may_ask(user=8, chat=-5)
-        assert not await may_ask(user=7, chat=-5)
+        world.telegram.say("/ask 6 times 7?", user=7, chat=-5)
+        await eventually(lambda: "not on this bot's list" in world.telegram.messages(7)[-1].text)
 
         assert "listed in the settings" in (await world.on_telegram("/remove 42", user=ADMIN)).text
         assert "is not an id" in (await world.on_telegram("/allow @bao", user=ADMIN)).text
@@ -48,7 +50,7 @@ async def test_admins_allow_and_remove_from_chat(world_on_each_database):
 
 async def test_slack_is_open_to_its_workspace_and_not_to_other_organisations(world):
     async with world.serving():
-        assert "slack:U5" in (await world.on_slack("6 times 7?", user="U5", team="T_OTHER")).text
+        assert "slack:U5" in (await world.slack.whispered("6 times 7?", user="U5", team="T_OTHER")).text
         assert world.model.calls == 0
 
         await world.on_slack("/allow <@U5>", user="U9")

@@ -1,0 +1,207 @@
+"""Taking back what someone said: from their message, from replies that quote it, and from what the bot made of it."""
+
+import asyncio
+import math
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import astuple, dataclass, field, replace
+
+from agent.materials.passages.terms import terms_in
+from agent.types import Answer, Attachment, Solution, Status
+from storage import erasure
+from storage.candidates import Candidate
+from storage.erasure import Erased, Rewrite
+from storage.messages import Conclusion, MessageKind, StoredMessage, key_of
+from storage.store import Store
+from storage.types import Incoming
+
+CLOCKS_DIFFER_BY = 86400  # at most: the platform's, which dates a message, and ours, which dates its row
+
+_COMMANDS = (MessageKind.COMMAND, MessageKind.SETTING)
+
+
+@dataclass
+class _Loss:
+    """What a conversation has lost, as far as it has been gone through."""
+
+    files: Collection[tuple[int, str]] = ()  # each with the message that holds it
+    words: set[str] = field(default_factory=set)
+    first_at: float = math.inf  # nothing that was asked before this can have read any of it
+    last_at: float = -math.inf  # of the latest message or answer that held some
+
+    def note(self, words: set[str], at: float) -> None:
+        self.words |= words
+        self.first_at, self.last_at = min(self.first_at, at), max(self.last_at, at)
+
+    def has_reached(self, row: StoredMessage) -> bool:
+        """Words can be looked for in an answer. What was made of a file cannot, nor can an answer still to come."""
+        if row.kind != MessageKind.QUESTION or row.incoming.sent_at < self.first_at:
+            return False
+        if row.outcome is None:
+            return bool(self.files) or not row.done
+        had_it = row.outcome.read_from <= self.last_at
+        return had_it and bool(self.files or self.words & _words_in(astuple(row.outcome.solution)))
+
+
+async def amend(store: Store, now: Incoming, was: Incoming | None) -> None:
+    """A message reads as `now`, which is empty if it was deleted. `was` is there if the platform tells it."""
+    stored = await _since(store, now)
+    reworded = {row.id: _reworded(row, now, in_parts) for row, in_parts in _wordings_of(now, stored)}
+    reworded |= {row.id: _requoted(row.incoming, now) for row in stored if _quotes(row.incoming, [now.id])}
+    changes = [(row.incoming, reworded[row.id]) for row in stored if row.id in reworded]
+    has_lost_a_file = now.is_empty or any(_has_lost_a_file(*change) for change in (*changes, (was or now, now)))
+
+    loss = _Loss(await store.files.brought_by(source=key_of(now)) if has_lost_a_file else ())
+    if was and (words := _words_of(was) - _words_of(now)):
+        loss.note(words, now.sent_at)
+    # A question that was just asked again in its new wording has nothing to lose.
+    stored = [row for row in stored if row.incoming.id != now.id or reworded.get(row.id) != row.incoming]
+    await _erase(store, stored, reworded, loss, deleted=now.id if now.is_empty else "", said=was.text if was else "")
+
+
+async def forget(store: Store, person: str) -> Erased:
+    """Other people's messages go first, while the person's are still there to say what to look for."""
+    files = await store.files.brought_by(sender=person)
+    for conversation in await erasure.conversations_shared_by(store.database, person):
+        stored = await store.messages.since([conversation], 0)
+        reworded = {row.id: row.incoming.without_content() for row in stored if row.incoming.sender.id == person}
+        for row in stored:
+            if row.id not in reworded and (quoted := row.incoming.quoted) and quoted.sender == person:
+                reworded[row.id] = _requoted(row.incoming, row.incoming.without_content())
+        ids = {row.id for row in stored}
+        await _erase(store, stored, reworded, _Loss([held for held in files if held[0] in ids]))
+    erased = await erasure.erase_person(store.database, person)
+    await store.files.drop_copies()
+    return replace(erased, files_left=len(await store.files.still_held({file for _, file in files})))
+
+
+async def _since(store: Store, message: Incoming) -> list[StoredMessage]:
+    """Its conversation from then on, with the threads that hang from it or from the answer to it."""
+    chat, moment = message.place.chat_key, message.sent_at - CLOCKS_DIFFER_BY
+    own = await store.messages.find(key_of(message))
+    threads = (f"{chat}:{root}" for root in (message.id, *(own.posted if own else ())))
+    return await store.messages.since({message.place.conversation, *threads}, moment)
+
+
+def _wordings_of(message: Incoming, stored: Sequence[StoredMessage]) -> Iterator[tuple[StoredMessage, bool]]:
+    """The rows that hold its words, and for each whether other messages were joined to it."""
+    heads: dict[str, str] = {}  # each sender's latest question
+    joined: dict[str, str] = {}  # the question that each part belongs to
+    for row in stored:
+        if row.kind == MessageKind.QUESTION and not row.reruns:
+            heads[row.incoming.sender.id] = row.incoming.id
+        elif row.kind == MessageKind.PART:
+            joined[row.incoming.id] = heads.get(row.incoming.sender.id, "")
+    whole = joined.get(message.id, message.id)
+    for row in stored:
+        if row.incoming.id == whole and row.incoming.edited_at <= message.edited_at:
+            yield row, whole in joined.values()
+
+
+def _reworded(row: StoredMessage, now: Incoming, in_parts: bool) -> Incoming:
+    old = row.incoming
+    if old.is_empty or (row.kind in _COMMANDS and not row.done):  # one that is running would become another command
+        return old
+    if row.kind in _COMMANDS:
+        return replace(old.without_content(), text=old.text.split()[0])
+    if in_parts and not now.is_empty:  # nothing tells where the old wording of one part ends, so the others go too
+        return replace(old, text=now.text, edited_at=now.edited_at)
+    new = replace(old, text=now.text, quotes=now.quotes, uploads=now.uploads, quoted=now.quoted, heard="")
+    return old if new == old else replace(new, edited_at=now.edited_at)
+
+
+def _quotes(reply: Incoming, ids: Collection[str]) -> bool:
+    return reply.quoted is not None and reply.quoted.id in ids
+
+
+def _requoted(reply: Incoming, now: Incoming) -> Incoming:
+    """With no more of the message that it quotes than that still has."""
+    gone = [upload for upload in (reply.quoted.uploads if reply.quoted else ()) if not now.has(upload)]
+    if not gone and not now.is_empty and _words_in([quote.text for quote in reply.quotes]) <= _words_of(now):
+        return reply
+    quotes = tuple(Attachment(quote.name, now.text) for quote in reply.quotes[:1] if now.text)
+    uploads = tuple(upload for upload in reply.uploads if upload not in gone)
+    quoted = reply.quoted and replace(reply.quoted, uploads=tuple(filter(now.has, reply.quoted.uploads)))
+    return replace(reply, quotes=quotes, uploads=uploads, quoted=quoted, heard="")
+
+
+def _has_lost_a_file(old: Incoming, new: Incoming) -> bool:
+    return not all(map(new.has, old.uploads))
+
+
+async def _erase(
+    store: Store,
+    stored: Sequence[StoredMessage],
+    reworded: Mapping[int, Incoming],
+    loss: _Loss,
+    *,
+    deleted: str = "",
+    said: str = "",
+) -> None:
+    if not stored:
+        return
+    rewrites = await asyncio.to_thread(list, _rewrites(stored, reworded, loss, deleted))
+    later = {row.id for row in stored if row.incoming.sent_at >= loss.first_at}
+    unanswered = {rewrite.id for rewrite in rewrites if "outcome" in rewrite.changes}
+
+    def holds_some(candidate: Candidate) -> bool:
+        repeats = candidate.message_id in later and loss.words & _words_in(candidate.question)
+        is_its_correction = candidate.corrected and candidate.answer == said
+        return bool(repeats or is_its_correction or candidate.message_id in unanswered)
+
+    nominated = await store.candidates.of_conversations({row.incoming.place.conversation for row in stored})
+    candidates = [candidate.id for candidate in nominated if holds_some(candidate)]
+    if rewrites or candidates:
+        await erasure.rewrite(store.database, rewrites, candidates)
+        await store.files.drop_copies()
+
+
+def _rewrites(
+    stored: Sequence[StoredMessage], reworded: Mapping[int, Incoming], loss: _Loss, deleted: str
+) -> Iterator[Rewrite]:
+    """In order, since an answer that repeats what was lost hands it on to those that follow."""
+    holders = {holder for holder, _ in loss.files}
+    erased_answers: set[str] = set()
+    for row in stored:
+        old, new = row.incoming, reworded.get(row.id, row.incoming)
+        if _quotes(new, erased_answers):
+            new = _requoted(new, new.without_content())
+        words = _words_of(old) - _words_of(new)
+        held_it = bool(words or row.id in holders or (new.is_empty and not old.is_empty))
+        read_it = loss.has_reached(row)
+        if held_it or read_it:
+            loss.note(words, old.sent_at)
+
+        changes: dict[str, object] = {"incoming": new} if new != old else {}
+        if new != old and (
+            row.kind in _COMMANDS or new.is_empty or (new.is_check and len(new.quotes) < len(old.quotes))
+        ):
+            changes["stopped"] = True
+        kept: tuple[Attachment, ...] | None = None
+        if row.kind == MessageKind.QUESTION and (held_it or read_it or (row.done and deleted in row.posted)):
+            outcome = _emptied(row, loss) if not new.is_empty else None
+            changes["outcome"], kept = outcome, outcome.files if outcome else ()
+            erased_answers.update(row.posted)
+        if changes:
+            yield Rewrite(row.id, changes, kept)
+
+
+def _emptied(row: StoredMessage, loss: _Loss) -> Conclusion | None:
+    """A delivered answer leaves its question's files for the follow-ups. Any other is worked out afresh."""
+    if not (row.done and row.outcome):
+        return None
+    files = tuple(
+        file for file in row.outcome.files if file.id and not file.url and (row.id, file.id) not in loss.files
+    )
+    nothing = Solution(Answer("", None, Status.UNCHECKED), confined=row.outcome.solution.confined)
+    return replace(row.outcome, solution=nothing, files=files, notes=(), erased=True)
+
+
+def _words_of(message: Incoming) -> set[str]:
+    return _words_in([message.text, *(each.text for each in message.quotes), *(each.name for each in message.uploads)])
+
+
+def _words_in(value: object) -> set[str]:
+    """Of every text in it, without the words that any text has."""
+    if isinstance(value, list | tuple):
+        return set().union(*map(_words_in, value))
+    return set(terms_in(value)) if type(value) is str else set()
