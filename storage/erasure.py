@@ -56,14 +56,19 @@ async def rewrite(database: Database, rewrites: Sequence[Rewrite], candidate_ids
     await _leave_no_trace(database)
 
 
-async def conversations_shared_by(database: Database, person: str) -> list[str]:
-    """Those in which someone else may have been answered from this person's words or files."""
-    incoming = sa.type_coerce(messages.c.incoming, sa.Text)
+async def conversations_shared_by(database: Database, person: str) -> list[tuple[str, float]]:
+    """Those in which someone else may have been answered from this person's words or files, and since when."""
+    own, others = messages.c, messages.alias().c
+    incoming = sa.type_coerce(own.incoming, sa.Text)
     quotes_them = incoming.contains(f'"sender": "{person}"', autoescape=True)
-    read_their_file = messages.c.id.in_(sa.select(file_holders.c.holder_id).where(file_holders.c.sender == person))
-    theirs = sa.select(messages.c.conversation).where((messages.c.sender == person) | quotes_them | read_their_file)
-    shared = (messages.c.conversation.in_(theirs.correlate(None)), messages.c.sender != person)
-    return [name for (name,) in await database.execute(sa.select(messages.c.conversation).where(*shared).distinct())]
+    read_their_file = own.id.in_(sa.select(file_holders.c.holder_id).where(file_holders.c.sender == person))
+    has_company = sa.exists().where(others.conversation == own.conversation, others.sender != person)
+    may_have_threads = incoming.contains('"thread": "", "private": false')
+    query = sa.select(own.conversation, sa.func.min(own.received_at)).group_by(own.conversation)
+    theirs = (own.sender == person) | quotes_them | read_their_file
+    return [
+        (name, since) for name, since in await database.execute(query.where(theirs, has_company | may_have_threads))
+    ]
 
 
 async def candidates_quoting(database: Database, person: str) -> list[int]:

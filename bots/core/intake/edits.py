@@ -32,8 +32,9 @@ async def take_edit(
         if was and not was.is_empty and (was.addressed or await first_question(bot, was)):
             # The platform may yet deliver the message itself, which must then be taken for a second delivery.
             await bot.store.messages.add(edit, MessageKind.NOTICE, "en", done=True)
-    elif not split_command(edit.text):
-        await _ask_again(bot, backlog, edit, arrivals)
+    elif not split_command(edit.text) and (question := await _outdated_question(bot, edit)):
+        await _ask_again(bot, backlog, question, edit, arrivals)
+        was = was or question.incoming  # an open question is reworded in its place
     await amend(bot.store, edit, was and _as_stored(was))
 
 
@@ -42,11 +43,10 @@ def _as_stored(message: Incoming) -> Incoming:
     return replace(message, text=text if name == ASK.name else whole)
 
 
-async def _ask_again(bot: Bot, backlog: Backlog, edit: Incoming, arrivals: Sequence[Arrival]) -> None:
+async def _ask_again(
+    bot: Bot, backlog: Backlog, question: StoredMessage, edit: Incoming, arrivals: Sequence[Arrival]
+) -> None:
     """The new answer takes the place of the old."""
-    question = await _latest_question(bot, edit)
-    if question is None or edit.text == question.incoming.typed:
-        return
     if await standing_of(bot, edit.sender, edit.place) == Standing.STRANGER:
         return
 
@@ -66,13 +66,12 @@ async def _ask_again(bot: Bot, backlog: Backlog, edit: Incoming, arrivals: Seque
         await backlog.accept(edit, MessageKind.QUESTION, language, **fields)
 
 
-async def _latest_question(bot: Bot, edit: Incoming) -> StoredMessage | None:
-    """If it is the message that was edited, in an earlier wording."""
+async def _outdated_question(bot: Bot, edit: Incoming) -> StoredMessage | None:
+    """The latest, if it is the message that was edited, in an earlier wording."""
     said = await bot.store.messages.latest(edit.place.conversation, LOOK_BACK)
     last = next((message for message in said if message.kind != MessageKind.OVERHEARD), None)
     if last is None or last.kind != MessageKind.QUESTION:
         return None
     asked = last.incoming
-    return (
-        last if (asked.id, asked.sender.id) == (edit.id, edit.sender.id) and asked.edited_at <= edit.edited_at else None
-    )
+    is_earlier = asked.edited_at <= edit.edited_at and asked.typed != edit.text
+    return last if (asked.id, asked.sender.id) == (edit.id, edit.sender.id) and is_earlier else None

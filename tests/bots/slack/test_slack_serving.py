@@ -1,11 +1,13 @@
 """Slack's own Stop, and catching up, through the whole bot."""
 
+from itertools import pairwise
+
 import pytest
 
 from bots.core.jobs import durable
 from bots.slack import catching_up, socket_mode
 from tests.fakes.loopback import eventually
-from tests.fakes.model import prompt_of
+from tests.fakes.model import Reply, prompt_of
 from tests.fakes.slack import Fault
 from tests.harness import Gate, settled
 
@@ -37,6 +39,15 @@ async def test_slacks_own_stop_is_the_askers_and_ends_the_session(world):
         await eventually(lambda: slack.sessions["C1", thread][-1] == "active" and world.model.cancelled)
 
     assert reply.text.startswith("Stopped.")
+
+
+async def test_a_draft_is_edited_no_more_often_than_slack_advises(world):
+    world.model.script = [Reply(" ".join(["Once upon a time"] * 25), pace=0.05)]
+    async with world.serving():
+        reply = await world.on_slack("Tell me a story")
+
+    times = [version.at for version in reply.history if "Draft" in version.text]
+    assert min(later - earlier for earlier, later in pairwise(times)) >= 3
 
 
 async def test_what_slack_gave_up_on_is_answered_once_after_an_outage(world):

@@ -4,7 +4,7 @@ from agent.materials.files import id_of
 from bots.service import erasing
 from storage.store import open_store
 from tests.fakes.loopback import eventually
-from tests.harness import ADMIN, Gate
+from tests.harness import ADMIN, Gate, settled
 
 
 def on_disk(world):
@@ -57,6 +57,8 @@ async def test_forget_takes_files_and_words_out_of_colleagues_questions_and_says
         root = slack.say("See this", files={"a.txt": b"quince recipe"})
         await world.on_slack("Sum it up", thread=root, user="U2")
         await world.on_slack("Again, medlar", thread=root, user="U2")
+        slack.command("mullover", "Tell me of quince")
+        await world.on_slack("Go on", thread=(await settled(lambda: slack.messages("C1"))).ts, user="U2")
         said = world.telegram.say("quince jam", chat=-5, document=("b.txt", b"quince jelly"))
         await world.on_telegram("/ask Sum it up", chat=-5, user=7, reply_to=said)
         for user in (42, ADMIN):

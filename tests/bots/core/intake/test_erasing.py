@@ -112,6 +112,15 @@ async def test_chatter_that_is_deleted_and_words_that_are_added_cost_no_answer(w
     assert (world.last_prompt.count("Apricots"), "in June" in world.last_prompt) == (2, True)
 
 
+async def test_an_edit_that_changes_nothing_leaves_what_was_heard_in_a_recording(world):
+    world.model.transcripts = ["Which fruit?"]
+    async with world.serving(MULLOVER_TRANSCRIBER="a-transcriber"):
+        world.telegram.reword(42, (await world.on_telegram(voice=b"OggS")).reply_to, "")
+        await world.on_telegram("Go on")
+
+    assert all(words in world.last_prompt for words in ("Which fruit?", "Apricots"))
+
+
 @pytest.mark.parametrize("how", ["retract", "remove_file"])
 async def test_a_deleted_file_goes_though_it_was_a_colleagues_question_that_read_it(world, how):
     async with world.serving():
