@@ -4,6 +4,7 @@
 done, the third had one sample, and the fourth had none.
 """
 
+import json
 import re
 import shutil
 import sqlite3
@@ -77,3 +78,21 @@ async def test_the_questions_and_the_run_that_a_release_left_unfinished_are_fini
         assert any("upgraded" in note for note in run.notes) == (run.record.prompts_version != prompts.VERSION)
         assert [result.verdict.correct for result, _ in results] == [True] * 4
     assert set(adder.asked) == {2, 3}
+
+
+async def test_an_old_run_of_an_upload_stays_with_its_chat_and_an_old_file_with_its_sender(tmp_path):
+    shutil.copy(INTERRUPTED.parents[1] / "formats" / "0005.db", tmp_path / SQLITE_FILE)
+    with closing(sqlite3.connect(tmp_path / SQLITE_FILE)) as database, database:
+        (record,) = database.execute("SELECT record FROM runs").fetchone()
+        (upload,) = database.execute("SELECT holder_id FROM file_holders").fetchone()
+        (plain,) = database.execute("SELECT origin FROM runs").fetchone()
+        repeat = json.dumps(json.loads(record) | {"terms": {"baseline": "2", "scheduled": True}})
+        for origin, its_record in ((upload, record), (plain, repeat), (999, record), (None, record)):
+            columns = "at, state, reason, notes, size, concurrency, round, files_sent"
+            copy = f"INSERT INTO runs (origin, record, {columns}) SELECT ?, ?, {columns} FROM runs WHERE id = 1"
+            database.execute(copy, [origin, its_record])
+
+    async with open_store(locate(tmp_path, None)) as store:
+        homes = [run.home for run in reversed(await store.runs.latest())]
+        assert homes == ["everyone", "telegram:-5", "telegram:-5", "admins", "everyone"]
+        assert await store.files.brought_by(sender="telegram:42")
