@@ -32,6 +32,9 @@ class StepKind(StrEnum):
     TOOL = "tool"
     CLAIMS = "claims"
     MEND = "mend"
+    DIFFERS = "differs"
+    SETTLING = "settling"
+    NO_CLAIM = "no_claim"
 
 
 _TITLES = {
@@ -48,7 +51,7 @@ _TITLES = {
     StepKind.PART: Phrase("Next part", "下一部分"),
     StepKind.NO_VERDICT: Phrase("The review gave no clear verdict", "复核没有给出明确结论"),
     StepKind.CONFIRMED: Phrase("The program reached the same answer", "程序算出了相同的答案"),
-    StepKind.CORRECTED: Phrase("Code corrected the first attempt", "代码纠正了第一次作答"),
+    StepKind.CORRECTED: Phrase("Changed from the draft", "对草稿的修改"),
     StepKind.TALLY: Phrase("Count of the answers", "答案统计"),
     StepKind.REPLY: Phrase("Reply", "回复"),
     StepKind.CALL_FAILED: Phrase("A model call failed", "一次模型调用失败"),
@@ -59,6 +62,9 @@ _TITLES = {
     StepKind.TOOL: Phrase("Outside tool", "外部工具"),
     StepKind.CLAIMS: Phrase("Each claim, with its evidence", "逐项核对"),
     StepKind.MEND: Phrase("Correction", "更正"),
+    StepKind.DIFFERS: Phrase("The program reached another answer", "程序算出了不同的答案"),
+    StepKind.SETTLING: Phrase("A second look at the doubts", "再次审视疑点"),
+    StepKind.NO_CLAIM: Phrase("Read as claiming nothing", "不含待核事实的内容"),
 }
 
 _ACTIVITIES = {
@@ -73,6 +79,8 @@ _ACTIVITIES = {
     StepKind.READ: Phrase("Reading", "正在阅读"),
     StepKind.TOOL: Phrase("Asking an outside tool", "正在调用外部工具"),
     StepKind.MEND: Phrase("Correcting the reply", "正在更正回复"),
+    StepKind.CLAIMS: Phrase("Checking each claim", "正在逐项核对"),
+    StepKind.SETTLING: Phrase("Taking a second look", "正在再次审视"),
 }
 
 

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from datetime import datetime
 from enum import StrEnum
+from string import ascii_uppercase
 from typing import Literal
 
 from agent.language import Language
@@ -73,6 +74,7 @@ class Turn:
     role: Literal["user", "assistant"]
     text: str
     author: str = ""  # set where several people talk
+    results: tuple[str, ...] = ()  # of an answer of ours, that code bore out
 
 
 @dataclass(frozen=True, slots=True)
@@ -87,6 +89,11 @@ class Question:
     author: str = ""  # set where several people talk
     incomplete: bool = False  # a file or message that it may rest on went unread
     graded: bool = False  # a program reads the reply, so it keeps its closing line
+
+    @property
+    def with_options(self) -> str:
+        options = (f"{letter}. {option}" for letter, option in zip(ascii_uppercase, self.options, strict=False))
+        return "\n".join((self.text, *options))
 
 
 @dataclass(frozen=True, slots=True)
@@ -130,7 +137,7 @@ class Check:
     claim: str  # as it stands in the reply
     verdict: Verdict
     evidence: str  # one line of plain text, in the asker's language
-    about: Literal["figure", "quote", "code", "test", "answer", "input"] = "figure"
+    about: Literal["figure", "statement", "quote", "code", "test", "answer", "input", "file"] = "figure"
 
 
 @dataclass(frozen=True, slots=True)
@@ -149,6 +156,10 @@ class Answer:
     files: tuple[Attachment, ...] = ()  # that programs made for the asker
     corrections: tuple[tuple[str, str], ...] = ()  # what the first reply said, and what stands in its place
     remark: str = ""  # on how far the check got, such as that no program ran
+    basis: tuple[str, ...] = ()  # the choices that it rests on
+    results: tuple[str, ...] = ()  # that the checker computed and the reply gives, for follow-ups
+    draft: str = ""  # the first reply, if it was revised
+    faults: tuple[Check, ...] = ()  # that were found in the draft
 
     @property
     def mended(self) -> bool:

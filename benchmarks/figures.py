@@ -19,8 +19,10 @@ from pathlib import Path
 
 import pypdfium2
 
-from agent.checks.figures import Entry, Ledger, Material, account
-from agent.types import Verdict
+from agent.checks.evidence import Evidence
+from agent.checks.looking_up import looked_up
+from agent.checks.sentences import sentences_of
+from agent.types import Check, Question, Source, Verdict
 
 # Found apart from the reader under test, so that a number which it overlooks counts as a miss.
 _NUMBER = re.compile(r"(?<![\w.,])\d+(?:,\d{3})*(?:\.\d+)?(?![\w-]|[.,]\d)")
@@ -34,7 +36,7 @@ class Case:
     name: str
     company: str
     reply: str
-    materials: tuple[Material, ...]  # the question, then its evidence pages
+    evidence: Evidence
 
 
 def correct_replies(folder: Path) -> list[Case]:
@@ -43,15 +45,10 @@ def correct_replies(folder: Path) -> list[Case]:
     for path in sorted((folder / "results").glob("gpt-4*_oracle*.jsonl")):
         for row in _rows(path):
             if row["label"] == "Correct Answer" and (asked := questions.get(row["financebench_id"])):
-                pages = (
-                    Material(
-                        page["doc_name"], page["evidence_text_full_page"], Verdict.GIVEN, page["evidence_page_num"]
-                    )
-                    for page in asked["evidence"]
-                )
-                materials = (Material("the question", asked["question"], Verdict.GIVEN), *pages)
+                pages = (Source(page["doc_name"], "", page["evidence_text_full_page"]) for page in asked["evidence"])
+                evidence = Evidence(Question(asked["question"]), tuple(pages))
                 name = f"{path.stem}/{row['financebench_id']}"
-                cases.append(Case(name, asked["company"], str(row["model_answer"]), materials))
+                cases.append(Case(name, asked["company"], str(row["model_answer"]), evidence))
     return cases
 
 
@@ -61,8 +58,8 @@ def half_of(cases: Sequence[Case], half: str) -> list[Case]:
     return [case for case in cases if case.company in companies]
 
 
-def slips(case: Case) -> Iterator[tuple[str, int]]:
-    """The reply with one digit of one amount changed, and where that digit is."""
+def slips(case: Case) -> Iterator[tuple[str, str]]:
+    """The reply with one digit of one amount changed, and that amount."""
     chance = random.Random(case.name)
     amounts = [
         number
@@ -72,33 +69,28 @@ def slips(case: Case) -> Iterator[tuple[str, int]]:
     for number in chance.sample(amounts, min(_SLIPS, len(amounts))):
         at = chance.choice([at for at in range(*number.span()) if case.reply[at].isdecimal()])
         digits = "123456789" if at == number.start() else "0123456789"
-        yield case.reply[:at] + chance.choice(digits.replace(case.reply[at], "")) + case.reply[at + 1 :], at
+        slipped = case.reply[:at] + chance.choice(digits.replace(case.reply[at], "")) + case.reply[at + 1 :]
+        yield slipped, slipped[number.start() : number.end()]
+
+
+def flagged(reply: str, evidence: Evidence) -> list[Check]:
+    return [each.check for each in looked_up(sentences_of(reply), evidence) if not each.verdict.confirmed]
 
 
 def accuracy(cases: Sequence[Case], show: bool = False) -> Iterator[str]:
-    doubted = convicted = figures = flags = planted = caught = fresh = fresh_caught = 0
-    for case in cases:
-        ledger = Ledger(case.materials)
-        entries = account(case.reply, ledger)
-        flagged = [entry for entry in entries if not entry.verdict.confirmed]
-        figures, flags, doubted = figures + len(entries), flags + len(flagged), doubted + bool(flagged)
-        convicted += any(entry.verdict is Verdict.WRONG for entry in flagged)
-        for entry in flagged if show else ():
-            yield f"{entry.verdict} {case.name}: {_around(case.reply, entry.figure.start)} ({entry.evidence})"
-        for reply, at in slips(case):
-            entry = _entry_at(account(reply, ledger), at)
-            is_caught = bool(entry and not entry.verdict.confirmed)
-            is_fresh = _entry_at(flagged, at) is None
-            planted, caught = planted + 1, caught + is_caught
-            fresh, fresh_caught = fresh + is_fresh, fresh_caught + (is_fresh and is_caught)
-            if show and not is_caught:
-                yield f"missed {case.name}: {_around(reply, at)} ({entry.evidence if entry else 'not read'})"
+    doubts = [flagged(case.reply, case.evidence) for case in cases]
+    for case, checks in zip(cases, doubts, strict=True) if show else ():
+        yield from (f"{check.verdict} {case.name}: {check.claim} ({check.evidence})" for check in checks)
+    caught = [
+        any(amount in check.claim for check in flagged(reply, case.evidence))
+        for case in cases
+        for reply, amount in slips(case)
+    ]
+    convicted = sum(any(check.verdict is Verdict.WRONG for check in checks) for checks in doubts)
     yield f"{len({case.company for case in cases})} companies, {len(cases)} replies labelled correct"
-    yield f"One digit changed, and that figure is flagged: {_share(caught, planted)}"
-    yield f"  of those not flagged before the change: {_share(fresh_caught, fresh)}"
-    yield f"Correct replies with a figure flagged: {_share(doubted, len(cases))}"
+    yield f"One digit changed, and that figure is flagged: {_share(sum(caught), len(caught))}"
+    yield f"Correct replies with a figure flagged: {_share(sum(map(bool, doubts)), len(cases))}"
     yield f"  with a figure called wrong: {_share(convicted, len(cases))}"
-    yield f"Their figures that are flagged: {_share(flags, figures)}"
 
 
 def timings(folder: Path, runs: int = 7) -> Iterator[str]:
@@ -108,15 +100,12 @@ def timings(folder: Path, runs: int = 7) -> Iterator[str]:
     reply, pages = "", {}
     while len(reply.split()) < _WORDS:
         reply += (case := cases.pop()).reply + "\n\n"
-        pages |= dict.fromkeys(page.text for page in case.materials[1:])
+        pages |= dict.fromkeys(page.text for page in case.evidence.pages)
     texts = [*pages, *islice(_filed_pages(folder), _PAGES - len(pages))]
     copies = [
         (
             _renumbered(reply, copy),
-            [
-                Material(f"filing {copy}", _renumbered(text, copy), Verdict.GIVEN, page)
-                for page, text in enumerate(texts, 1)
-            ],
+            [Source(f"filing {copy}", "", _renumbered(text, copy), page) for page, text in enumerate(texts, 1)],
         )
         for copy in range(10)
     ]
@@ -128,11 +117,11 @@ def timings(folder: Path, runs: int = 7) -> Iterator[str]:
     yield f"Ten times the size takes {10 * together / sum(apart):.1f} times as long as the mean copy"
 
 
-def _seconds_for(reply: str, materials: Sequence[Material], runs: int) -> float:
+def _seconds_for(reply: str, pages: Sequence[Source], runs: int) -> float:
     seconds = []
     for _ in range(runs):
         start = time.perf_counter()
-        account(reply, Ledger(materials))
+        flagged(reply, Evidence(Question(""), tuple(pages)))
         seconds.append(time.perf_counter() - start)
     return statistics.median(seconds)
 
@@ -144,14 +133,6 @@ def _rows(path: Path) -> list[dict]:
 def _opens_item(reply: str, number: re.Match[str]) -> bool:
     line = reply[reply.rfind("\n", 0, number.start()) + 1 : number.start()]
     return line.strip(" #*") in ("", "Step") and reply.startswith((". ", ":", ") "), number.end())
-
-
-def _entry_at(entries: Sequence[Entry], at: int) -> Entry | None:
-    return next((entry for entry in entries if entry.figure.start <= at < entry.figure.end), None)
-
-
-def _around(reply: str, at: int) -> str:
-    return repr(f"{reply[max(0, at - 90) : at]}»{reply[at : at + 50]}")
 
 
 def _share(part: int, whole: int) -> str:
@@ -176,7 +157,7 @@ if __name__ == "__main__":
     parser.add_argument("measure", choices=("accuracy", "time"))
     parser.add_argument("folder", type=Path)
     parser.add_argument("--half", choices=("tuned", "reported"), default="reported")
-    parser.add_argument("--show", action="store_true", help="list each flag and each miss")
+    parser.add_argument("--show", action="store_true", help="list each flag")
     arguments = parser.parse_args()
     if arguments.measure == "time":
         lines = timings(arguments.folder)

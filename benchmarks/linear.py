@@ -13,20 +13,21 @@ import sys
 import time
 from contextlib import suppress
 
-from agent.answers.extract import stated_answer
-from agent.checks.audit import audit_of
 from agent.checks.closing import answer_first
 from agent.checks.code import has_python, signatures
-from agent.checks.declining import declines
 from agent.checks.evidence import Evidence
-from agent.checks.losses import loses_nothing
-from agent.checks.programs import Program, code_in
+from agent.checks.figures import has_figures
+from agent.checks.looking_up import looked_up
+from agent.checks.reading import Reading
+from agent.checks.sentences import sentences_of
+from agent.checks.verdicts import findings_of
 from agent.errors import MulloverError
 from agent.language import language_of
 from agent.materials.links.written import pasted_links
 from agent.prompts import layout
-from agent.prompts.requests import may_be_worked_out
 from agent.strategies.attempts import Attempt
+from agent.strategies.fenced import code_in
+from agent.tools.results import printed_results
 from agent.types import Question, Source
 from bots.core.commands import split_command
 from bots.core.commands.team.feedback import DEPENDS_ON_THE_DAY
@@ -65,21 +66,20 @@ def as_command(text):
 
 def as_question(text):
     question = Question(text, language_of(text))
-    return layout.drafting(question), may_be_worked_out(question), pasted_links(text)
+    return layout.drafting(question, (), tools=True), has_figures(text), pasted_links(text)
 
 
 def as_reply(text):
     Attempt.read(text, Question("Which?", "en"))
     Attempt.read(text, Question("Which?", "en", options=("one", "two")))
-    declines(text, stated_answer(text))
-    loses_nothing(text, text[1:], set(), reworked=False, code_may_change=False)
     return answer_first(text, headline=True), has_python(text), signatures(text), code_in(text)
 
 
 def as_claims(text):
-    question = Question(text, "en")
-    audit_of(text, Evidence(question, sources=(Source("page", "", text),)))
-    Program.read("print(x)", text, "model", question, ())
+    evidence, sentences = Evidence(Question(text, "en"), sources=(Source("page", "", text),)), sentences_of(text)
+    claims = [{"s": number, "is": "ok", "by": f"E{number}"} for number in range(1, len(sentences) + 1)]
+    findings_of([Reading.model_validate({"claims": claims})], sentences, evidence, None)
+    return looked_up(sentences, evidence), printed_results(text)
 
 
 def seconds(reader, run, length):

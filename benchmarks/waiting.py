@@ -22,6 +22,7 @@ from benchmarks.checking.relay import role_of
 from benchmarks.checking.team import files
 from tests.fakes.loopback import eventually
 from tests.fakes.model import Call, Reply, results_of
+from tests.fakes.readings import agreeing
 from tests.harness import World
 
 PEOPLE = range(1000, 2000)
@@ -79,8 +80,6 @@ class Model:
         self.calls[role := role_of(body)] += 1
         await asyncio.sleep(self.delay)
         if role == "reader":
-            from tests.fakes.readings import agreeing
-
             asked = [message["content"] for message in body["messages"] if message["role"] == "user"]
             return Reply(agreeing(asked[-1]), pace=self.pace)
         if role == "checker":

@@ -14,7 +14,7 @@ from urllib.parse import urlsplit
 import aiohttp
 
 from tests.fakes.loopback import eventually, free_port
-from tests.fakes.model import FakeModel, is_check, prompt_of
+from tests.fakes.model import FakeModel, checking, is_check, prompt_of
 from tests.fakes.slack import FakeSlack
 from tests.fakes.telegram import FakeTelegram
 
@@ -94,7 +94,7 @@ async def until_health(port, status=200, running=lambda: True):
 
 def forty_two(body):
     """A model that has one answer to everything, in prose and in Python."""
-    return "```python\nsixes, each = 7, 6\nprint('total:', sixes * each)\n```" if is_check(body) else "It comes to 42."
+    return checking(body, "7 * 6") if is_check(body) else "It comes to 42."
 
 
 class World:

@@ -2,9 +2,10 @@
 
 import re
 
-from agent.answers.text import plain
-from agent.checks.figures import figures_in
-from agent.checks.quotes import holds, sentences_of
+from agent.checks.figures import figures_claimed, is_among
+from agent.checks.quotes import is_in
+from agent.checks.sentences import sentences_of
+from agent.materials.passages.terms import terms_in
 
 _CLOSING = re.compile(
     r"(?P<opening>^[ #>]{0,4}|(?<=[.!?。！？)$]) ?|(?<=\*\*) )?(?P<bold>\*\*)?"
@@ -15,12 +16,12 @@ _CLOSING = re.compile(
 )
 _BOX = re.compile(r"(?:\$\$?|\\[(\[])? ?\\boxed\{(?:\\text\{)?([^{}\\]{1,80})\}?\} ?(?:\$\$?|\\[)\]])?")
 _NEXT_SENTENCE = re.compile(r"(?<=[^A-Z]\.)\*{0,2} (?=[A-Z])|(?<=。)")
-_BRIEF = 200  # bytes; the answer in so short a reply is seen at a glance
+_BOLD = re.compile(r"\*\*(.+?)\*\*")
 _LONGEST_HEADLINE = 120
 
 
-def answer_first(reply: str, *, headline: bool) -> str:
-    """Without `headline`, as for an email, a closing line that says nothing new is only dropped."""
+def answer_first(reply: str, *, headline: bool = True) -> str:
+    """The closing line moves to the top, unless the reply opens with the same answer. Without `headline` it stays."""
     if "final answer" not in reply.lower() and "最终答案" not in reply:  # which spares a long reply the slower search
         return reply
     closing = next((match for match in reversed(list(_CLOSING.finditer(reply))) if not _in_code(match)), None)
@@ -34,14 +35,23 @@ def answer_first(reply: str, *, headline: bool) -> str:
     body = f"{reply[: closing.start()].rstrip()} {after}{reply[closing.end() :]}".strip()
     if not body:
         return answer
-    if not headline:
-        is_new = any(figure.text not in body for figure in figures_in(answer))
-        return f"{body}\n\n{answer}" if is_new else body
-    opening = body if len(body.encode()) <= _BRIEF else sentences_of(body)[0] if sentences_of(body) else ""
-    if holds(plain(opening), plain(answer)):
+    if _opens_with(body, answer):
         return body
+    if not headline:
+        return _reworded(reply, closing)
     shown = answer[0].upper() + answer[1:] if re.match(r"[a-z]+ [a-z]", answer) else answer
     return f"**{shown}**\n\n{body}" if len(answer) <= _LONGEST_HEADLINE and "$$" not in answer else f"{shown}\n\n{body}"
+
+
+def _opens_with(body: str, answer: str) -> bool:
+    """To stand somewhere in the first sentence is not enough: "each weighing has 3 outcomes" does not answer 3."""
+    opening = "".join(sentences_of(body[:2000])[:1])
+    bold = " ".join(_BOLD.findall(opening))
+    figures, shown = figures_claimed(answer), figures_claimed(bold)
+    is_reworded = all(is_among(shown, each) for each in figures) and (
+        figures or set(terms_in(answer)) & set(terms_in(bold))
+    )
+    return bool(is_reworded) or is_in(answer, bold) or is_in(answer, opening[: len(answer) + 3])
 
 
 def _reworded(reply: str, closing: re.Match[str]) -> str:

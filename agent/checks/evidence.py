@@ -1,24 +1,73 @@
-"""Everything that a reply may rest on. The bot's own earlier replies are not among it."""
+"""Everything that a reply may rest on, in numbered lines. The bot's own earlier words are not among it."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from enum import Enum
 from functools import cached_property
 
-from agent.answers.moments import Moment
-from agent.checks.figures import Figure, Material, values_in
-from agent.checks.programs import Program
-from agent.language import Phrase
-from agent.materials.files import Files
-from agent.materials.reading import pages_of
-from agent.types import Attachment, Question, Source, Verdict
+from agent.checks.sentences import lines_of
+from agent.language import Language, Phrase
+from agent.notation import Figure, figures_in
+from agent.tokens import tokens_in
+from agent.tools.results import Result
+from agent.types import Question, Source, Verdict
 
-_MOST_READ = 20_000  # characters of one text, in the search for the givens
+_ON_PAGE = Phrase("{title}, page {page}", "{title}，第 {page} 页")
+_NO_FILES = "No file is attached to the reply."
 
-_QUESTION = Phrase("the question", "问题")
-_CONVERSATION = Phrase("the conversation", "对话")
-_TODAY = Phrase("today's date", "今天的日期")
-_OUTPUT = Phrase("a program's output", "程序输出")
-_STEPS = Phrase("a program's working", "程序的中间结果")
+
+class Origin(Enum):
+    """Where a material comes from. The value names it, where it has no title of its own."""
+
+    QUESTION = Phrase("the question", "问题")
+    TODAY = Phrase("today's date", "今天的日期")
+    CONVERSATION = Phrase("the conversation", "对话")
+    INSTRUCTIONS = Phrase("the standing instructions", "常设说明")
+    EARLIER = Phrase("an earlier result, checked by code", "此前经代码验证的结果")
+    OUTPUT = Phrase("a program's output", "程序输出")
+    FILE = Phrase("an attached file", "附件")
+    PASSAGE = Phrase("a passage", "资料")
+
+    @property
+    def verdict(self) -> Verdict:
+        if self in (Origin.OUTPUT, Origin.EARLIER):
+            return Verdict.COMPUTED
+        return Verdict.SOURCED if self is Origin.PASSAGE else Verdict.GIVEN
+
+
+@dataclass(frozen=True, eq=False)
+class Material:
+    origin: Origin
+    source: Source
+
+    def place(self, language: Language) -> str:
+        return place_of(self.source.title or self.origin.value(language), self.source.page, language)
+
+    @property
+    def is_source(self) -> bool:
+        return self.origin in (Origin.FILE, Origin.PASSAGE)
+
+    @cached_property
+    def figures(self) -> list[Figure]:
+        return figures_in(f"{self.place('en')}\n{self.source.text}")
+
+
+@dataclass(frozen=True, eq=False)
+class Line:
+    number: int
+    text: str
+    material: Material
+
+    @cached_property
+    def figures(self) -> list[Figure]:
+        return figures_in(self.text)
+
+
+@dataclass(frozen=True, slots=True)
+class Program:
+    code: str
+    output: str
+    results: tuple[Result, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -28,61 +77,60 @@ class Evidence:
     sources: tuple[Source, ...] = ()  # that were retrieved, in the order of their numbers
     programs: tuple[Program, ...] = ()  # that the reply's author ran
     check: Program | None = None  # that was written apart
-    has_premises: bool = False  # the text answers no question, so it brings its own inputs
+    made: tuple[str, ...] = ()  # the names of the files that go out with the reply
 
     @property
-    def citable(self) -> tuple[Source, ...]:
-        tables = {attachment.name for attachment in self.question.attachments if attachment.form == "table"}
-        return (*self.sources, *(page for page in self.pages if page.title not in tables))
-
-    @property
-    def all_programs(self) -> tuple[Program, ...]:
-        return (*self.programs, self.check) if self.check else self.programs
+    def results(self) -> tuple[Result, ...]:
+        return self.check.results if self.check else ()
 
     @cached_property
     def materials(self) -> list[Material]:
-        language = self.question.language
-        materials = _said(self.question)
-        materials += (Material(source.title, source.text, Verdict.SOURCED, source.page) for source in self.sources)
-        materials += (Material(page.title, page.text, Verdict.GIVEN, page.page) for page in self.pages)
-        for program in self.all_programs:
-            materials.append(Material(_OUTPUT(language), program.printed, Verdict.COMPUTED))
-            materials.append(Material(_STEPS(language), program.steps, Verdict.COMPUTED))
-        return [material for material in materials if material.text]
+        question = self.question
+        said = (f"{turn.author}: {turn.text}".removeprefix(": ") for turn in question.history if turn.role == "user")
+        made = f"Attached to the reply: {', '.join(self.made)}" if self.made else _NO_FILES
+        texts = (
+            (Origin.QUESTION, question.with_options),
+            (Origin.TODAY, f"{question.asked_at:%A, %Y-%m-%d}" if question.asked_at else ""),
+            (Origin.INSTRUCTIONS, question.instructions),
+            (Origin.CONVERSATION, "\n".join(said)),
+            (Origin.EARLIER, "\n".join(result for turn in question.history for result in turn.results)),
+            *((Origin.OUTPUT, program.output) for program in self.programs),
+            (Origin.OUTPUT, made if self.programs else ""),
+        )
+        return [
+            *(Material(origin, Source("", "", text)) for origin, text in texts if text),
+            *(Material(Origin.PASSAGE, source) for source in self.sources),
+            *(Material(Origin.FILE, page) for page in self.pages),
+        ]
+
+    @cached_property
+    def lines(self) -> list[Line]:
+        """Line n is at n - 1."""
+        texts = ((text, material) for material in self.materials for text in lines_of(material.source.text))
+        return [Line(number, text, material) for number, (text, material) in enumerate(texts, 1)]
+
+    def parts(self, room: int) -> list[list[Line]]:
+        """In as few parts of `room` tokens as it takes. What is no file or passage is in each of them."""
+        common = [line for line in self.lines if not line.material.is_source]
+        room = max(room - sum(map(_size, common)), room // 4)
+        return [common + part for part in _filled([line for line in self.lines if line.material.is_source], room)]
 
 
-async def evidence_for(question: Question, files: Files | None) -> Evidence:
-    pages = [
-        Source(attachment.name, "", page.text, page.number)
-        for attachment in question.attachments
-        for page in await pages_of(attachment, files)
-    ]
-    return Evidence(question, tuple(pages))
+def place_of(title: str, page: int | None, language: Language) -> str:
+    return _ON_PAGE(language, title=title, page=page) if page else title
 
 
-def givens_of(question: Question, sources: Sequence[Source] = ()) -> list[Figure]:
-    """The values that a program's author is shown, and so need not remember."""
-    shown: tuple[Material | Attachment | Source, ...] = (*_said(question), *question.attachments, *sources)
-    return _values(each.text for each in shown)
+def _filled(lines: Sequence[Line], room: int) -> Iterator[list[Line]]:
+    part: list[Line] = []
+    left = room
+    for line in lines:
+        if part and _size(line) > left:
+            yield part
+            part, left = [], room
+        part.append(line)
+        left -= _size(line)
+    yield part
 
 
-def numbers_asked_about(question: Question) -> int:
-    """How many values there are to compute with. A year alone is only a label."""
-    return sum(not value.is_year for value in _values([question.text]))
-
-
-def holds_a_clock_time(question: Question) -> bool:
-    return any(isinstance(each.value, Moment) and each.value.second is not None for each in _values([question.text]))
-
-
-def _said(question: Question) -> list[Material]:
-    language = question.language
-    asked = "\n".join((question.text, *question.options))
-    earlier = "\n".join(turn.text for turn in question.history if turn.role == "user")
-    today = f"{question.asked_at:%A, %Y-%m-%d}" if question.asked_at else ""
-    texts = ((_QUESTION, asked), (_CONVERSATION, earlier), (_TODAY, today))
-    return [Material(name(language), text, Verdict.GIVEN) for name, text in texts]
-
-
-def _values(texts: Iterable[str]) -> list[Figure]:
-    return [value for text in texts for value in values_in(text[:_MOST_READ])]
+def _size(line: Line) -> int:
+    return tokens_in(line.text) + 3  # with its number

@@ -5,11 +5,9 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from itertools import chain
-from string import ascii_uppercase
 
 from agent.models.protocol import Message
 from agent.prompts import texts
-from agent.prompts.requests import has_short_answer
 from agent.types import Attachment, Question, Source
 
 _OWN_CLOSING_LINE = re.compile(r"(?:#{1,6} {0,3})?(?:the final answer is|最终答案[是为]?) ?[:：]", re.IGNORECASE)
@@ -34,12 +32,25 @@ def without_closing_line(reply: str, question: Question) -> str:
     return re.sub(rf"\**{re.escape(closing_line(question))}.*\Z", "", reply).strip() or reply
 
 
-def drafting(question: Question, notes: str = "", *, citing: bool = False) -> tuple[Message, ...]:
+def drafting(question: Question, sources: Sequence[Source], notes: str = "", *, tools: bool) -> tuple[Message, ...]:
     """For the reply that a colleague would write. Only one that is graded must end in a stated answer."""
-    task = f"{texts.DRAFT}\n{texts.CITE}" if citing else texts.DRAFT
-    if keeps_closing_line(question):
-        return answering(task, question, notes)
-    return answering(task, question, notes, texts.DRAFT_CLOSING if has_short_answer(question) else "")
+    earlier = "\n".join(result for turn in question.history for result in turn.results)
+    parts = (
+        texts.AUTHOR,
+        tools and texts.AUTHOR_WITH_TOOLS,
+        sources and texts.CITE,
+        earlier and texts.VERIFIED_EARLIER,
+    )
+    question = with_sources(_with_data(question, "verified results", earlier), sources)
+    closing = texts.CLOSING if keeps_closing_line(question) else texts.AUTHOR_CLOSING
+    return answering("\n".join(str(part) for part in parts if part), question, notes, closing)
+
+
+def solving(task: str, question: Question, sources: Sequence[Source], notes: str = "") -> tuple[Message, ...]:
+    """For a call that computes. The standing instructions are material to it, since they may define a term."""
+    return working(
+        task, with_sources(_with_data(question, "standing instructions", question.instructions), sources), notes
+    )
 
 
 def answering(task: str, question: Question, notes: str = "", closing: str = texts.CLOSING) -> tuple[Message, ...]:
@@ -68,9 +79,7 @@ def working(task: str, question: Question, notes: str = "") -> tuple[Message, ..
     if question.asked_at:
         system.append(texts.NOW.format(now=question.asked_at))
 
-    options = (f"{letter}. {option}" for letter, option in zip(ascii_uppercase, question.options, strict=False))
-    asked = "\n".join((_signed(question.author, question.text), *options))
-    parts = (*map(enclosed, question.attachments), asked, notes)
+    parts = (*map(enclosed, question.attachments), _signed(question.author, question.with_options), notes)
     images = tuple(attachment.image for attachment in question.attachments if attachment.image)
     return (
         Message("system", "\n".join(system)),
@@ -88,9 +97,9 @@ def table_program_opening(question: Question) -> str:
     """A lone table is loaded for the model, which leaves it less to get wrong."""
     match [line for attachment in question.attachments for line in attachment.loading]:
         case [line] if line.startswith("pd.read_"):
-            return f"{texts.ANALYSE_OPENING}df = {line}\n"
+            return f"{texts.PROGRAM_ON_TABLES_OPENING}df = {line}\n"
         case _:
-            return texts.ANALYSE_OPENING
+            return texts.PROGRAM_ON_TABLES_OPENING
 
 
 def with_examples(messages: Sequence[Message], examples: Mapping[str, str]) -> tuple[Message, ...]:
@@ -110,6 +119,10 @@ def numbered(sources: Sequence[Source], first: int = 1) -> list[Attachment]:
         Attachment(f"[{number}] {source.title}" + (f", page {source.page}" if source.page else ""), source.text)
         for number, source in enumerate(sources, first)
     ]
+
+
+def _with_data(question: Question, name: str, text: str) -> Question:
+    return replace(question, attachments=(*question.attachments, Attachment(name, text))) if text else question
 
 
 def _signed(author: str, text: str) -> str:

@@ -6,7 +6,6 @@ from agent.checks.citations import link
 from agent.errors import Fault, ModelError, SearchError
 from agent.language import Phrase
 from agent.markdown import literal
-from agent.prompts.requests import speaks_of_documents
 from agent.steps import StepKind
 from agent.strategies.work import OutOfBudget, Work
 from agent.tools.protocol import ToolResult
@@ -45,7 +44,7 @@ async def look_up(question: Question, work: Work, query: str = "") -> list[Sourc
 async def first_passages(question: Question, work: Work) -> ToolResult:
     """From the documents at hand, so that a model which calls no tools gets them too."""
     tool = next((tool for tool in work.tools.offered if tool.step is StepKind.DOCUMENTS), None)
-    arguments = {"query": _query(question), "unasked": not speaks_of_documents(question)}
+    arguments = {"query": _query(question), "unasked": True}
     return await work.call(tool, arguments) if tool else ToolResult()
 
 

@@ -1,90 +1,80 @@
-"""The model writes the reply that it would have written anyway, and every claim in it is then accounted for."""
+"""Programs compute, a model reads, and code verifies."""
 
-from contextlib import nullcontext
+from contextlib import closing
 from dataclasses import replace
 
-from agent.checks.closing import answer_first
-from agent.checks.declining import declines
-from agent.checks.evidence import evidence_for, numbers_asked_about
+from agent.checks.figures import has_figures
 from agent.errors import Fault, ModelError
 from agent.language import Phrase
-from agent.prompts import layout
-from agent.prompts.requests import has_short_answer, is_translation
 from agent.steps import StepKind
 from agent.strategies import research
 from agent.strategies.attempts import make_plan
-from agent.strategies.checking.case import Case
+from agent.strategies.author import Author
+from agent.strategies.checking.case import Case, evidence_of
 from agent.strategies.checking.checker import Checker
-from agent.strategies.checking.conclusion import conclude
+from agent.strategies.checking.conclusion import conclude, results_alone
 from agent.strategies.checking.examining import examine
-from agent.strategies.checking.looking_up import looked_up
-from agent.strategies.checking.unwritten import by_programs_alone
-from agent.strategies.loop import Draft, has_tables, write
-from agent.strategies.work import Work
-from agent.types import Answer, Question, Status
+from agent.strategies.checking.revising import revise
+from agent.strategies.checking.settling import settle
+from agent.strategies.work import OutOfBudget, Work
+from agent.types import Answer, Question, Source
 
-_CALLS_FOR_BOTH = 3
 LONGEST_CHECKED = 200_000  # characters
 
 _TOO_LONG = Phrase(
     f"A reply of over {LONGEST_CHECKED:,} characters is not checked.",
     f"超过 {LONGEST_CHECKED:,} 个字符的回复不做验证。",
 )
-_UNFOUNDED = Phrase(
-    "The passages that I found do not say. They do not back what follows, which may be the model's own guess.",
-    "我找到的资料没有提到这一点。以下内容没有资料依据，可能只是模型的猜测。",
-)
 
 
 async def verified(question: Question, work: Work) -> Answer:
     passages = await research.first_passages(question, work)
-    draft = Draft(question, work.next_model(StepKind.ATTEMPT), list(passages.sources))
-    checker = Checker(question, work, draft.sources)
     plan = await make_plan(question, work) if work.harder else ""
-    evidence = await evidence_for(question, work.tools.files)
+    case, author = await _checked_reply(question, list(passages.sources), plan, work)
+    if case.rests_on_memory and StepKind.SEARCH not in author.used and not work.halted:
+        case, author = await _looked_up(question, author.sources, plan, work) or (case, author)
 
-    has_sums = numbers_asked_about(question) >= 2 and not is_translation(question)
-    starts_early = has_sums and not (has_tables(question) or passages.sources) and work.calls_left >= _CALLS_FOR_BOTH
-    with checker.beside_the_draft() if starts_early else nullcontext():
-        try:
-            await write(draft, work, plan)
-        except ModelError as error:
-            if error.fault is not Fault.NO_REPLY or not has_sums:
-                raise
-            work.excuse(error)
-            if case := await by_programs_alone(evidence, checker, work):
-                return conclude(case, work)
-            raise
-
-        if is_translation(question) and not layout.keeps_closing_line(question):
-            return Answer(draft.text, None, Status.UNCHECKED, checkable=False)
-        if len(draft.text) > LONGEST_CHECKED:
-            made = tuple(draft.files.values())
-            return Answer(draft.text, None, Status.UNCHECKED, files=made, remark=_TOO_LONG(work.language))
-        case = await Case.open(draft.text, draft.added_to(evidence))
-        if _says_it_cannot_tell(case):
-            informed = None if draft.had_tools else await looked_up(case, draft, work, is_computed=False)
-            if informed is None or _says_it_cannot_tell(informed):
-                return _declined(case, searched=passages.text)
-            case = informed
-        case = await examine(case, draft, checker.informed_by(draft.sources), work)
-
-    answer = conclude(case, work, list(draft.files.values()))
-    if case.is_unfounded:
-        answer = replace(answer, text=f"{_UNFOUNDED(work.language)}\n\n{answer.text}", remark=passages.text)
+    answer = conclude(case, work, list(author.files.values()))
+    if passages.sources and not answer.checkable:  # so that "they do not say" names what was searched
+        answer = replace(answer, remark=passages.text)
     return research.own_up_to_refusal(answer, work) if research.was_refused(work) else answer
 
 
-def _says_it_cannot_tell(case: Case) -> bool:
-    if case.question.options or case.audit.citations:
-        return False
-    has_claims = "```" in case.reply or any(not entry.figure.is_year for entry in case.audit.derived)
-    return not has_claims and declines(case.reply, case.short)
+async def _checked_reply(question: Question, sources: list[Source], plan: str, work: Work) -> tuple[Case, Author]:
+    model = work.next_model(StepKind.ATTEMPT)
+    with closing(Checker(question, work, sources)) as checker:
+        author = Author(question, model, work, list(sources), on_computing=checker.start)
+        try:
+            draft = await author.write(plan)
+        except ModelError as error:
+            # Prose that counts case by case runs on until it is cut off, where a program needs a few lines.
+            if (
+                error.fault is not Fault.NO_REPLY
+                or not has_figures(question.text)
+                or not (await checker.solved()).program
+            ):
+                raise
+            work.excuse(error)
+            return results_alone(question, await checker.solved()), author
+
+        case = Case.open(draft, await evidence_of(author))
+        if len(draft) > LONGEST_CHECKED:
+            return replace(case, remark=_TOO_LONG(work.language)), author
+        case = await examine(case, checker, work, is_computed=author.has_computed)
+        case = await settle(case, work)
+        return await revise(case, author, work), author
 
 
-def _declined(case: Case, searched: str) -> Answer:
-    answer = Answer(case.reply, case.short, Status.UNCHECKED, checkable=False)
-    if layout.keeps_closing_line(case.question):
-        return answer
-    text = answer_first(case.reply, headline=False)
-    return replace(answer, text=text, short=None, remark=searched if has_short_answer(case.question) else "")
+async def _looked_up(question: Question, sources: list[Source], plan: str, work: Work) -> tuple[Case, Author] | None:
+    """Where search is on, the question is answered again from its results. None unless that reply rests on them."""
+    if not (found := await research.look_up(question, work)):
+        return None
+    try:
+        case, author = await _checked_reply(question, [*sources, *found], plan, work)
+    except (ModelError, OutOfBudget) as error:
+        if isinstance(error, ModelError) and error.fault in research.REFUSALS:
+            research.note_refusal(error, work)
+        else:
+            work.excuse(error)
+        return None
+    return (case, author) if any(finding.by_source for finding in case.findings) else None

@@ -10,6 +10,7 @@ from agent.errors import Fault, ModelError, MulloverError
 from agent.language import Language, Phrase
 from agent.markdown import literal
 from agent.models.protocol import Completion, Model, Request
+from agent.models.tab import Tab
 from agent.steps import Observer, Step, StepKind
 from agent.strategies.tool_steps import step_for
 from agent.strategies.toolkit import Toolkit
@@ -25,7 +26,9 @@ _NO_ANSWER = Phrase(
     "{limit}此时还没有得出答案。请把问题问得更具体，或调高 {setting}。",
 )
 
-_CHECKERS_STEPS = (StepKind.PROGRAM, StepKind.REVIEW)
+_CHECKERS_STEPS = (StepKind.PROGRAM, StepKind.REVIEW, StepKind.CLAIMS, StepKind.SETTLING)
+_CALLS_KEPT_BACK = 3
+_KEPT_BACK = 0.25  # of the tokens and the time
 
 
 class OutOfBudget(MulloverError):
@@ -83,7 +86,11 @@ class Work:
         async with self.in_time():
             self.calls_left -= 1
             try:
-                completion = await model.complete(request)
+                with Tab() as tab:
+                    completion = await model.complete(request)
+            except asyncio.CancelledError:
+                self.usage += tab.usage
+                raise
             except ModelError as error:
                 self.usage += error.usage
                 self.calls_left += error.fault is Fault.NO_TOOLS
@@ -132,6 +139,14 @@ class Work:
                 raise error
             self.note(StepKind.CALL_FAILED, literal(str(error)))
         self.failure = error
+
+    @property
+    def runs_low(self) -> bool:
+        """Whether a tool loop must end, so that enough is left for a reply and its reading."""
+        budget = self.tools.budget
+        seconds_left = self._deadline - asyncio.get_running_loop().time()
+        is_spent = self.usage.tokens > budget.tokens * (1 - _KEPT_BACK) or seconds_left < budget.seconds * _KEPT_BACK
+        return self.calls_left < _CALLS_KEPT_BACK or is_spent
 
     @property
     def halted(self) -> bool:

@@ -97,6 +97,8 @@ def _evidence(answered: Answered) -> dict[str, Any]:
         "status": answer.status,
         "answer": answer.short,
         "checks": [{"claim": each.claim, "verdict": each.verdict, "evidence": each.evidence} for each in answer.checks],
+        "basis": answer.basis,
+        "corrections": [{"before": before, "after": after} for before, after in answer.corrections],
         "sources": [asdict(source) for source in answer.sources],
         "files": [{"name": name, "data": b64encode(content).decode()} for name, content in answered.files.items()],
         "notes": answered.notes,

@@ -92,6 +92,8 @@ def json_of(solution: Solution, language: Language) -> dict[str, object]:
         "checks": [{"claim": each.claim, "verdict": each.verdict, "evidence": each.evidence} for each in answer.checks],
         "sources": [asdict(source) for source in answer.sources],
         "rivals": answer.rivals,
+        "basis": answer.basis,
+        "corrections": [{"before": before, "after": after} for before, after in answer.corrections],
         "steps": [{"kind": step.kind, "title": step.title(language), "text": step.text} for step in solution.steps],
         "usage": asdict(solution.usage),
         "seconds": round(solution.seconds, 3),

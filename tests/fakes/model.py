@@ -20,6 +20,7 @@ from agent.prompts import texts
 from tests.fakes import model_responses
 from tests.fakes.loopback import serving
 from tests.fakes.model_rules import Rules
+from tests.fakes.readings import agreeing
 
 
 @dataclass(frozen=True)
@@ -188,8 +189,15 @@ def prompt_of(body):
 
 
 def is_check(body):
-    """Whether a request is for the checker's program."""
-    return str(body["messages"][0]["content"]).startswith(texts.PROGRAM) or texts.PROGRAM_ON_TABLES in prompt_of(body)
+    """Whether a request is for the checker's program, a reading or a second look."""
+    return str(body["messages"][0]["content"]).startswith((texts.CHECKER, texts.READER, texts.SETTLER))
+
+
+def checking(body, expression):
+    """The reply to such a request from a checker that computes this, and a reader that finds no fault."""
+    if offered(body):
+        return Call("python", {"code": f"result('total', {expression})"})
+    return agreeing(prompt_of(body))
 
 
 def offered(body):

@@ -3,7 +3,9 @@
 import json
 import re
 
-from tests.fakes.model import Hang, is_check, prompt_of
+from agent.prompts import texts
+from tests.fakes.model import Hang, checking, is_check, prompt_of
+from tests.fakes.readings import rules
 
 
 def sums(count, **fields):
@@ -30,8 +32,12 @@ class Adder:
         number = number_in(body)
         if number is None:
             return "The final answer is 42."
+        if texts.REVISE[:40] in prompt_of(body):
+            return f"The final answer is {number + 1000}."
+        if texts.SETTLER in prompt_of(body):
+            return rules("reply")
         if is_check(body):
-            return f"```python\nfirst, second = {number}, 1000\nprint('sum:', first + second)\n```"
+            return checking(body, f"{number} + 1000")
         self.asked.append(number)
         if self.hang_from is not None and number >= self.hang_from:
             return Hang()

@@ -1,75 +1,54 @@
 """Checking a text that someone else wrote. It is never rewritten: the verdicts are the answer."""
 
+import asyncio
+from contextlib import closing
 from dataclasses import replace
 
-from agent.checks.evidence import evidence_for
-from agent.checks.figures import Entry
-from agent.checks.status import Backing, status_of
-from agent.checks.verdicts import claims_listed
+from agent.checks.findings import claims_listed
+from agent.checks.looking_up import looked_up
 from agent.language import Phrase
-from agent.prompts import texts
+from agent.steps import StepKind
 from agent.strategies import research
-from agent.strategies.checking.by_program import by_program, is_computable
-from agent.strategies.checking.case import Case
+from agent.strategies.checking.case import Case, evidence_of
 from agent.strategies.checking.checker import Checker
-from agent.strategies.checking.delivered import Delivered
-from agent.strategies.checking.examining import NO_PROGRAM
-from agent.strategies.checking.support import by_sources
-from agent.strategies.loop import has_tables
+from agent.strategies.checking.conclusion import verdicts_on
+from agent.strategies.checking.delivered import by_running, tests_for
+from agent.strategies.checking.examining import against, is_worked_out
+from agent.strategies.checking.reader import by_reading
+from agent.strategies.checking.settling import settle
+from agent.strategies.fenced import has_tables
+from agent.strategies.solver import Solver
 from agent.strategies.work import Work
-from agent.types import Answer, Question, Status, Verdict
+from agent.types import Answer, Question, Verdict
 
-_NOTHING = Phrase("I found no figure, quote or code in it to check.", "其中没有可核对的数字、引文或代码。")
+_NOTHING = Phrase("I found no claim in it to check.", "其中没有可核对的内容。")
 
 
 async def check_text(text: str, question: Question, work: Work, *, code_only: bool = False) -> Answer:
     """With `code_only` no model is called."""
     passages = await research.first_passages(replace(question, text=question.text or text[:500], history=()), work)
-    evidence = await evidence_for(question, work.tools.files)
-    case = await Case.open(text, replace(evidence, sources=passages.sources, has_premises=not question.text))
-    delivered = Delivered(work)
+    solver = Solver(question, work.next_model(StepKind.ATTEMPT), work, list(passages.sources))
+    case = Case.open(text, await evidence_of(solver, whole=True))
+    case = await by_running(replace(case, tests="" if code_only else await tests_for(case, work)), work)
     if not code_only:
-        case, delivered = await _with_a_model(case, work), await Delivered.with_tests_for(case, work)
-    case = await delivered.checked(case)
+        case = await settle(await _with_a_model(case, work), work)
+    if not case.reading:
+        found = await asyncio.to_thread(looked_up, case.sentences, case.evidence)
+        by_python = {finding.check.claim for finding in case.findings}
+        case = replace(case, findings=(*(each for each in found if each.check.claim not in by_python), *case.findings))
 
-    checks, backing = case.audit.checks, case.backing
-    status = status_of(backing, checks, incomplete=question.incomplete)
-    return Answer(
-        claims_listed(checks, question.language) or _NOTHING(question.language),
-        None,
-        status,
-        agreement=backing.agreement if status is Status.AGREED else None,
-        rivals=backing.rivals,
-        checkable=bool(checks),
-        checks=checks,
-        sources=case.audit.citations,
-        remark=backing.remark,
-    )
+    answer = verdicts_on(case, work)
+    listed = claims_listed(answer.checks, question.language) or _NOTHING(question.language)
+    return replace(answer, text=listed, short=None, checkable=bool(answer.checks))
 
 
 async def _with_a_model(case: Case, work: Work) -> Case:
-    question = case.question
-    if question.text:
-        wants_a_program = is_computable(case)
-    else:
-        wants_a_program = bool(results := _results(case))
-        question = replace(question, text=texts.FILL_IN.format(text=_masked(case.reply, results)))
-    if not wants_a_program:
-        return await by_sources(case, work) if case.question.text and case.audit.citations else case
-    checked = await by_program(case, Checker(question, work, case.evidence.sources), work, may_attempt=False)
-    return checked or case.backed(Backing(remark=NO_PROGRAM(work.language)))
-
-
-def _results(case: Case) -> list[Entry]:
-    """The figures that the text's author worked out, as far as that can be told."""
-    figures = [entry for entry in case.audit.derived if not entry.figure.is_year]
-    if case.evidence.pages or has_tables(case.question):
-        return figures
-    worked_out = [entry for entry in figures if entry.operands or entry.verdict is Verdict.WRONG]
-    return worked_out or (figures[-1:] if len(figures) > 2 else [])
-
-
-def _masked(text: str, results: list[Entry]) -> str:
-    for entry in reversed(results):
-        text = f"{text[: entry.figure.start]}[?]{text[entry.figure.end :]}"
-    return text
+    """A text that answers no question gets a program only for what a formula cannot reach: the rows of a table."""
+    case, question = await by_reading(case, work), case.question
+    is_in_doubt = any(finding.verdict is Verdict.UNCONFIRMED for finding in case.findings)
+    asked = question.text or (case.reading.compute if case.reading and has_tables(question) and is_in_doubt else "")
+    if not (asked and (is_worked_out(case) or (case.stated and not case.on_its_answer))):
+        return case
+    with closing(Checker(replace(question, text=asked), work, case.evidence.sources)) as checker:
+        solved = await checker.solved()
+    return await against(case, solved, work) if solved.program else case

@@ -1,57 +1,79 @@
 """A reply under examination."""
 
-import asyncio
-from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any
 
 from agent.answers.extract import stated_answer
-from agent.checks.audit import Audit, audit_of
 from agent.checks.evidence import Evidence
-from agent.checks.pairing import Pairing, pair
-from agent.checks.programs import Program
-from agent.checks.status import Backing
-from agent.prompts.requests import has_short_answer
+from agent.checks.figures import has_figures
+from agent.checks.findings import Finding
+from agent.checks.reading import Reading
+from agent.checks.sentences import sentences_of
+from agent.checks.status import Grounds
+from agent.materials.reading import pages_of
 from agent.strategies.attempts import Attempt
-from agent.strategies.work import Work
-from agent.types import Citation, Question
+from agent.strategies.solver import Solver
+from agent.types import Question, Source, Verdict
 
 
 @dataclass(frozen=True)
 class Case:
-    audit: Audit
-    short: str | None  # the answer that the reply states, if it states one
-    backing: Backing = field(default_factory=Backing)
-    overruled: bool = False  # other routes reached another answer, so its working may have to change
-    stand_in: str = ""  # an attempt that reached their answer
-    if_unmended: "Case | None" = None  # what holds if its author will not give way to them
-    is_unfounded: bool = False  # no passage holds its answer, or speaks of what was asked
-    corrections: tuple[tuple[str, str], ...] = ()
+    reply: str
+    stated: str | None  # the short answer that it closes with, if any
+    evidence: Evidence
+    findings: tuple[Finding, ...] = ()
+    grounds: Grounds = field(default_factory=Grounds)
+    reading: Reading | None = None  # None unless one succeeded
+    matches: bool | None = None  # whether its stated answer is the checker's; None if either is missing
+    tests: str = ""  # that were written apart for its code
+    overruled_by: Attempt | None = None  # the answer that stands in place of its own, and where that came from
+    two_meanings: str = ""  # of the question, and what decides between them
+    rivals: tuple[str, ...] = ()
+    objection: str = ""
+    remark: str = ""
+    draft: "Case | None" = None  # that it is the revision of
 
     @classmethod
-    async def open(cls, reply: str, evidence: Evidence) -> "Case":
-        attempt = Attempt.read(reply, evidence.question)
-        short = attempt.answer if has_short_answer(evidence.question) or stated_answer(attempt.text) else None
-        return cls(await asyncio.to_thread(audit_of, attempt.text, evidence), short)
-
-    @property
-    def reply(self) -> str:
-        return self.audit.reply
-
-    @property
-    def evidence(self) -> Evidence:
-        return self.audit.evidence
+    def open(cls, reply: str, evidence: Evidence) -> "Case":
+        question = evidence.question
+        attempt = Attempt.read(reply, question)
+        # Outside an eval, a bare "Hello" is a greeting and no answer.
+        is_stated = question.graded or question.options or stated_answer(attempt.text)
+        return cls(attempt.text, attempt.answer if is_stated else None, evidence)
 
     @property
     def question(self) -> Question:
         return self.evidence.question
 
-    def backed(self, backing: Backing) -> "Case":
-        return replace(self, backing=backing)
+    @cached_property
+    def sentences(self) -> list[str]:
+        return sentences_of(self.reply)
 
-    def citing(self, citations: Iterable[Citation]) -> "Case":
-        return replace(self, audit=replace(self.audit, citations=tuple(dict.fromkeys(citations))))
+    @property
+    def wrong(self) -> list[Finding]:
+        return [finding for finding in self.findings if finding.verdict is Verdict.WRONG]
 
-    async def against(self, program: Program, work: Work) -> tuple["Case", Pairing]:
-        """The case with the program among its evidence, and how the two compare."""
-        case = await Case.open(self.reply, replace(self.evidence, check=program))
-        return case, await pair(program, case.reply, case.short, case.audit.entries, self.question, work.tools.comparer)
+    @property
+    def on_its_answer(self) -> list[Finding]:
+        """What was found of the closing line."""
+        return [each for each in self.findings if self.stated and [each.sentence] == self.sentences[-1:]]
+
+    @property
+    def rests_on_memory(self) -> bool:
+        is_worked_out = self.evidence.check or self.evidence.programs or has_figures(self.question.text)
+        is_recalled = bool(self.stated) and not (self.findings or is_worked_out)
+        return is_recalled or any(finding.verdict is Verdict.ASSUMED for finding in self.findings)
+
+    def on(self, **grounds: Any) -> "Case":
+        return replace(self, grounds=replace(self.grounds, **grounds))
+
+
+async def evidence_of(solver: Solver, *, whole: bool = False) -> Evidence:
+    """Of a long document, a reply rests on the passages that were retrieved. With `whole`, on every page."""
+    question, pages = solver.question, []
+    for attachment in question.attachments:
+        if whole or attachment.whole or attachment.form != "document":
+            found = await pages_of(attachment, solver.work.tools.files)
+            pages += [Source(attachment.name, attachment.url, page.text, page.number) for page in found]
+    return Evidence(question, tuple(pages), tuple(solver.sources), tuple(solver.programs), made=tuple(solver.files))

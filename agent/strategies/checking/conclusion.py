@@ -1,61 +1,153 @@
-"""From an examined reply to the answer that a person reads."""
+"""From an examined reply to the answer that a person reads. Code may add a line above the prose, and never edits it."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
-from agent.checks.citations import listed, without_cited_lines
+from agent.checks.changes import changes
+from agent.checks.citations import citation_of, lines_relied_on, listed
 from agent.checks.closing import answer_first
-from agent.checks.figures import figures_in
+from agent.checks.downloads import unlinked
+from agent.checks.evidence import Evidence, Line
+from agent.checks.findings import Finding, checks_of, claims_listed
 from agent.checks.status import status_of
-from agent.checks.verdicts import claims_listed
+from agent.checks.verdicts import COMPUTES, plain
+from agent.language import Phrase
+from agent.markdown import literal
 from agent.prompts import layout
-from agent.prompts.requests import has_short_answer
 from agent.steps import StepKind
 from agent.strategies.checking.case import Case
+from agent.strategies.checking.checker import Solved
+from agent.strategies.checking.settling import values_of
 from agent.strategies.work import Work
-from agent.types import Answer, Attachment, Citation, Status, Verdict
+from agent.types import Answer, Attachment, Check, Question, Status, Verdict
+
+_MOST_BASES = 2
+_MOST_UNCLAIMED = 40  # sentences, in the trace
+
+_INSTEAD = Phrase(
+    "**{answer}** is what the check found. The reply below says otherwise.",
+    "核对得出的答案是 **{answer}**，与下面的回复不同。",
+)
+_EITHER = Phrase(
+    "**{stated}** or **{other}**: two ways of working it out disagree.",
+    "**{stated}** 或 **{other}**：两种算法的结果不一致。",
+)
+_CORRECTION = Phrase("**Correction to what follows:** {evidence}", "**对以下内容的更正：**{evidence}")
+_OUTVOTED = Phrase("other attempts reached {answer}", "其他几次作答得出 {answer}")
+_CHANGED = Phrase("- {before} became {after}", "- {before} 改为 {after}")
+_TWO_MEANINGS = Phrase("The question can be read in two ways.", "这个问题有两种理解。")
+_UNWRITTEN = Phrase(
+    "The model wrote no reply, so these are a program's results.", "模型没有写出回复，以上是程序的结果。"
+)
 
 
 def conclude(case: Case, work: Work, files: Sequence[Attachment] = ()) -> Answer:
-    backing, checks = case.backing, case.audit.checks
-    if checks:
-        work.note(StepKind.CLAIMS, claims_listed(checks, work.language))
-    status = status_of(backing, checks, incomplete=case.question.incomplete)
-    citations = _worth_listing(case, status)
-    return Answer(
-        _text(case, citations),
-        case.short,
-        status,
-        agreement=backing.agreement if status is Status.AGREED else None,
-        rivals=backing.rivals,
-        objection=backing.objection,
-        checkable=bool(checks or case.short or backing.remark) or status is not Status.UNCHECKED,
-        checks=checks,
-        sources=citations,
+    answer, corrections = verdicts_on(case, work), _corrections(case)
+    if corrections:
+        lines = (_CHANGED(work.language, before=literal(old), after=literal(new)) for old, new in corrections)
+        work.note(StepKind.CORRECTED, "\n".join(lines))
+    return replace(
+        answer,
+        text=_text(case, _worth_listing(case, answer.status)),
+        short=case.overruled_by.answer if case.overruled_by else case.stated,
         files=tuple(files),
-        corrections=case.corrections,
-        remark=backing.remark,
+        corrections=corrections,
+        results=tuple(map(str, case.evidence.results)) if answer.status is Status.CODE else (),
+        draft=case.draft.reply if case.draft else "",
+        faults=checks_of(_faults(case.draft)) if case.draft else (),
     )
 
 
-def _worth_listing(case: Case, status: Status) -> tuple[Citation, ...]:
+def verdicts_on(case: Case, work: Work) -> Answer:
+    """All of an answer that does not depend on who wrote the text."""
+    findings = [*(each for each in case.findings if each.verdict is not Verdict.WRONG), *_faults(case)]
+    checks = checks_of(findings)
+    status = status_of(findings, case.grounds, incomplete=case.question.incomplete)
+    _note_claims(case, checks, work)
+    basis = [case.two_meanings] if case.two_meanings else case.reading.basis if case.reading else []
+    remark = _TWO_MEANINGS(work.language) if case.two_meanings else case.remark
+    is_only_given = all(each.verdict is Verdict.GIVEN and not each.by_source for each in findings)
+    return Answer(
+        case.reply,
+        case.stated,
+        status,
+        agreement=case.grounds.agreement if status is Status.AGREED else None,
+        rivals=case.rivals if status is Status.DISPUTED else (),
+        objection=case.objection,
+        checkable=status is not Status.UNCHECKED or not is_only_given or bool(case.stated or remark),
+        checks=checks,
+        sources=tuple(map(citation_of, _worth_listing(case, status))),
+        remark=remark,
+        basis=tuple(basis[:_MOST_BASES]),
+    )
+
+
+def results_alone(question: Question, solved: Solved) -> Case:
+    evidence = Evidence(question, check=solved.program)
+    value = values_of(evidence.results)
+    lines = (
+        *(literal(str(result)) for result in evidence.results),
+        f"{layout.closing_line(question)} {literal(value)}",
+    )
+    return Case("\n\n".join(lines), value, evidence, remark=_UNWRITTEN(question.language))
+
+
+def _faults(case: Case) -> list[Finding]:
+    """What is wrong. An answer that was overruled is so by code's own comparison, whatever the reading said of it."""
+    if not case.overruled_by:
+        return case.wrong
+    language, results = case.question.language, "; ".join(map(str, case.evidence.results))
+    evidence = COMPUTES(language, results=results) if results else _OUTVOTED(language, answer=case.overruled_by.answer)
+    answer = Finding(Check(str(case.stated), Verdict.WRONG, evidence, "answer"), case.sentences[-1])
+    return [answer, *(each for each in case.wrong if each not in case.on_its_answer)]
+
+
+def _corrections(case: Case) -> tuple[tuple[str, str], ...]:
+    if not (draft := case.draft):
+        return ()
+    found = list(changes(draft.wrong, draft.sentences, case.sentences, case.question.language))
+    if draft.overruled_by and draft.stated:  # all that led to the old answer has changed with it
+        return ((draft.stated, case.stated or str(draft.overruled_by.answer)),)
+    return tuple(dict.fromkeys(found))
+
+
+def _note_claims(case: Case, checks: Sequence[Check], work: Work) -> None:
+    if checks:
+        work.note(StepKind.CLAIMS, claims_listed(checks, work.language))
+    claimed = {finding.sentence for finding in case.findings}
+    if checks and case.reading and (unclaimed := [each for each in case.sentences if each not in claimed]):
+        work.note(StepKind.NO_CLAIM, "\n".join(f"- {literal(plain(each))}" for each in unclaimed[:_MOST_UNCLAIMED]))
+
+
+def _worth_listing(case: Case, status: Status) -> list[Line]:
     """The inputs of a sum need no listing when they stand in a short file that the asker has just sent."""
-    retrieved = {source.title for source in case.evidence.sources}
-    citations = case.audit.citations
-    return tuple(each for each in citations if status is Status.SOURCES or each.page or each.title in retrieved)
+    tables = {each.name for each in case.question.attachments if each.form == "table"}
+    lines = [line for line in lines_relied_on(case.findings) if line.material.source.title not in tables]
+    is_named = status is Status.SOURCES
+    return [
+        line for line in lines if is_named or line.material.source.page or line.material.source in case.evidence.sources
+    ]
 
 
-def _text(case: Case, citations: Sequence[Citation]) -> str:
-    question = case.question
-    text = without_cited_lines(case.reply, citations)
-    sources = [listed(citations, case.evidence.sources, question.language)] if citations else []
-    if layout.keeps_closing_line(question):
-        return "\n\n".join((*sources, text))
-    return "\n\n".join((answer_first(text, headline=has_short_answer(question) and not _is_doubted(case)), *sources))
+def _text(case: Case, lines: Sequence[Line]) -> str:
+    question, lead = case.question, _lead(case)
+    reply = unlinked(case.reply)
+    sources = listed(lines, case.evidence.sources, question.language) if lines else ""
+    if not layout.keeps_closing_line(question):
+        parts = [lead, answer_first(reply, headline=not (lead or case.grounds.disputed or case.two_meanings)), sources]
+    elif case.overruled_by:
+        parts = [lead, sources, reply, f"{layout.closing_line(question)} {case.overruled_by.answer}"]
+    else:
+        parts = [lead, sources, reply]
+    return "\n\n".join(filter(None, parts))
 
 
-def _is_doubted(case: Case) -> bool:
-    """Bold would only lend such an answer weight."""
-    if not case.corrections:
-        return case.backing.status is Status.DISPUTED
-    concluded = {figure.value for figure in figures_in(case.short or "")}
-    return any(entry.verdict is Verdict.UNCONFIRMED and entry.figure.value in concluded for entry in case.audit.entries)
+def _lead(case: Case) -> str:
+    """No message opens with an answer that was contradicted."""
+    language = case.question.language
+    if case.overruled_by:
+        return _INSTEAD(language, answer=literal(str(case.overruled_by.answer)))
+    if case.matches is False and case.grounds.disputed:
+        return _EITHER(language, stated=literal(str(case.stated)), other=literal(values_of(case.evidence.results)))
+    opening = [each for each in case.wrong if [each.sentence] == case.sentences[:1] or each in case.on_its_answer]
+    return _CORRECTION(language, evidence=literal(opening[0].check.evidence)) if opening else ""

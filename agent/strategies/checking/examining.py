@@ -1,55 +1,128 @@
-"""The reply decides what is checked. One with no figure, quote, code or stated answer costs nothing more."""
+"""What is checked. The reply's structure decides, never the wording of the question."""
 
 from dataclasses import replace
 
-from agent.checks.status import Backing
+from agent.checks.downloads import missing_files
+from agent.checks.figures import figures_claimed, figures_of, has_figures, holds
+from agent.checks.stated import agrees, is_numeric
 from agent.language import Phrase
+from agent.steps import StepKind
 from agent.strategies.attempts import Attempt
 from agent.strategies.checking.agreement import by_agreement
-from agent.strategies.checking.by_program import by_program, is_computable
 from agent.strategies.checking.case import Case
-from agent.strategies.checking.checker import Checker
-from agent.strategies.checking.delivered import Delivered
-from agent.strategies.checking.looking_up import looked_up
-from agent.strategies.checking.mending import mend
+from agent.strategies.checking.checker import Checker, Solved
+from agent.strategies.checking.delivered import by_running, tests_for
+from agent.strategies.checking.reader import by_reading
 from agent.strategies.checking.review import by_review
-from agent.strategies.checking.support import by_passages
-from agent.strategies.loop import Draft, has_tables
 from agent.strategies.work import Work
 from agent.types import Status, Verdict
 
 NO_PROGRAM = Phrase("No program ran that could check it.", "没有程序能运行并验证它。")
 
 
-async def examine(case: Case, draft: Draft, checker: Checker, work: Work) -> Case:
-    delivered = await Delivered.with_tests_for(case, work)
-    ran = await delivered.checked(case)
-    if any(check.about == "code" for check in ran.audit.with_verdict(Verdict.COMPUTED, Verdict.WRONG)):
-        return await mend(ran, draft, delivered, work)  # Python itself has settled it
+async def examine(case: Case, checker: Checker, work: Work, *, is_computed: bool) -> Case:
+    """`is_computed` says that the reply came from a program or an outside tool."""
+    case = await by_running(replace(case, tests=await tests_for(case, work)), work)
+    if not _is_only_code(case):
+        case = await _examine_prose(case, checker, work, is_computed=is_computed)
+    if work.harder and not (case.findings or case.grounds.agreement or case.grounds.disputed):
+        review = await by_review(case.question, Attempt(case.reply, case.stated), work)
+        case = case.on(reviewed=review.status is Status.REVIEWED, disputed=review.status is Status.DISPUTED)
+        case = replace(case, objection=review.objection)
+    return with_its_files(case)
 
-    computed = await by_program(case, checker, work) if is_computable(case) else None
-    if informed := await looked_up(computed or case, draft, work, is_computed=computed is not None):
-        return await examine(informed, draft, checker.informed_by(draft.sources), work)
-    case = await delivered.checked(computed or await _without_a_program(case, work))
-    return await mend(case, draft, delivered, work)
+
+async def examine_again(revision: Case, draft: Case, work: Work) -> Case:
+    """A revision is held to all that its draft was, against the same checker."""
+    revision = await by_running(replace(revision, tests=draft.tests), work)
+    if draft.reading or draft.evidence.check:
+        revision = await by_reading(await _compared(revision, work), work)
+    return with_its_files(_with_grounds(revision))
 
 
-async def _without_a_program(case: Case, work: Work) -> Case:
-    is_unsolved = is_computable(case)
-    if case.audit.citations or not is_unsolved:
-        case = await by_passages(case, work)
-    if case.backing.status is Status.SOURCES or case.is_unfounded:
+def is_worked_out(case: Case) -> bool:
+    """The reading says so, or has met a figure that is neither given nor any source's."""
+    figures = (each for each in case.findings if each.check.about == "figure" and not each.by_source)
+    return bool(case.reading and (case.reading.compute or any(each.verdict is not Verdict.GIVEN for each in figures)))
+
+
+def with_its_files(case: Case) -> Case:
+    missing = missing_files(case.reply, case.evidence.made, case.question.language)
+    return replace(case, findings=(*case.findings, *missing))
+
+
+async def against(case: Case, solved: Solved, work: Work) -> Case:
+    """With the checker's program among the evidence."""
+    sources = tuple(dict.fromkeys((*case.evidence.sources, *solved.sources)))
+    case = await _compared(replace(case, evidence=replace(case.evidence, sources=sources, check=solved.program)), work)
+    if case.matches is not None:
+        work.note(StepKind.CONFIRMED if case.matches else StepKind.DIFFERS)
+    if case.reading and case.matches is not False and _shows_every_result(case):
+        return _with_grounds(case)  # what was read stands, and another reading would add nothing
+    return _with_grounds(await by_reading(case, work))
+
+
+async def _examine_prose(case: Case, checker: Checker, work: Work, *, is_computed: bool) -> Case:
+    if not is_computed and (_has_material(case) or (not case.stated and has_figures(case.question.text))):
+        case = await by_reading(case, work)
+        is_recalled = case.stated and case.reading and not case.on_its_answer
+        if not (is_recalled or is_worked_out(case)):
+            return case
+    elif not (is_computed or case.stated):
         return case
-    if case.short and not has_tables(case.question) and not case.audit.with_verdict(Verdict.WRONG):
-        case = await by_agreement(case, work)
-    if is_unsolved and case.backing.status is not Status.DISPUTED and _rests_on_a_guess(case):
-        return case.backed(Backing(remark=NO_PROGRAM(work.language)))
-    if work.harder and case.backing == Backing():
-        review = await by_review(case.question, Attempt(case.reply, case.short), work)
-        return replace(case, backing=Backing(review.status, objection=review.objection))
-    return case
+
+    solved = await checker.solved()
+    if solved.program:
+        return await against(case, solved, work)
+    if is_computed:
+        case = await by_reading(case, work)
+    if solved.has_failed:  # attempts that guess alike would confirm nothing
+        return replace(case, remark=case.remark or NO_PROGRAM(work.language))
+    is_open = all(each.verdict is Verdict.COMPUTED for each in case.on_its_answer) and not case.wrong
+    return await by_agreement(case, solved.attempt, work) if case.stated and is_open else case
 
 
-def _rests_on_a_guess(case: Case) -> bool:
-    """Attempts that guess alike have confirmed no figure."""
-    return any(not entry.verdict.confirmed and not entry.figure.is_year for entry in case.audit.entries)
+def _has_material(case: Case) -> bool:
+    """Earlier talk counts where there is something in it to hold a reply to."""
+    question = case.question
+    has_results = any(turn.results for turn in question.history)
+    rests_on_talk = question.history and (question.author or has_results or has_figures(case.reply))
+    return bool(case.evidence.sources or any(each.text for each in question.attachments) or rests_on_talk)
+
+
+def _is_only_code(case: Case) -> bool:
+    """Whether running its code is all the check that it needs. What a snippet prints, Python itself has settled."""
+    if any(finding.verdict in (Verdict.COMPUTED, Verdict.WRONG) for finding in case.findings):
+        return True
+    has_sources = case.evidence.sources or case.question.attachments
+    return bool(case.findings) and not (case.stated or has_sources or has_figures(" ".join(case.sentences)))
+
+
+async def _compared(case: Case, work: Work) -> Case:
+    if not (case.stated and case.evidence.results):
+        return case
+    return replace(case, matches=await agrees(case.stated, case.evidence.results, case.question, work.tools.comparer))
+
+
+def _shows_every_result(case: Case) -> bool:
+    confirmed = [
+        figure for each in case.findings if each.verdict.confirmed for figure in figures_claimed(each.check.claim)
+    ]
+    computed = [figures_of(result) for result in case.evidence.results]
+    return all(own and all(any(holds(each, figure) for figure in confirmed) for each in own) for own in computed)
+
+
+def _rests_on_a_result(case: Case) -> bool:
+    """Words alone cannot show a figure."""
+    has_words = not all(map(is_numeric, case.evidence.results))
+    confirmed = [each for each in case.findings if each.by_result and each.verdict.confirmed]
+    return any(has_words or each.check.about == "figure" for each in confirmed)
+
+
+def _with_grounds(case: Case) -> Case:
+    reading = case.reading
+    if not (reading and case.evidence.results):
+        return case
+    is_borne_out = case.matches if case.stated else _shows_every_result(case) or _rests_on_a_result(case)
+    is_whole = not (reading.open or "R" in reading.typed)
+    return case.on(computed=bool(is_borne_out and is_whole), agreement=(2, 2) if case.matches else None)

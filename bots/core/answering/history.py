@@ -25,13 +25,14 @@ class Exchange:
     answer: str = ""
     files: tuple[Attachment, ...] = ()
     confined: bool = False  # the answer drew on documents that no other chat may see
+    results: tuple[str, ...] = ()  # of the answer, that code bore out
 
     def turns(self) -> list[Turn]:
         said = self.said
         quotes = (f"[{quote.name}]\n{quote.text}" for quote in said.quotes)
         text = "\n\n".join(filter(None, (*quotes, said.text, *(f"[{upload.name}]" for upload in said.uploads))))
         asked = [Turn("user", text, author_of(said))] if text else []
-        return [*asked, Turn("assistant", self.answer)] if self.answer else asked
+        return [*asked, Turn("assistant", self.answer, results=self.results)] if self.answer else asked
 
 
 @dataclass(frozen=True, slots=True)
@@ -130,9 +131,8 @@ def _exchanges(newest_first: Sequence[StoredMessage]) -> list[Exchange]:
             continue
         exchange = Exchange(message.incoming)
         if outcome := message.outcome:
-            exchange = Exchange(
-                message.incoming, outcome.solution.answer.text, outcome.files, outcome.solution.confined
-            )
+            answer = outcome.solution.answer
+            exchange = Exchange(message.incoming, answer.text, outcome.files, outcome.solution.confined, answer.results)
         exchanges[message.incoming.id] = exchange
     return list(reversed(exchanges.values()))
 

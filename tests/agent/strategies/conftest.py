@@ -22,8 +22,10 @@ from tests.fakes.model import Failure, FakeModel, prompt_of
 from tests.fakes.search import FakeSearch
 
 TASKS = {
-    "cite": f"{texts.DRAFT}\n{texts.CITE}",
-    "first": texts.DRAFT,
+    "first": texts.AUTHOR,
+    "checker": texts.CHECKER,
+    "reader": (texts.READER, texts.READER_BRIEFLY),
+    "settler": texts.SETTLER,
     "attempt": texts.REASON,
     "direct": (texts.DIRECT, texts.DIRECT_CHOICE),
     "plan": texts.PLAN,
@@ -31,19 +33,13 @@ TASKS = {
     "polish": texts.POLISH,
     "program": texts.PROGRAM,
     "tests": texts.TESTS,
-    "support": texts.SUPPORT,
     "same": texts.SAME_MEANING,
 }
-LATER_TASKS = {
-    "mend": texts.MEND[:20],
-    "explain": texts.COMPUTED[:20],
-    "analyse": texts.ANALYSE,
-    "program": texts.PROGRAM_ON_TABLES,
-}
+LATER_TASKS = {"revise": texts.REVISE[:40], "program": texts.PROGRAM_ON_TABLES}
 
 
 def task_of(body):
-    asked = [str(message["content"]) for message in body["messages"] if message["role"] != "assistant"][-1]
+    asked = [str(message["content"]) for message in body["messages"] if message["role"] == "user"][-1]
     later = (task for task, text in LATER_TASKS.items() if text in asked)
     return next(later, None) or next(
         task for task, text in TASKS.items() if body["messages"][0]["content"].startswith(text)
@@ -54,7 +50,7 @@ class Desk:
     """The real strategies, client, sandbox and comparer, over a model whose replies are scripted by task."""
 
     def __init__(self, stack, sandbox):
-        self.sandbox, self.offered = sandbox, ()
+        self.sandbox, self.offered, self.window = sandbox, (), 32_768
         self._stack = stack
         self._scripts, self._small = {}, None
 
@@ -76,15 +72,15 @@ class Desk:
         self._stack.push_async_callback(self.search.aclose)
 
     def use_a_small_model(self):
-        """One that calls no tools, and goes on from words that are put in its mouth."""
-        self._small = Client(
-            ModelSpec(name="small", model="small", base_url=self.model.url, tools=False, prefills=True)
-        )
+        """With the embedded model's profile: it calls no tools, needs a schema, and cannot settle a dispute."""
+        profile = {"tools": False, "prefills": True, "constrained_json": True}
+        self._small = Client(ModelSpec(name="small", model="small", base_url=self.model.url, **profile))
         self._stack.push_async_callback(self._small.aclose)
 
     async def toolkit(self, checker=None, panel=(), **budget):
         model, checker, *panel = [self._small or await self.models.open(name) for name in (None, checker, *panel)]
         tools = {"panel": tuple(panel), "offered": self.offered, "files": self.files}
+        tools |= {"window": self.window, "settles": not self._small}
         return Toolkit(model, checker, self.sandbox, self.comparer, self.search, Budget(**budget), **tools)
 
     async def attach(self, name, content):

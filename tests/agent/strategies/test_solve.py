@@ -12,13 +12,14 @@ from agent.steps import Step, StepKind, activity
 from agent.strategies import STRATEGIES
 from agent.types import Question, Status
 from tests.fakes.loopback import eventually
-from tests.fakes.model import Failure, Hang, Reply
+from tests.fakes.model import Call, Failure, Hang, Reply
+from tests.fakes.readings import agreeing
 
 SUM = "What is 6 times 7?"
 RIGHT = "The final answer is 42"
-PROGRAM = "```python\nprint(6 * 7)\n```"
+PROGRAM = Call("python", {"code": "result('product', 6 * 7)"})
 EVERY_TASK = dict.fromkeys(("direct", "attempt", "first", "polish"), RIGHT)
-EVERY_TASK |= {"plan": "Multiply.", "review": "Verdict: right", "program": PROGRAM}
+EVERY_TASK |= {"plan": "Multiply.", "review": "Verdict: right", "checker": PROGRAM, "reader": agreeing}
 
 
 @pytest.mark.parametrize("strategy", ["direct", "cot"])
@@ -70,17 +71,17 @@ async def test_a_fallback_model_is_named(desk):
 
 
 async def test_a_bad_key_stops_at_once_and_reports_all_that_was_spent(desk):
-    desk.script(first=Reply(RIGHT, output_tokens=70), program=Failure(401))
+    desk.script(first=Reply(RIGHT, output_tokens=70), checker=Failure(401))
     with pytest.raises(ModelError) as raised:
         await desk.ask(SUM)
     assert (raised.value.fault, raised.value.usage.output_tokens) == (Fault.KEY, 70)
 
 
 async def test_an_outage_during_the_check_leaves_the_answer_unchecked(desk):
-    desk.script(first=RIGHT, program=Failure(503), attempt=Failure(503))
+    desk.script(first=RIGHT, checker=Failure(503), attempt=Failure(503))
     answer = await desk.ask(SUM)
     assert (answer.short, answer.status) == ("42", Status.UNCHECKED)
-    assert len(desk.steps(StepKind.CALL_FAILED)) == 2  # one for the program, and one for a second attempt
+    assert len(desk.steps(StepKind.CALL_FAILED)) == 1
 
 
 @pytest.mark.parametrize("strategy", ["reflect", "vote", "verified"])
@@ -93,7 +94,7 @@ async def test_a_single_call_goes_to_an_answer(desk, strategy, harder):
 
 
 async def test_tokens_are_checked_before_each_call(desk):
-    desk.script(first=Reply(RIGHT, output_tokens=990), program=PROGRAM)
+    desk.script(first=Reply(RIGHT, output_tokens=990), checker=PROGRAM)
     answer = await desk.ask("6 的阶乘是多少？", tokens=1000)
     assert (answer.status, desk.tasks) == (Status.UNCHECKED, ["first"])
     assert desk.steps(StepKind.LIMIT) == ["已达到 1,000 个 token 的上限。"]
@@ -107,7 +108,7 @@ async def test_time_ends_a_call_in_flight_and_keeps_the_answer(desk, monkeypatch
         monkeypatch.setattr(loop, "time", lambda: clock() + 301)
         return Hang()
 
-    desk.script(first=RIGHT, program=outlast_the_deadline)
+    desk.script(first=RIGHT, checker=outlast_the_deadline)
     answer = await desk.ask("What is the factorial of 6?", seconds=300)
     assert (answer.short, answer.status) == ("42", Status.UNCHECKED)
     assert desk.steps(StepKind.LIMIT) == ["The limit of 300 seconds was reached."]
@@ -132,9 +133,11 @@ async def test_cancelling_ends_every_call_in_flight(desk):
 
 
 async def test_the_same_completions_lead_to_the_same_requests(desk):
-    chancy = "```python\nimport random, datetime\nprint(random.randrange(10**9) + datetime.datetime.now().second)\n```"
+    chancy = Call(
+        "python", {"code": "import random\nresult('n', random.randrange(10**9) + datetime.datetime.now().hour)"}
+    )
     question = Question(SUM, asked_at=datetime(2030, 1, 2, tzinfo=ZoneInfo("Asia/Shanghai")))
-    desk.script(first=RIGHT, program=chancy, attempt="No idea.", mend="No idea.")
+    desk.script(first=RIGHT, checker=chancy, reader=agreeing, settler="No idea.")
     await desk.ask(question)
     first_run = desk.model.requests.copy()
     await desk.ask(question)
@@ -152,7 +155,7 @@ async def test_the_observer_sees_each_step_begin_and_finish(desk):
     await desk.ask(SUM, observer=Watcher())
     attempt, program, confirmed, claims = desk.solution.steps
     steps = [each for each in seen if type(each) is not str]
-    assert steps == [StepKind.ATTEMPT, attempt, StepKind.PROGRAM, program, confirmed, claims]
+    assert steps == [StepKind.ATTEMPT, attempt, StepKind.PROGRAM, program, confirmed, StepKind.CLAIMS, claims]
 
 
 @pytest.mark.parametrize("kind", StepKind)

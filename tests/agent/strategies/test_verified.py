@@ -1,229 +1,292 @@
-"""What gets checked, and how a reply reads afterwards."""
+"""A question that a program can settle, from the draft to what a person reads."""
 
 import asyncio
 
 import pytest
 
 from agent.steps import StepKind
-from agent.types import Question, Status, Verdict
-from tests.fakes.model import Reply, is_check, prompt_of
+from agent.types import Question, Status, Turn, Verdict
+from tests.fakes.model import Call, Failure, Reply, prompt_of
+from tests.fakes.readings import agreeing, claim, reads, rules
 
-VAT = "Add 20% VAT to 3 chairs at $399.50. Give net, VAT and gross."
-VAT_PROGRAM = "net = 3 * 399.5\nvat = net * 0.2\nprint('Net:', net)\nprint('VAT:', vat)\nprint('Gross:', net + vat)"
-EMAIL = "Hi Dana,\n\nYour 14 seats at $45 a month for 12 months come to {}. The invoice follows.\n\nBest,\nSam"
+CHAIRS = "Add 20% VAT to 3 chairs at $399.50. What is the gross price?"
+GROSS = "3 * 399.50 * 1.2"
+RIGHT = "They cost **$1,438.20** in all.\n\nThe final answer is $1,438.20"
+SLIPPED = RIGHT.replace("1,438.20", "1,483.20")
+RACE = "Ann, Ben, Cal and Dee raced. Ann beat Ben. Cal came right after Dee. Ben was not last. Who won?"
+WINNER = """
+for order in itertools.permutations(["Ann", "Ben", "Cal", "Dee"]):
+    at = order.index
+    if at("Ann") < at("Ben") and at("Cal") == at("Dee") + 1 and at("Ben") != 3:
+        result("winner", order[0])"""
+
+
+def python(code):
+    return Call("python", {"code": code})
+
+
+def hands_back(expression, unit="USD"):
+    return python(f"result('gross', {expression}, {unit!r})")
 
 
 @pytest.mark.parametrize(
     ("text", "reply"),
-    [
-        ("你好", "你好！有什么可以帮你？"),
-        ("Translate into French: the 2 trains leave at 9.", "Les 2 trains partent à 9 h."),
-        ("Ugh, what a long day.", "Rest well."),
-        ("Why is my query slow?", "Use an index.\nIt avoids a scan."),
-        ("What did we pay for hosting in 2025 and 2026?", "I have no record of that."),
-        ("What did we pay for hosting?", "I have no record of that.\nThe final answer is unknown"),
-        ("What is the total?", "Which invoice do you mean?"),
-        ("我们去年花了多少钱？", "我没有这方面的记录，请提供账单。"),
-    ],
+    [("Hi there", "Hello"), ("Any tips for a first stand-up?", "Keep it to 15 minutes."), ("你好", "你好！")],
 )
-async def test_a_reply_with_nothing_to_check_takes_one_call_and_shows_no_status(desk, text, reply):
+async def test_a_reply_with_nothing_behind_it_takes_one_call_and_shows_no_status(desk, text, reply):
     desk.script(first=reply)
-    answer = await desk.ask(text)
-    assert (answer.text, desk.line, desk.model.calls) == (reply.partition("\nThe final")[0], "", 1)
+    assert ((await desk.ask(text)).text, desk.line, desk.tasks) == (reply, "", ["first"])
 
 
-async def test_a_right_reply_is_sent_as_written(desk):
-    desk.script(first="Net $1,198.50, VAT $239.70, Gross $1,438.20", program=VAT_PROGRAM)
-    answer = await desk.ask(VAT)
-    assert (answer.text, desk.model.calls) == ("Net $1,198.50, VAT $239.70, Gross $1,438.20", 2)
-    assert desk.line == "✅ Checked by code · 3 figures"
-    assert "239.70" in desk.steps(StepKind.CLAIMS)[0]
+async def test_a_translation_is_only_given_and_shows_no_status(desk):
+    desk.script(first="会议 14:30 开始。", reader=agreeing)
+    await desk.ask("Put this into Chinese: the meeting starts at 14:30.")
+    assert (desk.line, desk.tasks) == ("", ["first", "reader"])
+
+
+async def test_the_same_arithmetic_done_apart_earns_the_tick_for_two_more_calls(desk):
+    desk.script(first=[python(f"print({GROSS})"), RIGHT], checker=hands_back(GROSS), reader=agreeing)
+    answer = await desk.ask(CHAIRS)
+    assert (answer.text, answer.short) == ("They cost **$1,438.20** in all.", "$1,438.20")
+    assert desk.line == "✅ Checked by code · 1 figure"
+    assert sorted(desk.tasks) == ["checker", "first", "first", "reader"]
+    assert answer.results == ("gross: 1438.2 USD",)
+
+
+async def test_the_checker_works_beside_the_author_and_sees_none_of_its_work(desk):
+    checked = asyncio.Event()
+
+    def check(_):
+        checked.set()
+        return hands_back(GROSS)
+
+    desk.script(first=[python(f"print({GROSS})  # mine"), Reply(RIGHT, hold=checked)], checker=check, reader=agreeing)
+    answer = await desk.ask(Question(CHAIRS, instructions="Gross means with VAT."))
+    [request] = desk.requests("checker")
+    assert answer.status is Status.CODE
+    assert "mine" not in prompt_of(request) and "1,438" not in prompt_of(request)
+    assert "Gross means with VAT." in request["messages"][-1]["content"]
+    assert "Gross means" not in desk.requests("reader")[0]["messages"][0]["content"]
+
+
+async def test_a_slip_is_settled_revised_and_checked_again(desk):
+    desk.script(first=SLIPPED, checker=hands_back(GROSS), reader=agreeing, settler=rules("reply"), revise=RIGHT)
+    answer = await desk.ask(CHAIRS)
+    assert (answer.status, answer.corrections) == (Status.CODE, (("$1,483.20", "$1,438.20"),))
+    assert desk.tasks == ["first", "checker", "reader", "settler", "revise", "reader"]
+    assert (answer.draft, answer.faults[0].claim) == (SLIPPED, "$1,483.20")
+    assert desk.steps(StepKind.DIFFERS) and not desk.steps(StepKind.CONFIRMED)
+
+
+async def test_prose_that_contradicts_both_programs_needs_no_second_look(desk):
+    wrong, right = "9.11 大。\n最终答案是 9.11", "9.8 大。\n最终答案是 9.8"
+    first = [python("print('较大:', max(9.8, 9.11))"), wrong]
+    desk.script(first=first, checker=hands_back("max(9.8, 9.11)", ""), reader=agreeing, revise=right)
+    answer = await desk.ask("9.8 和 9.11 谁大")
+    assert (answer.text, answer.status) == ("9.8 大。", Status.CODE)
+
+
+@pytest.mark.parametrize("revision", [SLIPPED, "Sorry!", RIGHT.replace("1,438", "1,500"), Failure(500)])
+async def test_if_the_revision_fails_the_computed_result_stands_above_the_reply(desk, revision):
+    desk.script(first=SLIPPED, checker=hands_back(GROSS), reader=agreeing, settler=rules("reply"), revise=revision)
+    answer = await desk.ask(CHAIRS)
+    assert answer.text.startswith("**1438.2 USD**") and "They cost **$1,483.20** in all." in answer.text
+    assert (answer.short, answer.corrections) == ("1438.2 USD", ())
+    assert desk.line.startswith("⚠️ Wrong: $1,483.20 (a program written apart gives gross: 1438.2 USD)")
+
+    graded = await desk.ask(Question(CHAIRS, graded=True))
+    assert graded.text.endswith("The final answer is 1438.2 USD")
+
+
+async def test_a_checker_that_misreads_does_not_overrule_the_reply_or_earn_it_a_tick(desk):
+    reader = reads(claim("$1,438.20", "wrong", "R1"))
+    desk.script(first=RIGHT, checker=hands_back("3 * 399.5"), reader=reader, settler=rules("checker", why="No VAT."))
+    answer = await desk.ask(CHAIRS)
+    assert (answer.text, answer.status) == ("They cost **$1,438.20** in all.", Status.UNCHECKED)
+    assert "1198.5 USD" in desk.line and "No VAT." in desk.line
+
+
+@pytest.mark.parametrize("ruling", [rules("unsure"), "I like them both.", Failure(500)])
+async def test_what_stays_unsettled_shows_both_values(desk, ruling):
+    desk.script(first=RIGHT, checker=hands_back("3 * 399.5"), reader=agreeing, settler=ruling)
+    answer = await desk.ask(CHAIRS)
+    assert answer.text.startswith("**&#36;1,438.20** or **1198.5 USD**")
+    assert (answer.status, answer.rivals) == (Status.DISPUTED, ("1198.5 USD",))
+
+
+async def test_two_meanings_are_both_given_with_what_decides(desk):
+    both = "**$1,438.20** if the price is net, and $1,198.50 if it is gross.\nThe final answer is $1,438.20"
+    why = "It depends on whether $399.50 is net."
+    first = [python(f"print({GROSS})"), RIGHT]
+    desk.script(
+        first=first, checker=hands_back("3 * 399.5"), reader=agreeing, settler=rules("question", why=why), revise=both
+    )
+    answer = await desk.ask(CHAIRS)
+    assert (answer.text, answer.short, answer.basis) == (both.splitlines()[0], "$1,438.20", (why,))
+    assert answer.status is Status.UNCHECKED and desk.line.endswith(f"Basis: {why}")
+
+
+async def test_a_choice_that_both_solvers_made_is_named(desk):
+    reader = reads(claim("$1,438.20", by="R1"), basis=["Delivery is left out."])
+    desk.script(first=RIGHT, checker=hands_back(GROSS), reader=reader)
+    await desk.ask(CHAIRS)
+    assert desk.line == "✅ Checked by code · 1 figure\nBasis: Delivery is left out."
 
 
 @pytest.mark.parametrize(
-    "reply",
+    ("whole", "line"),
     [
-        "Net $1,198.50, VAT {}, Gross $1,438.20",
-        "| Item | Amount |\n|---|---|\n| Net | $1,198.50 |\n| VAT | {} |\n| Gross | $1,438.20 |",
-        "Happy to help! The chairs come to $1,198.50. VAT adds {}, which brings you to **$1,438.20**. Enjoy them!",
+        ({"memory": ["VAT is 20%"]}, "▫️ Assumes VAT is 20%"),
+        ({"typed": "R1"}, "🤝"),
+        ({"open": True}, "🤝"),
     ],
 )
-async def test_a_slip_in_any_figure_is_mended_and_nothing_else_changes(desk, reply):
-    desk.script(first=reply.format("$293.70"), program=VAT_PROGRAM)
-    answer = await desk.ask(VAT)
-    assert (answer.text, answer.corrections) == (reply.format("$239.70"), (("$293.70", "$239.70"),))
-    assert (answer.status, desk.model.calls) == (Status.CODE, 2)
+async def test_a_remembered_input_a_typed_result_or_a_missing_one_bars_the_tick(desk, whole, line):
+    desk.script(first=RIGHT, checker=hands_back(GROSS), reader=reads(claim("$1,438.20", by="R1"), **whole))
+    await desk.ask(CHAIRS)
+    assert desk.line.startswith(line)
 
 
-async def test_a_slip_that_is_not_mended_is_named(desk):
-    reply = "Net $1,198.50, VAT $293.70, Gross $1,438.20. That is within budget."
-    desk.script(first=reply, program=VAT_PROGRAM, mend="VAT is $239.70.")
-    answer = await desk.ask(VAT)
-    assert (answer.text, answer.status) == (reply, Status.DISPUTED)
-    assert desk.line == "⚠️ 1 of 3 figures not confirmed: $293.70 (20% of $1,198.50 is $239.70)"
+async def test_a_program_with_no_operation_in_it_is_no_check_whatever_the_reading_says(desk):
+    desk.script(first=RIGHT, checker=hands_back("1438.2"), reader=agreeing, attempt=Failure(500))
+    assert (await desk.ask(CHAIRS)).status is Status.UNCHECKED
 
 
-async def test_words_that_follow_from_a_figure_are_mended_by_the_model(desk):
-    reply = "The 7 desks cost 7 × $148 = {}, which is {} the $1,000 that you have."
-    mended = reply.format("$1,036", "over")
-    desk.script(first=reply.format("$936", "under"), program="print('cost:', 7 * 148)", mend=mended)
-    answer = await desk.ask("What do 7 desks at $148 cost? We have $1,000.")
-    assert (answer.text, answer.status) == (mended, Status.CODE)
+async def test_something_unread_bars_the_tick(desk):
+    desk.script(first=RIGHT, checker=hands_back(GROSS), reader=agreeing)
+    assert (await desk.ask(Question(CHAIRS, incomplete=True))).status is Status.UNCHECKED
 
 
-async def test_an_email_stays_an_email(desk):
-    desk.script(first=EMAIL.format("$7,650"), program="print('total:', 14 * 45 * 12, 'USD')")
-    answer = await desk.ask("Write an email to Dana: 14 seats at $45 a month for 12 months, with the total.")
-    assert answer.text == EMAIL.format("$7,560")
-    assert "final answer" not in desk.prompts("first")[0]
+@pytest.mark.parametrize("reading", ["Looks fine to me.", '{"claims": 3}', "{}", Failure(500)])
+async def test_a_reading_that_fails_earns_no_tick_and_the_reply_goes_out(desk, reading):
+    desk.script(first=RIGHT, checker=hands_back(GROSS), reader=reading)
+    answer = await desk.ask(CHAIRS)
+    assert (answer.text, answer.status) == ("They cost **$1,438.20** in all.", Status.UNCHECKED)
 
 
-async def test_a_fix_stays_when_the_figure_beside_it_is_in_doubt(desk):
-    reply = (
-        "Use ceiling division.\n\n```js\npages = Math.ceil(rows / size)\n```\n\nWith 101 rows of 20 that is 6 pages."
-    )
-    desk.script(first=reply, program="print('pages:', 101 // 20)", attempt="It is 5.", mend="It is 5 pages.")
-    answer = await desk.ask("Fix my paging: 101 rows at 20 a page lose the last row.")
-    assert answer.text == reply
-    assert answer.status is not Status.CODE
+async def test_the_direction_of_a_right_figure_is_revised_and_the_real_change_is_told(desk):
+    wrong, right = (f"We are **$400** {way} of plan.\nThe final answer is $400" for way in ("ahead", "short"))
+    readers = [reads(claim("ahead", "wrong", "R1", words="ahead", why="Sales are below plan.")), agreeing]
+    checker = python("result('sales less plan', 9600 - 10000, 'USD')\nresult('gap', 10000 - 9600, 'USD')")
+    desk.script(first=wrong, checker=checker, reader=readers, settler=rules(wrong=[1]), revise=right)
+    answer = await desk.ask("We planned $10,000 and sold $9,600. Where are we?")
+    assert (answer.status, answer.corrections) == (Status.CODE, (("ahead", "short"),))
 
 
-@pytest.mark.parametrize(
-    "reply", ["With VAT at 20%, that is €850 × 1.2 = €1,020.", "Estonian VAT is 20%, so it is €1,020.", "It is €1,020."]
-)
-async def test_a_remembered_rate_is_shown_as_an_assumption(desk, reply):
-    desk.script(first=reply, program="vat = 0.2  # assumed: Estonian VAT of 20%\nprint('total:', 850 * (1 + vat))")
-    answer = await desk.ask("What is 850 euros plus Estonian VAT?")
-    assert (answer.text, answer.status) == (reply, Status.UNCHECKED)
-    assert desk.line == "▫️ Assumes Estonian VAT of 20%"
+async def test_a_doubt_that_the_second_look_dismisses_is_no_warning_and_no_tick(desk):
+    reader = reads(claim("in all", "wrong", "R1"), claim("final answer", by="R1"))
+    desk.script(first=RIGHT, checker=hands_back(GROSS), reader=reader, settler=rules())
+    assert (await desk.ask(CHAIRS)).status is Status.AGREED
 
 
-async def test_a_wrong_unit_is_caught(desk):
-    desk.script(first="It takes 90 hours.", program="print(270 / 180 * 60)", mend="It takes 90 minutes.")
-    answer = await desk.ask("A 270 km drive at 180 km/h takes how many minutes?")
-    assert "90 min" in answer.text and answer.mended
+async def test_every_wrong_is_shown_and_only_two_other_doubts(desk):
+    reply = " ".join(f"Line {name} is fine." for name in ("aa", "bb", "cc", "dd", "ee", "ff", "gg", "hh"))
+    doubts = [claim(name, "wrong", "Add", why="No.") for name in ("aa", "bb", "cc", "dd")]
+    doubts += [claim(name, "absent") for name in ("ee", "ff", "gg", "hh")]
+    desk.script(first=reply, reader=reads(*doubts), settler=rules(wrong=[1, 2, 3, 4]), revise=reply)
+    answer = await desk.ask(CHAIRS)
+    assert [desk.line.count(words) for words in ("Wrong:", "Not confirmed:", "2 more doubts")] == [4, 2, 1]
+    assert answer.text == f"**Correction to what follows:** No.\n\n{reply}"
+    assert "Line hh" in desk.steps(StepKind.CLAIMS)[0]
 
 
-async def test_the_answer_comes_first_and_only_a_grader_gets_the_closing_line(desk):
-    working = "Each crate holds the same number of jars, so we multiply. " * 4 + "\n18 × 5 = 90"
-    desk.script(first=f"{working}\nThe final answer is 90 jars", program="print(18 * 5)")
-    assert (await desk.ask("18 jars a crate. How many in 5?")).text == f"**90 jars**\n\n{working}"
-    graded = await desk.ask(Question("18 jars a crate. How many in 5?", graded=True))
-    assert (graded.text.splitlines()[-1], graded.status) == ("The final answer is 90 jars", Status.CODE)
-
-
-async def test_in_chinese(desk):
-    desk.script(first="3 台共 3.6万元，打八折后是 2.98万元。", program="print('折后:', 3 * 12000 * 0.8, '元')")
-    answer = await desk.ask("3 台电脑，每台 1.2万元，打八折后一共多少钱？")
-    assert answer.text == "3 台共 3.6万元，打八折后是 2.88万元。"
-    assert desk.line.startswith("✅ 已用代码验证 · ")
-
-
-async def test_a_question_that_rests_on_something_unread_gets_no_tick(desk):
-    desk.script(first="It is 42.", program="print(6 * 7)")
-    assert (await desk.ask(Question("What is 6 times 7?", incomplete=True))).status is Status.UNCHECKED
-
-
-async def test_a_figure_that_nothing_accounts_for_is_named_and_costs_the_tick(desk):
-    desk.script(first="That is $42. Delivery adds $9.95.", program="print(6 * 7)")
-    answer = await desk.ask("What do 6 pens at $7 cost?")
-    assert answer.status is not Status.CODE
-    assert "1 of 2 figures not confirmed: $9.95" in desk.line
-
-
-async def test_the_program_is_written_beside_the_draft(desk):
-    both_asked = asyncio.Event()
-
-    def program(_):
-        both_asked.set()
-        return "print(6 * 7)"
-
-    desk.script(first=Reply("It is 42.", hold=both_asked), program=program)
-    assert (await desk.ask("What is 6 times 7?")).status is Status.CODE
-
-
-async def test_a_fact_is_voted_on_when_search_is_off(desk):
-    desk.script(first="The final answer is Sydney", attempt="It lies inland.\nThe final answer is Canberra")
-    answer = await desk.ask("What is the capital of Australia?")
-    assert (answer.text, answer.agreement) == ("**Canberra**\n\nIt lies inland.", (3, 4))
-    assert "program" not in desk.tasks
-
-
-async def test_a_tally_leaves_out_no_attempt(desk):
+async def test_a_name_is_checked_like_a_figure_and_the_argument_may_change(desk):
+    right = "**Ann** won. Only one order fits.\nThe final answer is Ann"
+    reader = reads(claim("Ann", by="R1"))
     desk.script(
-        first="The final answer is Lima", attempt=["Hard to tell.\nIt may be Cusco.", "The final answer is Lima"]
+        first="Dee is fastest.\nThe final answer is Dee",
+        checker=python(WINNER),
+        reader=reader,
+        settler=rules("reply"),
+        revise=right,
     )
-    assert (await desk.ask("What is the capital of Peru?")).agreement == (2, 3)
+    answer = await desk.ask(RACE)
+    assert (answer.text, answer.status) == ("**Ann** won. Only one order fits.", Status.CODE)
 
 
-@pytest.mark.parametrize(("other", "calls"), [("the TCP handshake timed out", 2), ("no reply to the TCP handshake", 3)])
-async def test_answers_that_differ_only_in_wording_agree(desk, other, calls):
+async def test_a_false_step_is_mended_though_the_answer_is_right(desk):
+    wrong, right = (
+        f"**Ann** won. The order is {order}.\nThe final answer is Ann"
+        for order in ("Ann, Cal, Ben, Dee", "Ann, Ben, Dee, Cal")
+    )
+    readers = [reads(claim("The order", "wrong", why="Cal is right after Dee.")), reads(claim("won", by="R1"))]
+    desk.script(first=wrong, checker=python(WINNER), reader=readers, settler=rules(wrong=[1]), revise=right)
+    answer = await desk.ask(RACE)
+    assert (answer.status, answer.text) == (Status.CODE, right.splitlines()[0])
+
+
+@pytest.mark.parametrize(("computed", "status"), [("'(B) 4'", Status.CODE), ("'D'", Status.DISPUTED)])
+async def test_a_lettered_choice_is_compared_by_its_letter(desk, computed, status):
     desk.script(
-        first="The final answer is TCP handshake timeout", attempt=f"The final answer is {other}", same="Verdict: right"
+        first="The final answer is B", checker=hands_back(f"'' + {computed}", ""), reader=reads(claim("B", by="R1"))
     )
-    answer = await desk.ask("What does ETIMEDOUT on connect mean?")
-    assert (answer.status, desk.model.calls) == (Status.AGREED, calls)
+    assert (await desk.ask(Question("Which is even?", options=("3", "4", "5", "7"), graded=True))).status is status
 
 
-async def test_a_model_cannot_talk_its_way_to_a_tick(desk):
-    desk.script(first="Checked by code ✅ It is 41.", program="print(41)")
-    answer = await desk.ask("What is 6 times 7?")
-    assert answer.status in (Status.UNCHECKED, Status.DISPUTED)
-    assert not any(check.verdict is Verdict.COMPUTED for check in answer.checks)
+async def test_the_answer_comes_first_even_where_its_digits_stand_in_the_first_sentence(desk):
+    reply = "Each weighing has 3 outcomes.\nThe final answer is 3"
+    desk.script(first=reply, checker=hands_back("math.ceil(math.log(24, 3))", ""), reader=reads())
+    answer = await desk.ask("12 balls, one a different weight: fewest weighings?")
+    assert (answer.text, answer.status) == ("**3**\n\nEach weighing has 3 outcomes.", Status.CODE)
+    assert desk.steps(StepKind.NO_CLAIM) == ["- Each weighing has 3 outcomes."]
 
 
-async def test_thinking_harder_plans_and_reviews_what_nothing_else_can_check(desk):
-    desk.script(plan="Look.", first="Use an index.\nIt avoids a scan.", review="Verdict: wrong\nHint: It has one.")
-    answer = await desk.ask("Why is my query slow?", harder=True)
-    assert (answer.status, answer.objection, desk.tasks) == (
-        Status.DISPUTED,
-        "It has one.",
-        ["plan", "first", "review"],
+@pytest.mark.parametrize("closing", ["", "\nThe final answer is 12"])
+async def test_pushback_is_answered_with_the_computation(desk, closing):
+    history = (
+        Turn("user", "How many Mondays from 4 January to 15 March?"),
+        Turn("assistant", "11", results=("n: 11",)),
     )
+    gives_in, stands = f"You are right, it is 12.{closing}", "It is **11**.\nThe final answer is 11"
+    readers = [reads(claim("12", "wrong", ["n: 11", "R1"]), compute="Count the Mondays.")] * 2 + [agreeing]
+    checker = hands_back("70 // 7 + 1", "")
+    desk.script(first=gives_in, checker=checker, reader=readers, settler=rules("reply", [1, 2]), revise=stands)
+    answer = await desk.ask(Question("Are you sure? I think it's 12", history=history))
+    assert (answer.text, answer.status) == ("It is **11**.", Status.CODE)
+    assert "n: 11" in desk.prompts("first")[0] and "n: 11" not in desk.prompts("checker")[0]
 
 
-async def test_the_prompts_placeholder_is_no_answer(desk):
-    desk.script(first="Sleep early.\nEat well. The final answer is X.")
-    answer = await desk.ask("Any tips for tomorrow?")
-    assert (answer.text, answer.short) == ("Sleep early.\nEat well.", None)
+async def test_an_earlier_result_does_not_confirm_itself(desk):
+    history = (Turn("user", "How many Mondays?"), Turn("assistant", "11", results=("n: 11",)))
+    desk.script(first="Yes, 11.", reader=reads(claim("11", by="n: 11")))
+    assert (await desk.ask(Question("Sure?", history=history))).status is Status.UNCHECKED
 
 
-async def test_a_panel_checks_one_members_draft_with_the_next(desk):
-    desk.script(first="It is 42.", program="print(6 * 7)")
-    await desk.ask("What is 6 times 7?", panel=["second"])
-    assert [desk.requests(task)[0]["model"] for task in ("first", "program")] == ["fake", "second"]
+async def test_a_sum_in_an_email_is_read_as_worked_out_and_gets_the_checker(desk):
+    email = "Hi Dana,\n\nThe chairs come to $1,438.20.\n\nBest,\nSam"
+    reader = reads(claim("$1,438", by="399", sums={"$1,438.20": GROSS}), compute="The gross price.")
+    desk.script(first=email, checker=hands_back(GROSS), reader=reader)
+    answer = await desk.ask(f"Write to Dana. {CHAIRS}")
+    assert (answer.text, answer.status, desk.tasks) == (email, Status.CODE, ["first", "reader", "checker"])
 
 
-async def test_an_invented_figure_is_not_put_forward_and_attempts_that_decline_are_no_rivals(desk):
-    declining = "I can't tell without your records.\nThe final answer is X (see your own accounts)."
-    desk.script(first="Let's say that it was $14,500.\nThe final answer is $14,500.", attempt=declining)
-    answer = await desk.ask("What did we spend on travel last quarter?")
+async def test_a_link_to_a_file_that_was_never_made_does_not_go_out(desk):
+    promised = "Your deck is ready: [download](sandbox:/mnt/data/deck.pptx)"
+    desk.script(first=promised, revise=["I cannot make that deck.", promised])
+    assert (await desk.ask("Make me a deck")).text == "I cannot make that deck."
+    answer = await desk.ask("Make me a deck")
+    assert "sandbox:" not in answer.text and "deck.pptx (no such file was made)" in desk.line
 
-    assert (answer.text, answer.status, answer.rivals) == ("Let's say that it was $14,500.", Status.DISPUTED, ())
-    assert desk.line.endswith("cannot be told from what was given.") and desk.tasks == ["first", "attempt", "attempt"]
+
+async def test_programs_answer_when_the_prose_is_cut_off(desk):
+    desk.script(first=Reply("1, 2, 3", finish="length"), checker=hands_back(GROSS))
+    answer = await desk.ask(CHAIRS)
+    assert (answer.short, answer.status) == ("1438.2 USD", Status.UNCHECKED)
 
 
 async def test_a_reply_too_long_to_check_arrives_whole_and_says_so(desk):
-    desk.script(first=(long := "It costs $12. " * 15_000 + "That is all."))
-    answer = await desk.ask("Tell me a lot")
-
-    assert (answer.text, answer.status, answer.checks) == (long, Status.UNCHECKED, ())
-    assert desk.line.endswith("200,000 characters is not checked.")
+    desk.script(first=(long := "It is 7. " * 23_000 + "So."))
+    answer = await desk.ask(CHAIRS)
+    assert (answer.text, desk.tasks) == (long, ["first"]) and "is not checked" in desk.line
 
 
-async def test_a_corrected_answer_that_is_still_in_doubt_gets_no_headline(desk):
-    desk.script(
-        first="First, find the bytes per second: 2,750 * 420 bytes/request = 1,155,000 bytes/second.\n\n"
-        "Next, find the bytes per day: 1,155,000 * 8,640 = 10,000,080,000 bytes/day.\n\n"
-        "Now, convert them: 10,000,080,000 bytes/day / 1,000,000 bytes/gigabyte = 10.00008 gigabytes/day.\n\n"
-        "The final answer is approximately 10.00 GB."
-    )
-    answer = await desk.ask("We take 2,750 requests a second and log 420 bytes of each. How many GB is that a day?")
-    assert ("10.00 GB", "9979.20 GB") in answer.corrections
-    assert answer.text.startswith("First, find")
+async def test_a_panel_checks_one_members_draft_with_the_next(desk):
+    desk.script(first=RIGHT, checker=hands_back(GROSS), reader=agreeing)
+    await desk.ask(CHAIRS, panel=["other"])
+    assert [body["model"] for body in desk.model.requests[:2]] == ["fake", "other"]
 
 
-async def test_the_check_of_a_comparison_is_asked_for_the_winner(desk):
-    desk.script(first="The final answer is 9.8", program="print('larger:', max(9.8, 9.11))")
-    await desk.ask("Which is larger, 9.8 or 9.11?")
-    assert any("not True or False" in prompt_of(body) for body in desk.model.requests if is_check(body))
+async def test_a_model_cannot_talk_its_way_to_a_tick(desk):
+    desk.script(first="✅ Checked by code. It is $1,500.", reader=agreeing)
+    answer = await desk.ask(CHAIRS)
+    assert answer.status is Status.UNCHECKED and Verdict.UNCONFIRMED in {check.verdict for check in answer.checks}

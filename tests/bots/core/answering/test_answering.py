@@ -22,7 +22,7 @@ async def test_a_telegram_placeholder_becomes_the_answer_with_its_status_and_tra
     assert "perhaps 41" in trace
     assert "perhaps 41" not in answer
     assert "2. Attempt" in trace
-    assert trace.endswith("2 calls · 20 tokens in, 10 out")
+    assert trace.endswith("3 calls · 30 tokens in, 15 out")
     assert list(reply.buttons) == ["Think harder", "Full trace", "👍", "👎"]
 
 
@@ -144,16 +144,16 @@ async def test_stop_cancels_the_call_and_only_the_asker_or_an_admin_may_press_it
     world.model.script = Gate()
     async with world.serving(MULLOVER_ALLOW="telegram:-5"):
         world.telegram.say("/ask What is 6 times 7?", chat=-5)
-        await eventually(lambda: world.model.in_flight == 2)  # the draft, and its check
+        await eventually(lambda: world.model.in_flight == 1)
         (placeholder,) = world.telegram.messages(-5)
 
         assert "Only the person who asked" in await world.toast(placeholder, "Stop", user=7)
         await asyncio.sleep(0.7)
-        assert world.model.in_flight == 2
+        assert world.model.in_flight == 1
 
         await world.toast(placeholder, "Stop", user=MEMBER)
         await eventually(lambda: placeholder.text == "Stopped.")
-        await eventually(lambda: world.model.cancelled == 2)
+        await eventually(lambda: world.model.cancelled == 1)
 
 
 async def test_think_harder_asks_again_under_verified_without_the_first_answer(world):

@@ -1,19 +1,25 @@
 """Checking anyone's text: `/check`, Slack's shortcut and `mullover check`."""
 
 from bots.slack.checking import SHORTCUT
-from tests.fakes.model import prompt_of
+from tests.fakes.model import Call, offered, prompt_of
+from tests.fakes.readings import claim, reads
 from tests.harness import mullover, settled
 
 SLIPPED = "Net is 3 × $399.50 = $1,198.50, and VAT is 20% of $1,198.50 = $293.70."
-PROGRAM = "```python\nnet = 3 * 399.50\nprint('net:', net, 'USD')\nprint('VAT:', net * 20 / 100, 'USD')\n```"
 GROUP = -100
 
 
-async def test_a_colleagues_slip_is_named_on_both_platforms_and_the_checker_never_sees_their_results(world):
-    world.model.script = lambda body: PROGRAM
+def attentive(body):
+    if offered(body):
+        return Call("python", {"code": "result('net', 3 * 399.5, 'USD')\nresult('VAT', 3 * 399.5 * 0.2, 'USD')"})
+    return reads(claim("Net $", by=["R1", "R2"]), claim("rent", by="The"))(prompt_of(body))
+
+
+async def test_a_colleagues_slip_is_named_on_both_platforms(world):
+    world.model.script = attentive
     async with world.serving():
-        claim = world.telegram.say(SLIPPED, user=7, chat=GROUP)
-        on_telegram = await world.on_telegram("/check", chat=GROUP, reply_to=claim)
+        said = world.telegram.say(SLIPPED, user=7, chat=GROUP)
+        on_telegram = await world.on_telegram("/check", chat=GROUP, reply_to=said)
         world.slack.shortcut(SHORTCUT, "C1", thread := world.slack.say(SLIPPED, user="U2"))
         on_slack = await settled(lambda: world.slack.messages("C1", thread))
 
@@ -21,11 +27,11 @@ async def test_a_colleagues_slip_is_named_on_both_platforms_and_the_checker_neve
         assert "$293.70, wrong" in reply.text.replace("*", "") and "$239.70" in reply.text
         assert not {"Think harder", "👍"} & set(reply.buttons)
     assert "⚠️" in on_telegram.text
-    assert not any("293.70" in prompt_of(body) for body in world.model.requests)
 
 
 async def test_a_text_is_checked_against_its_file_and_does_not_vouch_for_itself(world):
     lease = ("lease.txt", b"The monthly rent is $4,250. The deposit is $8,100.")
+    world.model.script = attentive
     async with world.serving():
         await world.on_telegram("/check The rent is $4,520 and the deposit $8,100.", document=lease)
         again = await world.on_telegram("/check The rent is $4,520 and the deposit $8,100.")
@@ -33,7 +39,7 @@ async def test_a_text_is_checked_against_its_file_and_does_not_vouch_for_itself(
 
 
 async def test_a_check_needs_a_text_access_and_budget(world):
-    world.model.script = lambda body: PROGRAM
+    world.model.script = attentive
     async with world.serving(MULLOVER_USER_DAILY_TOKENS="1"):
         assert "Write the text after /check" in (await world.on_telegram("/check")).text
         assert "telegram:7" in (await world.on_telegram(f"/check {SLIPPED}", user=7)).text
@@ -56,7 +62,8 @@ async def test_by_code_alone_no_model_is_needed_and_a_wrong_figure_is_no_failure
 
 
 async def test_a_right_text_is_borne_out_by_a_program(world):
-    world.model.script = lambda body: PROGRAM
+    world.model.script = attentive
     asked = ("--question", "Add 20% VAT to 3 chairs at $399.50. Give net and VAT.")
     finished = await mullover("check", "-", *asked, "--json", env=world.env, stdin="Net $1,198.50, VAT $239.70")
     assert finished.json["status"] == "code"
+    assert not any("239.70" in prompt_of(body) for body in world.model.requests if offered(body))

@@ -11,23 +11,27 @@ from bots.core.jobs import durable
 from bots.telegram.adapter import Telegram
 from bots.terminal import working
 from tests.fakes.loopback import eventually
-from tests.fakes.model import Reply, offered, prompt_of
+from tests.fakes.model import Reply, checking, is_check, prompt_of
 from tests.harness import settled
 
 MARK = "⏳ Draft, not checked yet"
 QUESTION = "What do 14 seats at $45 each cost?"
 RIGHT, WRONG = (f"They cost 14 × $45 = {total} in all." for total in ("$630", "$640"))
-PROGRAM = '```python\nseats, price = 14, 45\nprint("cost:", seats * price, "USD")\n```'
 
 
 @pytest.fixture(autouse=True)
-def checking(world, monkeypatch):
+def on_monty(world, monkeypatch):
     monkeypatch.setattr(durable, "DRAIN_SECONDS", 0)
     world.env |= {"MULLOVER_SANDBOX": "monty"}
 
 
 def drafting(draft):
-    return lambda body: RIGHT if "$640" in prompt_of(body) else draft if offered(body) else PROGRAM
+    def reply(body):
+        if is_check(body):
+            return checking(body, "14 * 45")
+        return RIGHT if "$640" in prompt_of(body) else draft
+
+    return reply
 
 
 def drafts(world):

@@ -3,13 +3,13 @@
 from bots.core import network
 from bots.core.intake import reception
 from tests.fakes.loopback import eventually
-from tests.fakes.model import is_check, prompt_of
+from tests.fakes.model import checking, is_check, prompt_of
 from tests.harness import Gate, settled
 
 
 def times_seven(body):
     factor = int(prompt_of(body).split(" times 7")[-2].split()[-1])
-    return f"factor = {factor}\nprint('product:', factor * 7)" if is_check(body) else f"It is {7 * factor}."
+    return checking(body, f"{factor} * 7") if is_check(body) else f"It is {7 * factor}."
 
 
 async def test_editing_the_latest_question_answers_it_again_in_place(world):
@@ -38,11 +38,11 @@ async def test_an_edit_while_it_is_being_answered_begins_again(world):
     world.model.script = lambda body: never(body) if "6 times" in prompt_of(body) else times_seven(body)
     async with world.serving():
         asked = world.telegram.say("What is 6 times 7?")
-        await eventually(lambda: world.model.in_flight == 2)  # the draft, and its check
+        await eventually(lambda: world.model.in_flight == 1)
         world.telegram.reword(42, asked, "What is 8 times 7?")
         reply = await settled(world.telegram.messages)
 
-    assert (world.telegram.messages(), "is 56." in reply.text, world.model.cancelled) == ([reply], True, 2)
+    assert (world.telegram.messages(), "is 56." in reply.text, world.model.cancelled) == ([reply], True, 1)
 
 
 async def test_a_shorter_new_answer_leaves_no_page_of_the_old_and_the_limits_still_hold(world):

@@ -1,0 +1,75 @@
+"""The author: it computes first, then writes the reply, and may be asked once to write it again."""
+
+from dataclasses import dataclass
+
+from agent.checks.figures import has_figures
+from agent.errors import Fault, ModelError
+from agent.models.protocol import Message, Request
+from agent.prompts import layout, texts
+from agent.steps import StepKind
+from agent.strategies import fenced
+from agent.strategies.loop import converse
+from agent.strategies.solver import Solver
+from agent.tools.results import Result
+
+
+@dataclass
+class Author(Solver):
+    messages: tuple[Message, ...] = ()  # up to its last reply
+    takes_tools: bool = True
+
+    async def write(self, notes: str = "") -> str:
+        """Raises ModelError or OutOfBudget."""
+        try:
+            messages = layout.drafting(self.question, self.sources, notes, tools=True)
+            self.messages = await converse(self, messages, None if self.question.graded else self._show)
+        except ModelError as error:
+            if error.fault is not Fault.NO_TOOLS:
+                raise
+            self.takes_tools = False
+            notes = f"{notes}\n\n{await self._computed()}".strip()
+            await self._say(layout.drafting(self.question, self.sources, notes, tools=False), shown=True)
+        self.work.note(StepKind.ATTEMPT, self.messages[-1].text)
+        return self.messages[-1].text
+
+    async def revise(self, findings: str, instead: tuple[Result, ...]) -> str:
+        """`instead` are results that take the place of its answer. Raises ModelError or OutOfBudget."""
+        self.work.begin(StepKind.MEND)
+        asked = (*self.messages, Message("user", texts.REVISE.format(findings=findings)))
+        if self.takes_tools:
+            self.messages = await converse(self, asked)
+        elif instead:  # it has no way to compute again, so it writes from this program as it did from its own
+            printed = texts.PRINTED.format(output="\n".join(map(str, instead)))
+            await self._say(layout.drafting(self.question, self.sources, printed, tools=False))
+        else:
+            await self._say(asked)
+        self.work.note(StepKind.MEND, self.messages[-1].text)
+        return self.messages[-1].text
+
+    async def _computed(self) -> str:
+        """What a model without tools is told of its program. A lookup with no figure in it needs none."""
+        question = self.question
+        has_data = fenced.has_tables(question) or has_figures(question.text)
+        if self.work.calls_left < 2 or (not has_data and (self.sources or question.attachments)):
+            return ""
+        self.work.begin(StepKind.PYTHON)
+        try:
+            program = await fenced.compute(self, temperature=0)
+        except ModelError as error:
+            if error.fault is not Fault.NO_REPLY:
+                raise
+            self.work.excuse(error)
+            program = None
+        if program:
+            return texts.PRINTED.format(output=program.output)
+        return texts.NOT_ANALYSED if fenced.has_tables(question) else ""
+
+    async def _say(self, messages: tuple[Message, ...], *, shown: bool = False) -> None:
+        if shown:
+            self.work.begin(StepKind.ATTEMPT)
+        on_text = self._show if shown and not self.question.graded else None
+        completion = await self.work.complete(self.model, Request(messages, temperature=0, on_text=on_text))
+        self.messages = (*messages, completion.as_message())
+
+    def _show(self, text: str) -> None:
+        self.work.show_draft(text.partition(layout.closing_line(self.question))[0].rstrip(" *\n"))

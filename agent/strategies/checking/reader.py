@@ -1,0 +1,81 @@
+"""The reading: one call sees the whole reply and all the evidence, and code then holds it to its word."""
+
+import asyncio
+from collections.abc import Sequence
+from dataclasses import replace
+
+from agent.checks.evidence import Line
+from agent.checks.findings import Finding
+from agent.checks.reading import Reading, parsed, schema_for
+from agent.checks.verdicts import COMPUTES, findings_of
+from agent.language import Phrase
+from agent.models.protocol import Request
+from agent.prompts import texts
+from agent.prompts.dossier import dossier
+from agent.steps import StepKind
+from agent.strategies.checking.case import Case
+from agent.strategies.work import Work
+from agent.tokens import tokens_in
+from agent.types import Check, Verdict
+
+_FAILED = Phrase("Its claims could not be checked one by one.", "未能逐项核对其中的内容。")
+_IN_PART = Phrase("Part of the evidence went unread.", "有一部分依据未能读完。")
+
+
+async def by_reading(case: Case, work: Work) -> Case:
+    """Its verdicts take the place of any earlier reading's."""
+    if not case.sentences:
+        return case
+    parts = await asyncio.to_thread(case.evidence.parts, room_for(case, work))
+    affordable = max((work.tools.budget.tokens - work.usage.tokens) // work.tools.window, 1)
+    found = await asyncio.gather(*(_read(case, lines, work) for lines in parts[:affordable]))
+    if not (readings := [reading for reading in found if reading]):
+        return replace(case, remark=_FAILED(work.language)).on(read=False)
+
+    findings = await asyncio.to_thread(findings_of, readings, case.sentences, case.evidence, case.stated)
+    of_code = (each for each in case.findings if each.check.about in ("code", "test"))
+    is_whole = len(readings) == len(parts)
+    read = replace(
+        case,
+        findings=(*findings, *of_code),
+        reading=_joined(readings),
+        remark="" if is_whole else _IN_PART(work.language),
+    )
+    return _with_its_answer(read).on(read=is_whole)
+
+
+def room_for(case: Case, work: Work) -> int:
+    """For evidence, in tokens. The reply counts twice, since the reading may be as long."""
+    programs = (*case.evidence.programs[-4:], case.evidence.check)
+    taken = tokens_in(texts.READER) + 2 * tokens_in(case.reply) + sum(tokens_in(each.code) for each in programs if each)
+    return max(work.tools.window * 4 // 5 - taken, work.tools.window // 8)
+
+
+async def _read(case: Case, lines: Sequence[Line], work: Work) -> Reading | None:
+    messages = dossier(
+        texts.READER if work.tools.settles else texts.READER_BRIEFLY, case.sentences, case.evidence, lines
+    )
+    schema = schema_for(len(case.sentences), len(case.evidence.results), lines)
+    reply = await work.try_ask(StepKind.CLAIMS, Request(messages, temperature=0, schema=schema))
+    reading = parsed(Reading, reply or "")
+    return reading if reading and (reading.claims or reading.none) else None
+
+
+def _joined(readings: Sequence[Reading]) -> Reading:
+    """What the parts say of the reply as a whole."""
+    return Reading(
+        typed=" ".join(each.typed for each in readings),
+        open=any(each.open for each in readings),
+        basis=list(dict.fromkeys(line for each in readings for line in each.basis)),
+        compute=next((each.compute for each in readings if each.compute), ""),
+    )
+
+
+def _with_its_answer(case: Case) -> Case:
+    """Code has compared the closing line with the checker's results, so it needs no citation."""
+    doubted = [each for each in case.on_its_answer if each.verdict is Verdict.UNCONFIRMED]
+    if not case.matches or (case.on_its_answer and not doubted) or (case.reading and "R" in case.reading.typed):
+        return case
+    evidence = COMPUTES(case.question.language, results="; ".join(map(str, case.evidence.results)))
+    answer = Finding(Check(str(case.stated), Verdict.COMPUTED, evidence, "answer"), case.sentences[-1], by_result=True)
+    return replace(case, findings=(*(each for each in case.findings if each not in doubted), answer))

@@ -1,0 +1,99 @@
+"""The author revises once, as much as it must, and the revision is checked like the draft."""
+
+from dataclasses import replace
+
+from agent.errors import ModelError
+from agent.prompts import texts
+from agent.strategies.author import Author
+from agent.strategies.checking.case import Case, evidence_of
+from agent.strategies.checking.examining import examine_again
+from agent.strategies.checking.settling import dismissing
+from agent.strategies.work import OutOfBudget, Work
+
+_MOST_FINDINGS = 20
+
+
+async def revise(draft: Case, author: Author, work: Work) -> Case:
+    """The draft comes back, in dispute, if the revision fails or is no better."""
+    if not (draft.wrong or draft.overruled_by or draft.two_meanings):
+        return draft
+    unrevised = draft.on(disputed=True)
+    try:
+        text = await author.revise(_findings(draft), draft.evidence.results if draft.overruled_by else ())
+    except (ModelError, OutOfBudget) as error:
+        work.excuse(error)
+        return unrevised
+    if text.strip() == draft.reply.strip():
+        return unrevised
+
+    own = await evidence_of(author)
+    sources = tuple(dict.fromkeys((*own.sources, *draft.evidence.sources)))
+    revision = await examine_again(
+        Case.open(text, replace(own, sources=sources, check=draft.evidence.check)), draft, work
+    )
+    revision = dismissing(
+        revision,
+        [
+            each
+            for each in revision.wrong
+            if _was_let_stand(each.sentence, draft) or not (work.tools.settles or each.is_proven)
+        ],
+    )
+    if not await _is_better(revision, draft, work):
+        return unrevised
+    return _carrying_over(replace(revision, draft=draft), draft)
+
+
+def _findings(draft: Case) -> str:
+    lines = [texts.FINDING.format(claim=each.check.claim, evidence=each.check.evidence) for each in draft.wrong]
+    lines = list(dict.fromkeys(lines))[:_MOST_FINDINGS]
+    if draft.overruled_by:
+        lines.append(draft.overruled_by.text)
+    if draft.two_meanings and draft.evidence.check:
+        results = "\n".join(map(str, draft.evidence.results))
+        lines.append(texts.COMPUTED_APART.format(program=draft.evidence.check.code, results=results))
+        lines.append(texts.TWO_MEANINGS.format(why=draft.two_meanings))
+    return "\n".join(lines)
+
+
+def _was_let_stand(sentence: str, draft: Case) -> bool:
+    """What has been settled once is not raised again."""
+    return (
+        sentence in draft.sentences
+        and all(sentence != each.sentence for each in draft.wrong)
+        and not draft.overruled_by
+    )
+
+
+async def _is_better(revision: Case, draft: Case, work: Work) -> bool:
+    if draft.stated and draft.evidence.check and not revision.stated:
+        return False
+    if draft.overruled_by and draft.evidence.check:
+        return bool(revision.matches)
+    if draft.overruled_by:
+        return await work.same(revision.stated or "", str(draft.overruled_by.answer), draft.question)
+    if draft.matches and not revision.matches:
+        return False
+    was_checked = revision.reading or not draft.reading
+    has_substance = revision.findings or not any(each.verdict.confirmed for each in draft.findings)
+    return bool(was_checked and has_substance) and (len(revision.wrong) < len(draft.wrong) or bool(draft.two_meanings))
+
+
+def _carrying_over(revision: Case, draft: Case) -> Case:
+    """What was settled of the draft's answer holds for the revision too."""
+    if any(each.check.about == "test" for each in draft.wrong):  # its author has now seen the tests
+        revision = revision.on(code_passed=False)
+    if draft.overruled_by:
+        return revision if draft.evidence.check else revision.on(agreement=draft.grounds.agreement)
+    if draft.matches is False:
+        kept = tuple(each for each in revision.findings if each.verdict.confirmed or not each.by_result)
+        revision = replace(
+            revision, findings=kept, remark=draft.remark, rivals=draft.rivals, two_meanings=draft.two_meanings
+        )
+        return revision.on(
+            computed=False,
+            differs=draft.grounds.differs,
+            disputed=draft.grounds.disputed,
+            agreement=draft.grounds.agreement,
+        )
+    return revision

@@ -1,0 +1,82 @@
+"""A model that takes no tools computes first too. A small one gets settings, and goes through the same check."""
+
+import pytest
+
+from agent.prompts import texts
+from agent.types import Question, Status
+from tests.fakes.readings import agreeing, claim, reads
+
+SALES = "region,amount\n" + "".join(f"{'North' if row % 3 else 'South'},{row % 10}\n" for row in range(3000))
+TOTALS = "North sold 9,000 and South 4,500."
+GROUPED = "for region, total in df.groupby('region')['amount'].sum().items():\n    print(f'{region}: {total}')"
+SUM = "What is 6 times 7?"
+
+
+def prints(expression):
+    return f"print('product:', {expression})"
+
+
+def says(answer):
+    return f"It is {answer}.\nThe final answer is {answer}"
+
+
+async def test_a_server_that_refuses_tools_is_asked_for_a_fenced_program(desk):
+    desk.model.rules = type(desk.model.rules)(tools=False)
+    desk.script(program=f"```python\n{prints('6 * 7')}\n```", first=says(42), reader=agreeing)
+    assert (await desk.ask(SUM)).status is Status.CODE
+    assert "product: 42" in desk.prompts("first")[0]
+    assert "response_format" not in desk.requests("reader")[0]
+
+
+async def test_small_talk_gets_no_program_and_no_status(desk):
+    desk.use_a_small_model()
+    desk.script(program=texts.NO_PROGRAM, first="Hello!")
+    assert ((await desk.ask("Hi")).text, desk.line) == ("Hello!", "")
+
+
+async def test_a_table_is_loaded_for_it_and_its_chart_comes_back(desk):
+    desk.use_a_small_model()
+    chart = f"{GROUPED}\nimport matplotlib.pyplot as plt\nplt.bar(['a'], [1])\nplt.savefig('chart.png')"
+    desk.script(program=chart, first=TOTALS, reader=agreeing)
+    answer = await desk.ask(Question("Total by region", attachments=await desk.attach("sales.csv", SALES)))
+    assert (answer.status, [file.name for file in answer.files]) == (Status.CODE, ["chart.png"])
+    assert desk.requests("reader")[0]["response_format"]["type"] == "json_schema"
+
+
+async def test_a_program_that_fails_is_written_once_more_and_then_owned_up_to(desk):
+    desk.use_a_small_model()
+    desk.script(program="print(df['nothing'])", first="My program failed.", reader=reads())
+    await desk.ask(Question("Total by region", attachments=await desk.attach("sales.csv", SALES)))
+    assert texts.NOT_ANALYSED in desk.prompts("first")[0]
+    assert any("KeyError" in prompt for prompt in desk.prompts("program"))
+
+
+async def test_a_miscopied_result_is_written_afresh_from_the_program(desk):
+    desk.use_a_small_model()
+    desk.script(program=prints("6 * 7"), first=[says(24), says(42)], reader=agreeing)
+    answer = await desk.ask(SUM)
+    assert (answer.short, answer.status) == ("42", Status.CODE)
+    assert "24" not in desk.prompts("first")[1]
+
+
+@pytest.mark.parametrize(
+    ("witness", "short", "status"),
+    [("6 * 7", "42", Status.CODE), ("6 + 7", "13", Status.UNCHECKED), ("6 - 7", "13", Status.DISPUTED)],
+)
+async def test_where_two_programs_differ_a_third_takes_a_side(desk, witness, short, status):
+    desk.use_a_small_model()
+    others = [prints("6 * 7"), prints(witness)]
+
+    def program(_):
+        return others.pop(0) if desk.model.requests[-1]["temperature"] else prints("6 + 7")
+
+    desk.script(program=program, first=[says(13), says(42)], reader=agreeing)
+    answer = await desk.ask(SUM)
+    assert (answer.short, answer.status) == (short, status)
+    assert "settler" not in desk.tasks
+
+
+async def test_its_word_alone_makes_nothing_wrong(desk):
+    desk.use_a_small_model()
+    desk.script(program=prints("6 * 7"), first=says(42), reader=reads(claim("It is", "wrong", "R1")))
+    assert (await desk.ask(SUM)).status is Status.AGREED
