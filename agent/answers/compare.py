@@ -37,10 +37,10 @@ class Comparer:
             if first or second:
                 return first == second
         a, b = sorted((_one_line(a), _one_line(b)))
-        if not a or _at_cross_purposes(a, b, question):
-            return False
         if same_label(a, b, question):
             return True
+        if not a or _at_cross_purposes(a, b, question):
+            return False
         gist_a, gist_b = _gist(a, question), _gist(b, question)
         pairs = [(a, b)]
         if gist_a:

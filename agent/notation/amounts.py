@@ -18,7 +18,7 @@ _LONGEST_LEAD = 18
 _SHARES = {"百分之": "%", "千分之": "‰"}
 _SPACED = re.compile(r"[1-9]\d{0,2}(?: \d{3}){1,6}(?:[.,]\d+)?(?![\d%/:]|[.,]\d)")
 _RUN = re.compile(r"\.?\d+(?:[.,]\d+|['’\u202f]\d{3}(?!\d))*")
-_CELL = re.compile(r"\d+(?:\.\d+)*")
+_CELL = re.compile(r"\.?\d+(?:\.\d+)*")
 _FRACTION = re.compile(
     r"(?<![/^])(?:(?P<whole>\d{1,3})[ 又])?(?!(?:19|20)\d\d/)"
     r"(?P<top>\d{1,30})/(?P<bottom>[1-9]\d{0,29})(?![\d/^]|[.,]\d)"

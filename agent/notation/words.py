@@ -91,6 +91,8 @@ def _english(text: str, start: int) -> tuple[Number, int] | None:
         else:
             break
         end = match.end()
+    if end == start:
+        return None
     if half := _AND_A_HALF.match(text, end):
         return unscaled or (_exact(2 * (total + group) + 1, 2), half.end())
     if point := _POINT.match(text, end):
