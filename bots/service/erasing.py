@@ -94,7 +94,7 @@ def _reworded(row: StoredMessage, now: Incoming, in_parts: bool = False) -> Inco
     if old.is_empty or (row.kind in _COMMANDS and not row.done):  # one that is running would become another command
         return old
     if row.kind in _COMMANDS:
-        return replace(old.without_content(), text=old.text.split()[0])
+        return old if old.text == now.text else replace(old.without_content(), text=old.text.split()[0])
     if old.heard and now.text == old.typed and now.uploads:  # the recording is what it was
         return old
     if in_parts and not now.is_empty:  # nothing tells where the old wording of one part ends, so the others go too

@@ -512,7 +512,7 @@ class FakeSlack:
         return {"channel": channel, "ts": message.ts}
 
     def _update(self, channel, ts, text="", blocks=None, **_):
-        if (channel, ts) not in self._posts:
+        if (self._joined(channel), ts) not in self._posts:
             raise Refusal("message_not_found")
         if len(text) > 4000:
             raise Refusal("msg_too_long")

@@ -4,10 +4,13 @@ from agent.language import Phrase
 from agent.markdown import fenced, literal
 from agent.strategies import STRATEGIES
 from bots.core.answering.mode import mode_of
+from bots.core.bot import Bot
 from bots.core.commands.command import Command, Invocation, admins_only
 from bots.core.delivery.reply import Reply
 from storage.documents import EVERYONE
+from storage.messages import MessageKind, key_of
 from storage.preferences import WHOLE_BOT
+from storage.types import Incoming
 
 MAX_INSTRUCTIONS = 2000  # characters
 EVERYWHERE = ("--everywhere", "—everywhere")  # phones turn two hyphens into a dash
@@ -77,8 +80,7 @@ async def _describe_mode(call: Invocation, models: list[str]) -> str:
 
 
 async def instructions(call: Invocation) -> Reply | str:
-    everywhere = next((flag for flag in EVERYWHERE if call.arguments.startswith(flag)), "")
-    text = call.arguments.removeprefix(everywhere).strip()
+    everywhere, text = _flag_and_text(call.arguments)
     preferences = call.bot.store.preferences
     if text:
         if not call.admin and (everywhere or not call.place.private):
@@ -96,6 +98,27 @@ async def instructions(call: Invocation) -> Reply | str:
         if found.instructions and call.audience.may_see(home)
     ]
     return "\n\n".join([*(shown or [NO_INSTRUCTIONS(call.language)]), INSTRUCTIONS_HELP(call.language)])
+
+
+async def in_place_of_instructions(bot: Bot, edit: Incoming) -> str | None:
+    """If the message had set the instructions that stand, the command that makes them follow it."""
+    place, own = edit.place, await bot.store.messages.find(key_of(edit))
+    if own is None or own.kind != MessageKind.SETTING:
+        return None
+    whole_bot, chat, _ = await bot.store.preferences.get(place.chat_key, place.conversation)
+    for said in await bot.store.messages.since([place.conversation], own.received_at):
+        name, _, arguments = said.incoming.text.partition(" ")
+        if (said.incoming.id, name) == (edit.id, "/instructions") and said.incoming.edited_at <= edit.edited_at:
+            everywhere, text = _flag_and_text(arguments)
+            if text == (whole_bot if everywhere else chat).instructions:
+                _, new = _flag_and_text(edit.text.removeprefix(name) if edit.text.startswith(name) else "")
+                return None if new == text else " ".join(filter(None, (name, everywhere, new or "clear")))
+    return None
+
+
+def _flag_and_text(arguments: str) -> tuple[str, str]:
+    everywhere = next((flag for flag in EVERYWHERE if arguments.lstrip().startswith(flag)), "")
+    return everywhere, arguments.lstrip().removeprefix(everywhere).strip()
 
 
 def _owner(call: Invocation) -> str | None:

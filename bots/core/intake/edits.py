@@ -7,6 +7,7 @@ from agent.language import Phrase, language_of
 from bots.core.access import Standing, standing_of
 from bots.core.bot import Bot
 from bots.core.commands import ASK, split_command
+from bots.core.commands.conversation import in_place_of_instructions
 from bots.core.delivery.reply import Reply
 from bots.core.intake.threads import first_question
 from bots.core.jobs.backlog import Backlog
@@ -28,7 +29,10 @@ async def take_edit(
 ) -> None:
     """`arrivals` are the sender's."""
     edit = _as_stored(edit)
-    if edit.is_empty:
+    if command := await in_place_of_instructions(bot, edit):
+        language = language_of(edit.text, edit.sender.language or "en")
+        await backlog.accept(replace(edit, text=command), MessageKind.SETTING, language, key=_key_of_edit(edit))
+    elif edit.is_empty:
         if was and not was.is_empty and (was.addressed or await first_question(bot, was)):
             # The platform may yet deliver the message itself, which must then be taken for a second delivery.
             await bot.store.messages.add(edit, MessageKind.NOTICE, "en", done=True)
@@ -36,6 +40,10 @@ async def take_edit(
         await _ask_again(bot, backlog, question, edit, arrivals)
         was = was or question.incoming  # an open question is reworded in its place
     await amend(bot.store, edit, was and _as_stored(was))
+
+
+def _key_of_edit(edit: Incoming) -> str:
+    return f"edit:{key_of(edit)}:{edit.edited_at}"
 
 
 def _as_stored(message: Incoming) -> Incoming:
@@ -51,7 +59,7 @@ async def _ask_again(
         return
 
     asked, first = question.incoming, question.reruns or question.id
-    language, key = language_of(edit.text, question.language), f"edit:{key_of(edit)}:{edit.edited_at}"
+    language, key = language_of(edit.text, question.language), _key_of_edit(edit)
     if any(each.kind == MessageKind.PART and each.id > first for each in arrivals):
         if not (asked.quotes or asked.uploads):
             await bot.store.messages.stop(question)

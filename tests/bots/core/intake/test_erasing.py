@@ -151,6 +151,22 @@ async def test_an_accepted_candidate_and_its_eval_results_go_with_the_question(w
         assert not is_stored(world, "swordfish")
 
 
+async def test_standing_instructions_follow_the_message_that_set_them(world):
+    slack = world.slack
+    async with world.serving():
+        replaced = slack.say("/instructions Be loud", dm=True)
+        said = slack.say(f"/instructions Be brief. {SECRETS[0]}", dm=True)
+        await eventually(lambda: len(slack.messages("D1")) == 2)
+        slack.retract("D1", replaced)
+        slack.reword("D1", said, "/instructions Be brief.")
+        await eventually(lambda: len(slack.messages("D1")) == 3)
+        await world.on_slack("Which fruit?", dm=True)
+        assert ("Be brief." in world.last_prompt, "swordfish" in world.last_prompt) == (True, False)
+
+        slack.retract("D1", said)
+        await eventually(lambda: "no standing instructions" in slack.messages("D1")[-1].text)
+
+
 async def test_an_answer_that_someone_deletes_is_erased(world):
     world.model.script = [SECRETS[0], "Fine."]
     async with world.serving():
@@ -210,8 +226,10 @@ async def test_blocking_the_bot_or_removing_it_stops_the_questions_of_that_chat_
 
 
 async def test_a_question_also_stops_when_its_draft_is_refused_and_no_update_says_why(world):
-    world.model.script = [Reply("Once upon a time", hold=asyncio.Event())]
+    world.model.script = lambda body: Reply("Once upon a time", hold=asyncio.Event())
+    world.slack.fault = lambda method, params: world.slack.not_joined.add("C1") if method == "chat.update" else None
     world.telegram.fault = lambda method, params: BLOCKED if method == "editMessageText" else None
     async with world.serving(MULLOVER_STRATEGY="verified"):
         world.telegram.say("Tell me a story")
-        await eventually(lambda: world.model.cancelled)
+        world.slack.say(f"{world.slack.mention} Tell me a story")
+        await eventually(lambda: world.model.cancelled == 2)
