@@ -77,7 +77,9 @@ class Settings(BaseSettings):
     )
 
     telegram_bot_token: SecretStr | None = setting(None, "Starts the Telegram bot")
-    telegram_webhook_url: str | None = setting(None, "The public address of `/telegram/webhook`; otherwise it polls")
+    telegram_webhook_url: str | None = setting(
+        None, "The public address of `/telegram/webhook`; otherwise it polls, and `none` first removes a webhook"
+    )
     telegram_webhook_secret: SecretStr | None = setting(None, "The webhook's secret; otherwise made from the token")
     telegram_proxy: SecretStr | None = setting(None, "An HTTP or SOCKS proxy for Telegram, or `none`")
     telegram_api_url: str | None = setting(None, "Another API server: the part before `/bot`")
@@ -107,6 +109,9 @@ class Settings(BaseSettings):
     mullover_metrics_port: Port | None = setting(None, "Serve `/metrics` on this port, which may be `PORT`")
     mullover_concurrency: PositiveInt | None = setting(
         None, "Questions that one process runs at once: 16, or fewer on the embedded model"
+    )
+    mullover_memory: Annotated[int, Field(ge=500)] | None = setting(
+        None, "Megabytes for one process and all that it starts: 4,000, or 8,000 on the embedded model"
     )
     mullover_queue_limit: PositiveInt = setting(1000, 'Questions that may wait; further ones are told "busy"')
     mullover_pacing: bool = setting(True, "Keep to the platforms' rate limits; turn it off only for benchmarks")

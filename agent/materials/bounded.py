@@ -10,17 +10,23 @@ import sys
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
 from typing import Any, TypeVar, TypeVarTuple
-from weakref import WeakKeyDictionary
 
+from agent.footprint import megabytes_in
 from agent.language import Phrase
 from agent.materials.unreadable import DAMAGED, Unreadable
 from agent.processes import kill, python_module, without_secrets
+from agent.workshop import WORKSHOP, Bench, NoRoom
 
 T = TypeVar("T")
 Arguments = TypeVarTuple("Arguments")
 
-AT_ONCE = 6
+LEAST_MEGABYTES = 80  # Python, with a parser's imports
+EXPANSION = 12  # the memory that reading usually takes, as a multiple of the file's size
+PROMPT_SECONDS = 3  # after this a reader gives way to the others, as a large file's does from the start
+SLOW_NICENESS = 15
 
 TOO_SLOW = Phrase(
     "reading it took over {seconds} s. Send a part of it.", "读取时间超过 {seconds} 秒，请只发送其中一部分。"
@@ -35,8 +41,6 @@ _ONE_THREAD = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1", "ARROW_DEFAU
 # How a parser in C++ or Rust ends when it is refused memory, and how the kernel ends one.
 _OUT_OF_MEMORY = (signal.SIGABRT, signal.SIGTRAP, signal.SIGILL, signal.SIGKILL)
 
-_slots: WeakKeyDictionary[asyncio.AbstractEventLoop, asyncio.Semaphore] = WeakKeyDictionary()
-
 
 @dataclass(frozen=True, slots=True)
 class Bounds:
@@ -49,17 +53,33 @@ USUAL = Bounds()
 
 async def bounded(function: Callable[[*Arguments], T], *arguments: *Arguments, bounds: Bounds = USUAL) -> T:
     """What a module's function returns. Whatever else becomes of it raises Unreadable."""
-    async with _slots.setdefault(asyncio.get_running_loop(), asyncio.Semaphore(AT_ONCE)):
-        process = await asyncio.create_subprocess_exec(*python_module(__name__), **_plumbing())
-        try:
-            task = pickle.dumps((function, arguments, bounds))
-            output, _ = await asyncio.wait_for(process.communicate(task), bounds.seconds)
-        except TimeoutError:
-            raise Unreadable(TOO_SLOW, seconds=bounds.seconds) from None
-        finally:
-            await kill(process)
-    result: T = _outcome(output, process.returncode or 0, bounds)
+    task = pickle.dumps((function, arguments, bounds))
+    size = len(task) / 1e6 + megabytes_in(each for each in arguments if isinstance(each, Path))
+    expected = min(LEAST_MEGABYTES + EXPANSION * size, bounds.megabytes)
+    try:
+        result: T = await WORKSHOP.run(partial(_in_process, task, bounds), expected)
+    except NoRoom as error:
+        raise Unreadable(TOO_HEAVY, megabytes=error.megabytes) from None
     return result
+
+
+async def _in_process(task: bytes, bounds: Bounds, bench: Bench) -> Any:
+    process = await asyncio.create_subprocess_exec(*python_module(__name__), **_plumbing())
+    bench.watch(process.pid)
+    giving_way = asyncio.get_running_loop().call_later(0 if bench.is_large else PROMPT_SECONDS, _give_way, process.pid)
+    try:
+        output, _ = await asyncio.wait_for(process.communicate(task), bounds.seconds)
+    except TimeoutError:
+        raise Unreadable(TOO_SLOW, seconds=bounds.seconds) from None
+    finally:
+        giving_way.cancel()
+        await kill(process)
+    return _outcome(output, process.returncode or 0, bounds)
+
+
+def _give_way(pid: int) -> None:
+    with suppress(OSError):
+        os.setpriority(os.PRIO_PROCESS, pid, SLOW_NICENESS)
 
 
 def bounded_in_thread(function: Callable[[*Arguments], T], *arguments: *Arguments, bounds: Bounds = USUAL) -> T:

@@ -5,23 +5,25 @@ import logging
 from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import datetime
+from functools import partial
 from pathlib import Path
 from typing import Literal
-from weakref import WeakValueDictionary
 
 from agent.errors import MulloverError
+from agent.footprint import megabytes_in
 from agent.tools.execution import Execution
 from agent.tools.jail.client import Jail
 from agent.tools.jail.limits import Limits
 from agent.tools.jail.probes import fault_in
-from agent.tools.monty import Monty
+from agent.tools.monty import MAX_MEMORY, Monty
+from agent.workshop import AT_ONCE, WORKSHOP, NoRoom
 
 log = logging.getLogger(__name__)
 
 Mode = Literal["auto", "jail", "monty"]
 
-AT_ONCE = 16
-AT_ONCE_FOR_ONE = 2
+LEAST_MEGABYTES = 20  # of a program's own
+EXPANSION = 6  # the memory that a program usually takes, as a multiple of its files' size
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,17 +45,19 @@ class Sandbox:
         self._monty = Monty((limits or Limits()).cpu_seconds, AT_ONCE)
         self._confinement: Confinement | None = None
         self._choosing = asyncio.Lock()
-        self._room = asyncio.Semaphore(AT_ONCE)
-        self._turns: WeakValueDictionary[str, asyncio.Semaphore] = WeakValueDictionary()
 
     async def run(
         self, code: str, files: Mapping[str, Path] | None = None, now: datetime | None = None, person: str = ""
     ) -> Execution:
         """Run a program among copies of these files, with its clock set to `now`."""
-        runner = self._jail if (await self.confinement()).kind == "jail" else self._monty
-        turn = self._turns.setdefault(person, asyncio.Semaphore(AT_ONCE_FOR_ONE))
-        async with turn, self._room:
-            return await runner.run(code, files or {}, now)
+        files = files or {}
+        if (await self.confinement()).kind == "monty":
+            return await WORKSHOP.run(lambda _: self._monty.run(code, files, now), MAX_MEMORY / 1e6, person)
+        expected = LEAST_MEGABYTES + EXPANSION * megabytes_in(files.values())
+        try:
+            return await WORKSHOP.run(partial(self._jail.run, code, files, now), expected, person)
+        except NoRoom as error:
+            return Execution("", f"MemoryError: there is no room for more than {error.megabytes:,} MB")
 
     async def confinement(self) -> Confinement:
         """The first call tests the jail. Raises MulloverError if the jail is required and does not hold."""

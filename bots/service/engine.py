@@ -14,12 +14,14 @@ from agent.models.metering import is_priced
 from agent.strategies import Budget, Toolkit
 from agent.tools.outside import OutsideTools
 from agent.tools.sandbox import Sandbox
+from agent.workshop import USUAL_MEGABYTES, WORKSHOP
 from bots.service.line import Line
 from bots.service.reading_room import ReadingRoom
 from bots.settings import Settings, reveal
 
 QUESTIONS_AT_ONCE = 16
 EMBEDDED_SECONDS = 3600
+EMBEDDED_MEGABYTES = 8000
 
 
 class Engine:
@@ -35,6 +37,7 @@ class Engine:
             question_seconds=settings.mullover_max_seconds or Budget.seconds,
             announce=announce,
         )
+        WORKSHOP.megabytes = settings.mullover_memory or (EMBEDDED_MEGABYTES if self.is_embedded() else USUAL_MEGABYTES)
         self.comparer = Comparer()
         self.files = Folder()  # for a question that is not stored
         self.reading_room = ReadingRoom(settings, self.models, announce)

@@ -2,10 +2,12 @@
 
 import asyncio
 from collections import Counter, deque
-from collections.abc import AsyncIterator, Callable
-from contextlib import asynccontextmanager
+from collections.abc import AsyncIterator, Callable, Iterator
+from contextlib import asynccontextmanager, contextmanager
+from functools import partial
 
 from agent.backoff import pauses
+from agent.workshop import Patron, patron
 
 RECOUNT_SECONDS = (10, 60)  # each new place that is shown costs an edit
 
@@ -20,10 +22,12 @@ class Line:
     """A free slot goes to whoever holds the fewest, and equals take turns.
 
     The last quarter of the slots are only for people who hold none, so one person's slow questions never fill them all.
+    A question that waits for a slow program or reader lends its slot to such a person meanwhile.
     """
 
     def __init__(self, slots: int) -> None:
-        self._free = slots
+        self._slots = self._free = slots  # fewer than none are free while some are lent
+        self._away: Counter[Ticket] = Counter()  # how many slow programs and readers each question waits for
         self._reserve = slots // 4
         self._held: Counter[str] = Counter()
         self._waiting: dict[str, deque[Ticket]] = {}  # by person, in the order of their turns
@@ -59,7 +63,11 @@ class Line:
             if not ticket.result():
                 raise PassedOn
             on_place(0)
-            yield
+            former = patron.set(Patron(person, partial(self._lending, ticket)))
+            try:
+                yield
+            finally:
+                patron.reset(former)
         finally:
             if not ticket.done():
                 self._leave(person, ticket)
@@ -77,8 +85,17 @@ class Line:
         self._closed = True
         self.pass_on()
 
+    @contextmanager
+    def _lending(self, ticket: Ticket) -> Iterator[None]:
+        self._away[ticket] += 1
+        self._admit()
+        try:
+            yield
+        finally:
+            self._away -= Counter([ticket])
+
     def _may_start(self, person: str) -> bool:
-        return self._free > (self._reserve if self._held[person] else 0)
+        return self._free > (self._reserve if self._held[person] else -min(len(self._away), self._slots))
 
     def _place(self, person: str, own_ahead: int) -> int:
         """If nobody else came, and the slots that are held now stayed so."""
@@ -91,7 +108,7 @@ class Line:
         return place
 
     def _admit(self) -> None:
-        while self._free and self._waiting and self._may_start(person := self._next_person()):
+        while self._waiting and self._may_start(person := self._next_person()):
             ticket = self._waiting[person][0]
             self._leave(person, ticket)
             self._free -= 1

@@ -13,6 +13,7 @@ from agent.processes import kill, python_module, without_secrets
 from agent.tools.execution import Execution
 from agent.tools.jail.cell import Cell, Order
 from agent.tools.jail.limits import Limits
+from agent.workshop import Bench
 
 # The words by which a program shows that it will want a package, which the parent then imports once for all.
 _SIGNS = {
@@ -44,31 +45,42 @@ class Jail:
         # A small parent forks faster, and a plain program never waits for another's imports.
         self._plain, self._scientific = _Parent(), _Parent()
 
-    async def run(self, code: str, files: Mapping[str, Path], now: datetime | None) -> Execution:
+    async def run(
+        self, code: str, files: Mapping[str, Path], now: datetime | None, bench: Bench | None = None
+    ) -> Execution:
         words = set(re.findall(r"\w+", code))
         packages = [package for package, signs in _SIGNS.items() if signs & words]
         order = Order(code, self._limits, now.isoformat() if now else None, getattr(now and now.tzinfo, "key", None))
         try:
-            return await self._run(order, files, packages)
+            return await self._run(order, files, packages, bench)
         except OSError as error:
             return Execution("", f"The program could not be run: {error.strerror or str(error) or 'no answer came'}")
 
     async def aclose(self) -> None:
         await asyncio.gather(self._plain.aclose(), self._scientific.aclose())
 
-    async def _run(self, order: Order, files: Mapping[str, Path], packages: list[str]) -> Execution:
+    async def _run(
+        self, order: Order, files: Mapping[str, Path], packages: list[str], bench: Bench | None
+    ) -> Execution:
         """The warden reports on a line of its own. When we hang up, however that comes, it ends the program."""
         cell = Cell.new()
         try:
             await asyncio.to_thread(cell.furnish, order, files)
             async with asyncio.timeout(_START_SECONDS + 2 * self._limits.wall_seconds):
                 with await (self._scientific if packages else self._plain).fork(cell, packages) as line:
-                    report = await asyncio.get_running_loop().sock_recv(line, 4096)
-                    if not report:
-                        raise OSError("its process was ended from outside")
-                    return await asyncio.to_thread(cell.execution, report.decode().strip())
+                    return await asyncio.to_thread(cell.execution, await _report(line, bench))
         finally:
             await asyncio.shield(asyncio.to_thread(cell.remove))
+
+
+async def _report(line: socket.socket, bench: Bench | None) -> str:
+    """The warden sends the id of each process that it starts, and then which limit was broken, if any."""
+    while message := (await asyncio.get_running_loop().sock_recv(line, 4096)).decode():
+        if not message.isdecimal():
+            return message.strip()
+        if bench:
+            bench.watch(int(message), forked=True)
+    raise OSError("its process was ended from outside")
 
 
 class _Parent:
@@ -81,7 +93,7 @@ class _Parent:
     async def fork(self, cell: Cell, packages: list[str]) -> socket.socket:
         """The line to this cell's warden."""
         door = await self._door()
-        ours, wardens = socket.socketpair()
+        ours, wardens = socket.socketpair(type=socket.SOCK_SEQPACKET)
         with wardens:
             socket.send_fds(door, [json.dumps([str(cell.root), packages]).encode()], [wardens.fileno()])
         ours.setblocking(False)

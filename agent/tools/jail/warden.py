@@ -42,6 +42,7 @@ def _confined(job: Callable[[], str | None], cell: Cell, order: Order, line: soc
         finally:
             os._exit(1)
     try:
+        line.sendall(str(child).encode())
         breach = _watch(child, cell, order.limits, line)
     finally:
         os.kill(child, signal.SIGKILL)

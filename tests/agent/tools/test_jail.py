@@ -16,7 +16,8 @@ import pytest
 from agent.errors import MulloverError
 from agent.tools.execution import MAX_OUTPUT, Execution
 from agent.tools.jail.limits import Limits
-from agent.tools.sandbox import AT_ONCE, Sandbox
+from agent.tools.sandbox import Sandbox
+from agent.workshop import AT_ONCE_FOR_ONE
 from tests.harness import World, mullover
 
 pytestmark = pytest.mark.asyncio(loop_scope="session")
@@ -185,10 +186,12 @@ async def test_sleep_counts_against_the_wall_time(jail):
 
 
 async def test_one_persons_slow_programs_hold_up_nobody_and_end_when_cancelled(jail, cells):
-    slow = [asyncio.create_task(jail.run(SLEEP, person=person)) for person in "abcd" for _ in range(AT_ONCE)]
-    await until(lambda: len(list(cells.glob("*/work/began"))) == 8)
+    slow = [
+        asyncio.create_task(jail.run(SLEEP, person=person)) for person in "abcd" for _ in range(2 * AT_ONCE_FOR_ONE)
+    ]
+    await until(lambda: len(list(cells.glob("*/work/began"))) == 16)
     assert (await jail.run("1", person="bystander")).output == "1\n"
-    assert len(processes_in(cells)) == 8
+    assert len(processes_in(cells)) == 16
     assert all(task.cancel() for task in slow)
     await until(lambda: not processes_in(cells) and not list(cells.iterdir()))
 

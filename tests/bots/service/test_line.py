@@ -4,7 +4,9 @@ from contextlib import aclosing
 from hypothesis import given
 from hypothesis import strategies as st
 
+from agent import workshop
 from bots.service.line import Line, PassedOn
+from tests.fakes.loopback import eventually
 
 
 class Crowd:
@@ -82,3 +84,15 @@ def test_whoever_comes_and_goes_no_slot_is_lost_or_given_twice(slots, events):
         assert crowd.line.has_room
 
     asyncio.run(play())
+
+
+async def test_a_question_that_waits_for_a_slow_program_lends_its_slot_to_someone_who_has_none(monkeypatch):
+    monkeypatch.setattr(workshop, "SLOW_SECONDS", 0)
+    async with aclosing(Crowd(1)) as crowd, crowd.line.slot("a"):
+        await crowd.ask("a2", "b1", "c1")
+        assert not crowd.running
+
+        await workshop.Workshop().run(lambda _: eventually(lambda: crowd.running), 0)
+        assert crowd.running == ["b1"]
+        await crowd.end("b1")
+        assert not crowd.running
