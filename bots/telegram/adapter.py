@@ -11,7 +11,8 @@ from bots.telegram import sending
 from bots.telegram.api import Api
 from bots.telegram.diagnosis import diagnose
 from bots.telegram.inbox import Inbox
-from bots.telegram.polling import Polling
+from bots.telegram.intake import Intake
+from bots.telegram.polling import NO_WEBHOOK, Polling
 from bots.telegram.render import Page, render
 from bots.telegram.webhook import Webhook
 from storage.types import Incoming, Person, Place, Upload
@@ -36,9 +37,11 @@ class Telegram:
     ) -> None:
         self._api = api = Api(token, api_url, proxy)
         self._inbox = inbox = Inbox(api)
-        self._intake = Webhook(api, inbox, webhook_url, webhook_secret) if webhook_url else Polling(api, inbox)
+        self._intake: Intake = Polling(api, inbox, removes_webhook=webhook_url == NO_WEBHOOK)
+        if webhook_url and webhook_url != NO_WEBHOOK:
+            self._intake = Webhook(api, inbox, webhook_url, webhook_secret)
         self._webhook_url = webhook_url
-        self.single_listener = not webhook_url
+        self.single_listener = isinstance(self._intake, Polling)
 
     def routes(self, desk: Desk) -> Sequence[RouteDef]:
         return self._intake.routes(desk)

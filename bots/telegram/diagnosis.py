@@ -7,6 +7,7 @@ from telegram import User, WebhookInfo
 from bots.core.delivery.outlet import BadSetting, PlatformError
 from bots.core.platform import Diagnosis
 from bots.telegram.api import Api, translated_errors
+from bots.telegram.polling import NO_WEBHOOK, left_alone
 from bots.telegram.webhook import PATH
 
 
@@ -38,6 +39,10 @@ def _groups(me: User) -> tuple[bool, str]:
 
 
 def _delivery(webhook: WebhookInfo, wanted: str | None) -> tuple[bool, str]:
+    if wanted == NO_WEBHOOK:
+        return True, "By long polling, for which `serve` removes any webhook."
+    if webhook.url and not wanted:
+        return False, left_alone(webhook.url)
     if webhook.url and webhook.url != wanted:
         # The rest of the URL is not shown: other programs put the token in it.
         host = urlsplit(webhook.url).hostname

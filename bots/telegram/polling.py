@@ -1,5 +1,7 @@
 """Long polling. python-telegram-bot's own loop confirms updates before they are handled, so a crash would lose them."""
 
+from urllib.parse import urlsplit
+
 from bots.core.delivery.outlet import Unreachable
 from bots.core.platform import Desk
 from bots.telegram.api import Api
@@ -7,16 +9,28 @@ from bots.telegram.inbox import Inbox
 from bots.telegram.intake import Intake
 
 POLL_SECONDS = 10  # short, since a connection that went silent is noticed only when its poll is overdue
+NO_WEBHOOK = "none"  # as TELEGRAM_WEBHOOK_URL
+
+
+def left_alone(webhook_url: str) -> str:
+    # The rest of the URL is not shown: other programs put the token in it.
+    return (
+        f"Telegram sends this bot's messages to a webhook at {urlsplit(webhook_url).hostname}, which is left alone. "
+        f"Give each installation its own bot. If that one is gone, set TELEGRAM_WEBHOOK_URL={NO_WEBHOOK} to remove it."
+    )
 
 
 class Polling(Intake):
-    def __init__(self, api: Api, inbox: Inbox) -> None:
+    def __init__(self, api: Api, inbox: Inbox, *, removes_webhook: bool = False) -> None:
         super().__init__(api, inbox)
+        self._removes_webhook = removes_webhook
         self._offset: int | None = None  # asking from here confirms every update before it
         self._stored: set[int] = set()  # yet unconfirmed, behind one that was not stored; a press must not count twice
 
     async def _turn(self, desk: Desk) -> None:
-        if not self.healthy:
+        if not self.healthy and (webhook_url := (await self._api.get_webhook_info()).url):
+            if not self._removes_webhook:
+                raise Unreachable(left_alone(webhook_url))
             await self._api.delete_webhook()  # while one is set, polling gets 409
         # After trouble, ask for an answer at once, so as to know that it is over.
         updates = await self._api.raw_updates(self._offset, wait=POLL_SECONDS if self.healthy else 0)

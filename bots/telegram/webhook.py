@@ -6,6 +6,7 @@ import logging
 import re
 from collections.abc import Sequence
 from functools import partial
+from urllib.parse import urlsplit
 
 from aiohttp import web
 
@@ -55,6 +56,11 @@ class Webhook(Intake):
         if info.pending_update_count and info.last_error_message:
             # Only a warning: a load balancer that saw us unhealthy would keep Telegram away for good.
             log.warning("%d updates wait for the webhook: %s", info.pending_update_count, info.last_error_message)
+        if info.url != self._url:
+            log.warning(
+                "Something else has %s, so it is set again. Give each installation its own bot.",
+                f"moved the webhook to {urlsplit(info.url).hostname}" if info.url else "removed the webhook",
+            )
         return info.url == self._url
 
     async def _handle(self, desk: Desk, request: web.Request) -> web.Response:

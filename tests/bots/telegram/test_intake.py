@@ -121,11 +121,21 @@ async def test_polling_recovers_and_is_unhealthy_meanwhile(telegram, adapter, de
     await eventually(adapter.healthy)
 
 
-async def test_polling_takes_over_from_a_webhook(telegram, desk, heard):
+async def test_polling_leaves_another_installations_webhook_alone_and_says_so(telegram, desk, adapter, heard, caplog):
+    theirs = telegram.webhook = {"url": f"http://127.0.0.1:{free_port()}/their-secret"}
+    await eventually(lambda: "a webhook at 127.0.0.1, which is left alone" in caplog.text)
+    assert telegram.webhook == theirs and not adapter.healthy() and "their-secret" not in caplog.text
+
+    telegram.webhook = {}
+    telegram.say("hello")
+    assert [message.text for message in await heard()] == ["hello"]
+
+
+async def test_polling_removes_a_webhook_when_told_to(telegram, desk, connect, listen):
     telegram.webhook = {"url": f"http://127.0.0.1:{free_port()}/stale"}
     telegram.say("hello")
-    await heard()
-    assert desk.texts == ["hello"] and not telegram.webhook
+    listen(connect(webhook_url="none"))
+    assert await eventually(lambda: desk.texts) == ["hello"] and not telegram.webhook
 
 
 async def test_a_bad_token_names_the_setting(connect, desk):
@@ -224,11 +234,12 @@ async def test_the_webhook_refuses_a_wrong_secret_or_body(telegram, hooked, secr
         assert response.status == status
 
 
-async def test_a_webhook_that_was_removed_is_registered_again(telegram, hooked, monkeypatch):
+async def test_a_webhook_that_was_removed_is_registered_again(telegram, hooked, monkeypatch, caplog):
     monkeypatch.setattr(webhook, "CHECK_SECONDS", 0.02)
     async with hooked():
         telegram.webhook = {}
         assert telegram.token not in (await eventually(lambda: telegram.webhook))["secret_token"]
+    assert "Something else has removed the webhook" in caplog.text
 
 
 async def test_bad_webhook_settings_are_named(connect, desk):
