@@ -1,30 +1,35 @@
 """Questions keep coming on both platforms while `serve` is killed and calls fail. Is each one answered exactly once?
 
-    python -m benchmarks.chaos [--questions 500] [--kills 20] [--seed 1] [--database-url URL]
+    python -m benchmarks.chaos [--questions 500] [--kills 20] [--failing 0.1] [--burners 0] [--database-url URL]
 
 They go through `verified`: each draft is streamed, half use the Python tool, and a quarter bring a file and get one
 back. The seed fixes the questions, the pauses between kills and the sequence of faults. Which call meets which
 fault still depends on timing. Exits non-zero if an answer or its file is lost, if an answer is doubled or out of order,
 or if a draft is left standing.
+
+A kill, or a reply that is lost, can cost a second upload or model call, so those are only counted. With `--kills 0
+--failing 0` the questions come in one burst, and any such double fails too. `--burners` adds busy processes meanwhile.
 """
 
 import argparse
 import asyncio
+import json
 import random
 import re
 import sys
 import tempfile
 import time
 from collections import Counter, defaultdict
-from dataclasses import dataclass
+from contextlib import AsyncExitStack
+from dataclasses import dataclass, field
 
 from tests.fakes import model, slack, telegram
 from tests.harness import World, is_placeholder, kill
 
-FAILING = 0.10
 QUESTIONS_A_CHAT = 5
 SECONDS_BETWEEN_KILLS = (0.2, 4)
 QUIET_SECONDS = 180  # with no new answer or file for this long, the rest count as lost
+BURN = "import os\nparent = os.getppid()\nwhile os.getppid() == parent: pass"
 
 MODEL_FAULTS = (
     model.Failure(429, headers={"Retry-After": "1"}),
@@ -48,11 +53,12 @@ SLACK_FAULTS = (
 class Chaos:
     world: World
     random: random.Random
+    failing: float
     faults: int = 0
-    completions: int = 0
+    completions: Counter = field(default_factory=Counter)  # by request
 
     def fault(self, kinds):
-        if self.random.random() >= FAILING:
+        if self.random.random() >= self.failing:
             return None
         self.faults += 1
         return self.random.choice(kinds)
@@ -61,7 +67,7 @@ class Chaos:
         if fault := self.fault(MODEL_FAULTS):
             return fault
         await asyncio.sleep(self.random.uniform(0.02, 0.4))
-        self.completions += 1
+        self.completions[hash(json.dumps(body))] += 1
         return reply_to(body)
 
     def ask(self, number, chats):
@@ -89,7 +95,7 @@ class Chaos:
 
     def files(self, chats):
         sent = [file for chat in range(1, chats, 2) for file in self.world.telegram.files(1000 + chat)]
-        return {file.name for file in (*sent, *self.world.slack.files)}
+        return Counter(file.name for file in (*sent, *self.world.slack.files))
 
 
 def has_file(number):
@@ -109,16 +115,19 @@ def reply_to(body):
     return model.Reply(f"Question {number} comes to {number + 5000}.", pace=0.05)
 
 
-async def run(questions, kills, seed, database_url):
+async def run(questions, kills, failing, burners, seed, database_url):
     chats = max(2, questions // QUESTIONS_A_CHAT)
     with tempfile.TemporaryDirectory() as folder:
-        async with World(folder, database_url) as world:
-            chaos = Chaos(world, random.Random(seed))
+        async with World(folder, database_url) as world, AsyncExitStack() as stack:
+            for _ in range(burners):
+                burner = await asyncio.create_subprocess_exec(sys.executable, "-c", BURN)
+                stack.push_async_callback(kill, burner)
+            chaos = Chaos(world, random.Random(seed), failing)
             world.model.script = chaos.reply
             world.telegram.fault = lambda method, params: chaos.fault(TELEGRAM_FAULTS)
             world.slack.fault = lambda method, params: chaos.fault(SLACK_FAULTS)
             allowed = ",".join(f"telegram:{1000 + chat}" for chat in range(chats))
-            world.env |= {"MULLOVER_ALLOW": allowed, "LLM_TIMEOUT": "3"}
+            world.env |= {"MULLOVER_ALLOW": allowed} | ({"LLM_TIMEOUT": "3"} if failing else {})
             await ask_and_kill(chaos, questions, chats, kills, random.Random(seed))
             await wait_for_answers(chaos, questions, chats)
             return report(chaos, questions, chats, kills)
@@ -168,18 +177,24 @@ def report(chaos, questions, chats, kills):
         "files lost": len(without_file),
         "drafts left standing": sum("Draft" in m.text[:10] for chat in range(chats) for m in chaos.shown(chat)),
     }
+    doubles = {
+        "files sent again": files.total() - len(files),
+        "model calls made again": chaos.completions.total() - len(chaos.completions),
+    }
     spare = sum(is_placeholder(message) for chat in range(chats) for message in chaos.shown(chat))
     print(f"{questions} questions, {kills} kills, {chaos.faults} failed calls")
     print(", ".join(f"{count} {name}" for name, count in wrong.items()))
-    print(f"{spare} spare placeholders")
-    print(f"{chaos.completions} completed model calls")
-    return not any(wrong.values())
+    print(f"{spare} spare placeholders, " + ", ".join(f"{count} {name}" for name, count in doubles.items()))
+    print(f"{files.total()} files, {chaos.completions.total()} completed model calls")
+    return not any(wrong.values()) and bool(kills or chaos.faults or not (spare or any(doubles.values())))
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--questions", type=int, default=500)
     parser.add_argument("--kills", type=int, default=20)
+    parser.add_argument("--failing", type=float, default=0.1, help="the share of calls that fail")
+    parser.add_argument("--burners", type=int, default=0, help="processes that compete for the CPU")
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--database-url", help="an empty PostgreSQL database; otherwise SQLite")
     sys.exit(0 if asyncio.run(run(**vars(parser.parse_args()))) else 1)

@@ -12,9 +12,11 @@ from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 from agent.errors import MulloverError
 from bots.core.bot import Bot
 from bots.core.jobs.durable import DRAIN_SECONDS
+from bots.core.jobs.roll import Roll
 from bots.core.platform import Platform
 from bots.service import metrics
 from storage.database import StorageError
+from storage.disk import has_room
 
 log = logging.getLogger(__name__)
 
@@ -23,12 +25,18 @@ DATABASE_SECONDS = 5
 
 @asynccontextmanager
 async def serving_http(
-    bot: Bot, deliveries: Sequence[web.RouteDef] | None, listening: Collection[Platform[Any]]
+    bot: Bot, roll: Roll, deliveries: Sequence[web.RouteDef] | None, listening: Collection[Platform[Any]]
 ) -> AsyncIterator[None]:
     """A worker takes no deliveries, and opens no port but the one for metrics."""
 
     async def health(_: web.Request) -> web.Response:
-        parts = {"database": await _count_waiting(bot)} | {platform.name: platform.healthy() for platform in listening}
+        waiting = await _count_waiting(bot)
+        parts = {
+            "database": waiting is not None and roll.lease.is_renewable,
+            "disk": has_room(bot.settings.mullover_data_dir),
+            "workers": roll.has_worker or not waiting,
+            **{platform.name: platform.healthy() for platform in listening},
+        }
         return web.json_response(parts, status=200 if all(parts.values()) else 503)
 
     async def measurements(_: web.Request) -> web.Response:
@@ -65,9 +73,9 @@ async def _site(routes: Sequence[web.RouteDef], port: int, setting: str) -> Asyn
         await runner.cleanup()
 
 
-async def _count_waiting(bot: Bot) -> bool:
-    """False if the database does not answer."""
+async def _count_waiting(bot: Bot) -> int | None:
+    """None if the database does not answer."""
     with suppress(StorageError, TimeoutError):
-        metrics.WAITING.set(await asyncio.wait_for(bot.store.messages.waiting(), DATABASE_SECONDS))
-        return True
-    return False
+        metrics.WAITING.set(waiting := await asyncio.wait_for(bot.store.messages.waiting(), DATABASE_SECONDS))
+        return waiting
+    return None

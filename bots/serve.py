@@ -7,7 +7,7 @@ import signal
 import threading
 import time
 from collections.abc import AsyncIterator
-from contextlib import AbstractAsyncContextManager, AsyncExitStack, aclosing, asynccontextmanager, suppress
+from contextlib import AbstractAsyncContextManager, AsyncExitStack, asynccontextmanager, suppress
 from typing import Any
 
 from agent.errors import MulloverError
@@ -16,19 +16,23 @@ from bots.core.assembly import assemble
 from bots.core.bot import Bot
 from bots.core.intake.reception import Reception
 from bots.core.jobs.durable import DRAIN_SECONDS, DurableJobs
+from bots.core.jobs.roll import enrolled
+from bots.core.jobs.standstill import Standstill
 from bots.core.platform import Platform
 from bots.routes import serving_http
 from bots.service.upkeep import background, every
 from bots.settings import Settings
 from bots.wiring import open_database, open_engine, open_platforms
-from storage.database import StorageError
+from storage.database import Disowned, StorageError
+from storage.disk import require_lasting
 from storage.erasure import erase_before, tidy
-from storage.locks import Locks, open_locks
+from storage.leases import Lease
+from storage.restoring import settle_in
 
 log = logging.getLogger(__name__)
 
 LAST_SECOND = 23  # after SIGTERM; hosts commonly kill at 25 or 30
-LOCK_SECONDS = 2
+TURN_SECONDS = 2
 HOUSEKEEPING_SECONDS = 3600
 COPIES_SECONDS = 20  # /forget promises a minute, whichever process it was sent to
 
@@ -62,7 +66,15 @@ async def run_until_signalled(settings: Settings, *, listen: bool, work: bool) -
 
 
 async def run(settings: Settings, *, listen: bool, work: bool, test_jail: bool = False) -> None:
-    """Until cancelled. Parts stop in the reverse of this order: intake first, then jobs and API requests."""
+    """Until cancelled."""
+    while True:
+        with suppress(Disowned):
+            await _run_until_disowned(settings, listen=listen, work=work, test_jail=test_jail)
+        log.warning("This process was taken for dead or frozen, and its work has gone to another. It starts afresh.")
+
+
+async def _run_until_disowned(settings: Settings, *, listen: bool, work: bool, test_jail: bool) -> None:
+    """Parts stop in the reverse of this order: intake first, then jobs and API requests."""
     async with AsyncExitStack() as stack:
         engine = await stack.enter_async_context(open_engine(settings, logging.INFO))
         if engine.is_embedded() and not (settings.llm_provider or settings.llm_model):
@@ -71,6 +83,8 @@ async def run(settings: Settings, *, listen: bool, work: bool, test_jail: bool =
         platforms = await stack.enter_async_context(open_platforms(settings))
         if not (platforms or settings.api_keys):
             raise MulloverError(NO_PLATFORM)
+        if not settings.database_url:
+            require_lasting(settings.mullover_data_dir, os.environ)
         store = await stack.enter_async_context(open_database(settings))
         if work:
             await engine.toolkit()  # a missing key is said now, and the first question does not wait for a download
@@ -78,9 +92,11 @@ async def run(settings: Settings, *, listen: bool, work: bool, test_jail: bool =
         if test_jail:
             await engine.sandbox.prove()
 
+        await settle_in(store.database)
+        roll = await stack.enter_async_context(enrolled(store, works=work))
         await stack.enter_async_context(engine.reading_room.serving(store, work=work))
-        jobs = DurableJobs(store.database)
-        bot = Bot(settings, store, engine, platforms)
+        jobs = DurableJobs(store.database, roll)
+        bot = Bot(settings, store, engine, platforms, roll.lease.acting)
         reception, queues = assemble(bot, jobs)
 
         listening: set[Platform[Any]] = set()
@@ -88,20 +104,21 @@ async def run(settings: Settings, *, listen: bool, work: bool, test_jail: bool =
         api = Api(bot)
         deliveries += api.routes if settings.api_keys else []
         served = " and ".join([*platforms, *(["the API"] if settings.api_keys else [])])
-        http = serving_http(bot, deliveries if listen else None, listening)
+        http = serving_http(bot, roll, deliveries if listen else None, listening)
         await stack.enter_async_context(_closing_together(jobs.running(queues, work=work), http))
         stack.callback(api.close_within, DRAIN_SECONDS)
-        await stack.enter_async_context(
-            background(_keep_house(bot), every(COPIES_SECONDS, store.files.drop_copies, first_after=0))
-        )
-        if not listen:
+        chores = [
+            _keep_house(bot),
+            every(COPIES_SECONDS, store.files.drop_copies, first_after=0),
+            Standstill(bot, roll).watch(),
+        ]
+        if listen:
+            log.info("Serving %s, with /healthz on port %d.", served, settings.port)
+            chores += [_listen(platform, reception, roll.lease, listening) for platform in platforms.values()]
+        else:
             log.info("Running jobs for %s.", " and ".join(platforms) or "no platform")
-            await asyncio.Event().wait()
-
-        log.info("Serving %s, with /healthz on port %d.", served, settings.port)
-        locks = await stack.enter_async_context(aclosing(open_locks(store.database)))
-        listeners = (_listen(platform, reception, locks, listening) for platform in platforms.values())
-        await asyncio.gather(*await stack.enter_async_context(background(*listeners, asyncio.Event().wait())))
+        tasks = await stack.enter_async_context(background(*chores, store.database.disowned.wait()))
+        await next(asyncio.as_completed(tasks))
 
 
 @asynccontextmanager
@@ -121,23 +138,28 @@ async def _closing_together(
         await asyncio.gather(*closing)
 
 
-async def _listen(platform: Platform[Any], reception: Reception, locks: Locks, listening: set[Platform[Any]]) -> None:
+async def _listen(platform: Platform[Any], reception: Reception, lease: Lease, listening: set[Platform[Any]]) -> None:
     """Where only one process may listen, the others stand by to take its place."""
+    claim = f"listening-to-{platform.name}"
 
     async def our_turn() -> bool:
         with suppress(StorageError):
-            return not platform.single_listener or await locks.hold(f"listening-to-{platform.name}")
+            return not platform.single_listener or await lease.hold(claim)
         return False
 
-    while True:
-        if await our_turn():
-            listening.add(platform)
-            async with background(platform.listen(reception)) as (listener,):
-                while await our_turn():
-                    if (await asyncio.wait([listener], timeout=LOCK_SECONDS))[0]:
-                        await listener  # it ends only with a setting that must be mended
-            listening.discard(platform)
-        await asyncio.sleep(LOCK_SECONDS)
+    try:
+        while True:
+            if await our_turn():
+                listening.add(platform)
+                async with background(platform.listen(reception)) as (listener,):
+                    while await our_turn():
+                        if (await asyncio.wait([listener], timeout=TURN_SECONDS))[0]:
+                            await listener  # it ends only with a setting that must be mended
+                listening.discard(platform)
+            await asyncio.sleep(TURN_SECONDS)
+    finally:
+        with suppress(StorageError):
+            await lease.release(claim)  # now, and not only once the jobs have drained
 
 
 async def _keep_house(bot: Bot) -> None:

@@ -2,9 +2,11 @@
 
 import asyncio
 import logging
+import secrets
 import sqlite3
 from collections import defaultdict
-from collections.abc import Awaitable, Callable, Mapping, Sequence
+from collections.abc import Awaitable, Callable, Coroutine, Mapping, Sequence
+from contextlib import closing
 from contextvars import ContextVar
 from pathlib import Path
 from typing import Any, TypeAlias, TypeVar
@@ -33,6 +35,10 @@ patient: ContextVar[bool] = ContextVar("patient", default=False)
 
 class StorageError(MulloverError):
     """The database is out of reach, full or unusable."""
+
+
+class Disowned(StorageError):
+    """Others took this process for dead or frozen, and have its work. It may write nothing more."""
 
 
 def locate(data_dir: Path, database_url: str | None) -> sa.URL:
@@ -70,6 +76,14 @@ class Database:
     def __init__(self, url: sa.URL) -> None:
         self.url = url
         self.is_sqlite = url.get_backend_name() == "sqlite"
+        self.process = f"mullover-{secrets.token_hex(6)}"  # by which others know it, and its sessions on PostgreSQL
+        self.refusal = f"{self.process} has no lease"  # what a fence says
+        self.disowned = asyncio.Event()
+        self.session_options: dict[str, Any] = (
+            {}
+            if self.is_sqlite
+            else {"application_name": self.process, "connect_timeout": 10, "tcp_user_timeout": 30_000}
+        )
         # Most work is one statement, which needs no BEGIN and COMMIT around it. SQLite has one writer anyway, and
         # queueing for one connection is quicker than its sleeping for a lock.
         self.engine = create_async_engine(
@@ -79,7 +93,7 @@ class Database:
             hide_parameters=True,
             pool_size=1 if self.is_sqlite else 5,
             max_overflow=0,
-            connect_args={} if self.is_sqlite else {"connect_timeout": 10, "tcp_user_timeout": 30_000},
+            connect_args=self.session_options,
         )
         if self.is_sqlite:
             sa.event.listen(self.engine.sync_engine, "connect", tune_sqlite)
@@ -95,6 +109,22 @@ class Database:
     def insert(self, table: sa.Table) -> sqlite.Insert | postgresql.Insert:
         """An INSERT that can take ON CONFLICT."""
         return sqlite.insert(table) if self.is_sqlite else postgresql.insert(table)
+
+    async def fence(self, statements: Sequence[str]) -> None:
+        """Open every connection afresh with these. When they raise `refusal`, the process is disowned."""
+
+        def put_up(connection: Any, _record: object) -> None:
+            with closing(connection.cursor()) as cursor:
+                for statement in statements:
+                    cursor.execute(statement)
+
+        await self.aclose()
+        sa.event.listen(self.engine.sync_engine, "connect", put_up)
+        self._shortcut = Shortcut(self.file, statements)
+
+    def disown(self) -> Disowned:
+        self.disowned.set()
+        return Disowned("This process was taken for dead or frozen, and its work has gone to another.")
 
     async def execute(self, statement: sa.Executable, values: Values | Sequence[Values] | None = None) -> Sequence[Row]:
         async def work(connection: AsyncConnection) -> Sequence[Row]:
@@ -148,7 +178,7 @@ class Database:
                 return await work(connection)
 
         # Cancelling a query would cost its connection, and leave us unsure whether it took effect.
-        return await self._persist(lambda: asyncio.shield(connected()))
+        return await self._persist(lambda: _shielded(connected()))
 
     async def _persist(self, attempt: Callable[[], Awaitable[T]]) -> T:
         waits = pauses(0.1, 5)
@@ -160,6 +190,10 @@ class Database:
                 if not patient.get():
                     raise failure from error
                 log.warning("%s", failure)
+            except (sa.exc.DBAPIError, sqlite3.IntegrityError) as error:
+                if self.refusal in str(error):
+                    raise self.disown() from None
+                raise
             await asyncio.sleep(next(waits))
 
     def failure(self, cause: object) -> StorageError:
@@ -171,3 +205,11 @@ class Database:
         async with self._committing:
             await self._shortcut.aclose()
             await self.engine.dispose()
+
+
+async def _shielded(query: Coroutine[Any, Any, T]) -> T:
+    """If its caller has gone by then, its failure is nobody's news."""
+    task = asyncio.create_task(query)
+    task.add_done_callback(lambda _: task.cancelled() or task.exception())
+    await asyncio.wait([task])
+    return task.result()

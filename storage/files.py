@@ -8,12 +8,14 @@ from collections.abc import Collection, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
-from tempfile import NamedTemporaryFile
+from uuid import uuid4
 
 import sqlalchemy as sa
 
 from agent.materials.files import id_of
+from agent.materials.unreadable import DISK_FULL, Unreadable
 from storage.database import Database, StorageError
+from storage.disk import has_room
 from storage.schema import Id, metadata
 
 PART_BYTES = 1 << 20  # so that no statement keeps the database busy, and no file is in memory twice
@@ -64,12 +66,18 @@ class StoredFiles:
         return HeldFiles(self, {"holder_table": table.name, "holder_id": row_id})
 
     async def keep(self, content: bytes, holder: Mapping[str, object]) -> str:
+        """Raises Unreadable if the disk has no room for it."""
         database, file_id = self._database, await asyncio.to_thread(id_of, content)
         # The holder comes first, since parts that have none may be erased at any moment.
         await database.execute(database.insert(file_holders).on_conflict_do_nothing(), {"file": file_id, **holder})
         stored = await self._positions(file_id)
         for position, start in enumerate(range(0, len(content), PART_BYTES)):
             if position not in stored:
+                # Asked first, since on a disk that is quite full SQLite cannot even delete.
+                if database.is_sqlite and not has_room(database.file.parent, len(content) - start):
+                    await database.execute(file_holders.delete().filter_by(file=file_id, **holder))
+                    await erase_unheld(database)
+                    raise Unreadable(DISK_FULL)
                 part = {"file": file_id, "position": position, "content": content[start : start + PART_BYTES]}
                 await database.execute(database.insert(file_parts).on_conflict_do_nothing(), part)
         return file_id
@@ -115,22 +123,25 @@ class StoredFiles:
     async def _fetch(self, file_id: str, copy: Path) -> bool:
         """False if the file is not whole. The copy appears only when it is."""
         query = sa.select(file_parts.c.content).where(file_parts.c.file == file_id)
-        digest = hashlib.sha256()
+        digest, unfinished = hashlib.sha256(), copy.with_name(f"{uuid4().hex}.part")
         try:
             self._copies.mkdir(mode=0o700, parents=True, exist_ok=True)
-            with NamedTemporaryFile(dir=self._copies, suffix=".part", delete=False) as unfinished:
+            unfinished.touch(mode=0o600)
+            with unfinished.open("wb") as file:
                 for position in await self._positions(file_id):
                     for (part,) in await self._database.execute(query.where(file_parts.c.position == position)):
                         digest.update(part)
-                        await asyncio.to_thread(unfinished.write, part)
+                        await asyncio.to_thread(file.write, part)
             if digest.hexdigest() != file_id:
-                Path(unfinished.name).unlink()
                 return False
-            Path(unfinished.name).replace(copy)
+            unfinished.replace(copy)
             return True
         except OSError as error:
             advice = "Check MULLOVER_DATA_DIR and the free disk space."
             raise StorageError(f"A file cannot be opened for reading ({error.strerror}). {advice}") from error
+        finally:
+            with suppress(OSError):
+                unfinished.unlink()
 
 
 @dataclass(frozen=True, slots=True)

@@ -102,8 +102,7 @@ class AdvisoryLocks:
 async def _connect(database: Database) -> "AsyncConnection[Any]":
     from psycopg import AsyncConnection
 
-    url = libpq_url(database.url)
-    connection = await AsyncConnection.connect(url, autocommit=True, connect_timeout=10, tcp_user_timeout=30_000)
+    connection = await AsyncConnection.connect(libpq_url(database.url), autocommit=True, **database.session_options)
     # A machine that loses power sends no goodbye. With these, the server frees its locks within half a minute.
     await connection.execute(
         "SET tcp_keepalives_idle = 10; SET tcp_keepalives_interval = 5; SET tcp_keepalives_count = 3"

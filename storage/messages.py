@@ -1,5 +1,6 @@
 """Every message that the bot accepted, with what became of it. A row is also its job's checkpoint."""
 
+import json
 import time
 from collections.abc import Callable, Collection, Sequence
 from contextlib import suppress
@@ -26,6 +27,7 @@ class MessageKind(StrEnum):
     OVERHEARD = "overheard"  # talk between people in one of the bot's threads
 
 
+LONGEST_HOLD = 5  # seconds; a longer one was set before the clock stepped back
 LAST_ID = 2**63 - 1
 IN_ORDER = (MessageKind.QUESTION, MessageKind.SETTING)
 
@@ -59,6 +61,11 @@ class StoredMessage:
     notice: dict[str, Any] | None  # the reply, until it is delivered
     outcome: Conclusion | None
     posted: tuple[str, ...]  # the platform's ids of the reply's messages
+
+    @property
+    def seconds_held(self) -> float:
+        left = self.hold_until - time.time()
+        return left if 0 < left <= LONGEST_HOLD else 0
 
 
 @dataclass(frozen=True, slots=True)
@@ -204,6 +211,12 @@ class Messages:
         """Messages of every kind, oldest first."""
         wanted = (column.conversation.in_(conversations), column.received_at >= moment)
         return await self._select(_SELECT.where(*wanted).order_by(column.id))
+
+    async def has_posted(self, place: Place, message_id: str) -> bool:
+        """Whether that message on the platform is a reply that is stored here."""
+        among = sa.type_coerce(column.posted, sa.Text).contains(json.dumps(message_id), autoescape=True)
+        query = sa.select(column.id).where(column.conversation.in_({place.conversation, place.chat_key}), among)
+        return bool(await self._database.execute(query.limit(1)))
 
     async def first_question(self, conversation: str) -> StoredMessage | None:
         query = _SELECT.where(column.conversation == conversation, column.kind == MessageKind.QUESTION)

@@ -7,25 +7,33 @@ import sqlalchemy as sa
 from storage.database import Database
 from storage.schema import metadata
 
+SKEW_SECONDS = 1  # between the clocks of machines that are kept in step
+
 paces = sa.Table(
     "paces",
     metadata,
     sa.Column("key", sa.Text, primary_key=True),
     # When the calls booked so far would be over, had each waited its full interval: the generic cell rate algorithm.
     sa.Column("due", sa.Double, nullable=False),
+    sa.Column("at", sa.Double, nullable=False, server_default="0"),  # when that was worked out
 )
-_due = paces.c.due
 _now, _interval = sa.bindparam("now", type_=sa.Double), sa.bindparam("interval", type_=sa.Double)
-_PAUSED = sa.select(_due).where(paces.c.key == sa.bindparam("name"))
+# A row from the future was written before the clock stepped back, and holds nobody up.
+_due = sa.case((paces.c.at > _now + SKEW_SECONDS, 0.0), else_=paces.c.due)
+_NAMED = paces.c.key == sa.bindparam("name")
+_PAUSED = sa.select(_due.label("due")).where(_NAMED)
+_END_PAUSE = paces.delete().where(_NAMED, _due <= _now)
 
 
 class Paces:
     def __init__(self, database: Database) -> None:
         self._database = database
-        insert = database.insert(paces).values(key=sa.bindparam("name"), due=_now + _interval)
-        extended = {"due": sa.case((_due > _now, _due), else_=_now) + _interval}
+        insert = database.insert(paces).values(key=sa.bindparam("name"), due=_now + _interval, at=_now)
+        extended = {"due": sa.case((_due > _now, _due), else_=_now) + _interval, "at": _now}
         has_room = _due <= sa.bindparam("latest")
-        self._book = insert.on_conflict_do_update(index_elements=["key"], set_=extended, where=has_room).returning(_due)
+        self._book = insert.on_conflict_do_update(index_elements=["key"], set_=extended, where=has_room).returning(
+            paces.c.due
+        )
 
     async def book(self, key: str, interval: float, burst: int, *, within: float) -> float | None:
         """Book the next turn, and return the seconds until it comes. None, and no booking, if that is too far off."""
@@ -35,12 +43,16 @@ class Paces:
         return max(0.0, float(rows[0].due) - burst * interval - now) if rows else None
 
     async def pause(self, key: str, seconds: float) -> None:
-        until = time.time() + seconds
-        insert = self._database.insert(paces).values(key=f"pause:{key}", due=until)
-        await self._database.execute(
-            insert.on_conflict_do_update(index_elements=["key"], set_={"due": until}, where=_due < until)
-        )
+        now = time.time()
+        times = {"due": now + seconds, "at": now}
+        insert = self._database.insert(paces).values(key=f"pause:{key}", **times)
+        longer = insert.on_conflict_do_update(index_elements=["key"], set_=times, where=_due < now + seconds)
+        await self._database.execute(longer, {"now": now})
 
     async def paused_for(self, key: str) -> float:
-        rows = await self._database.prepared(_PAUSED, {"name": f"pause:{key}"})
-        return max(0.0, float(rows[0].due) - time.time()) if rows else 0.0
+        values = {"name": f"pause:{key}", "now": (now := time.time())}
+        for row in await self._database.prepared(_PAUSED, values):
+            if row.due > now:
+                return float(row.due) - now
+            await self._database.prepared(_END_PAUSE, values)  # or a step of the clock could bring it back
+        return 0.0

@@ -7,6 +7,7 @@ be the largest cost of a question. Here SQLAlchemy compiles it once, and it cros
 import asyncio
 from collections import namedtuple
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import AsyncExitStack
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -15,8 +16,13 @@ import aiosqlite
 import sqlalchemy as sa
 from sqlalchemy.dialects.sqlite.aiosqlite import dialect
 
-# secure_delete overwrites erased text, which would otherwise linger in free pages.
-PRAGMAS = ("busy_timeout=30000", "journal_mode=WAL", "synchronous=NORMAL", "secure_delete=ON")
+PRAGMAS = (
+    "busy_timeout=30000",
+    "journal_mode=WAL",
+    "synchronous=FULL",  # a commit is on the disk before anyone hears of it
+    "fullfsync=ON",  # which on macOS takes this too
+    "secure_delete=ON",  # erased text would otherwise linger in free pages
+)
 
 _DIALECT = dialect(paramstyle="named")
 
@@ -43,8 +49,9 @@ def _apply(convert: Callable[[Any], Any] | None, value: Any) -> Any:
 
 
 class Shortcut:
-    def __init__(self, file: Path) -> None:
+    def __init__(self, file: Path, set_up: Sequence[str] = ()) -> None:
         self._file = file
+        self._set_up = [*(f"PRAGMA {pragma}" for pragma in PRAGMAS), *set_up]
         self._compile = cache(Compiled)
         self._connection: aiosqlite.Connection | None = None
         self._connecting = asyncio.Lock()
@@ -59,8 +66,12 @@ class Shortcut:
     async def _connect(self) -> aiosqlite.Connection:
         async with self._connecting:
             if self._connection is None:
-                self._connection = await aiosqlite.connect(self._file, isolation_level=None)
-                await self._connection.executescript("".join(f"PRAGMA {pragma};" for pragma in PRAGMAS))
+                async with AsyncExitStack() as unless_set_up:
+                    connecting = aiosqlite.connect(self._file, isolation_level=None)
+                    connection = await unless_set_up.enter_async_context(connecting)
+                    await connection.executescript(";".join(self._set_up))
+                    unless_set_up.pop_all()
+                self._connection = connection
             return self._connection
 
     async def aclose(self) -> None:

@@ -13,6 +13,7 @@ from storage.database import Database
 from storage.documents import Documents
 from storage.files import StoredFiles
 from storage.holds import Holds
+from storage.leases import Lease
 from storage.messages import Messages
 from storage.migrations import migrate
 from storage.paces import Paces
@@ -25,6 +26,7 @@ from storage.schedules import Baselines, Schedules
 class Store:
     def __init__(self, database: Database, data_dir: Path) -> None:
         self.database = database
+        self.lease = Lease(database)
         self.messages = Messages(database)
         self.files = StoredFiles(database, data_dir.resolve() / "copies")
         self.calls = Calls(database)

@@ -9,6 +9,7 @@ from sqlalchemy.ext.asyncio import AsyncConnection
 
 from storage.database import Database, StorageError, locate
 from storage.locks import FileLocks
+from storage.restoring import is_restored, mark_home
 from storage.schema import Json, metadata
 from storage.store import open_store
 
@@ -37,12 +38,17 @@ async def move_in(source: Database, target: Database) -> int:
             raise StorageError(
                 "Mullover is running on this SQLite database. Stop it first, or new messages would be left behind."
             )
-    return await _copy(source, target)
+    rows = await _copy(source, target)
+    if await is_restored(source):
+        await mark_home(target, "a backup")
+    return rows
 
 
 async def _copy(source: Database, target: Database) -> int:
+    tables = [table for table in metadata.sorted_tables if not table.info.get("transient")]
+
     async def write(writer: AsyncConnection) -> int:
-        for table in metadata.sorted_tables:
+        for table in tables:
             # Pacing is all that a bot stores before anyone has spoken to it.
             if table.name != "paces" and await writer.scalar(sa.select(sa.exists().select_from(table))):
                 raise StorageError("The database that DATABASE_URL names already holds data. Use an empty one.")
@@ -52,7 +58,7 @@ async def _copy(source: Database, target: Database) -> int:
             else:
                 await reader.execution_options(isolation_level="REPEATABLE READ")
             try:
-                return sum([await _copy_table(table, reader, writer) for table in metadata.sorted_tables])
+                return sum([await _copy_table(table, reader, writer) for table in tables])
             finally:
                 await reader.invalidate()  # ends the snapshot
 

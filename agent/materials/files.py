@@ -1,10 +1,13 @@
 """Where the bytes behind an attachment's id are kept."""
 
 import asyncio
+import errno
 import hashlib
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Protocol
+
+from agent.materials.unreadable import DISK_FULL, Unreadable
 
 
 class Files(Protocol):
@@ -40,7 +43,7 @@ class Folder:
         file_id = await asyncio.to_thread(id_of, content)
         async with self._writing:  # or a second keeper would return while the file is half written
             if not (self.root / file_id).exists():
-                await asyncio.to_thread((self.root / file_id).write_bytes, content)
+                await asyncio.to_thread(write_whole, self.root / file_id, content)
         return file_id
 
     async def path(self, file_id: str) -> Path:
@@ -49,3 +52,14 @@ class Folder:
     async def aclose(self) -> None:
         if self._temporary:
             self._temporary.cleanup()
+
+
+def write_whole(path: Path, content: bytes) -> None:
+    """On a full disk it leaves nothing, and raises Unreadable."""
+    try:
+        path.write_bytes(content)
+    except OSError as error:
+        path.unlink(missing_ok=True)
+        if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+            raise Unreadable(DISK_FULL) from error
+        raise

@@ -5,14 +5,14 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
-from tempfile import NamedTemporaryFile
+from tempfile import TemporaryDirectory
 
 from agent.errors import MulloverError
 from agent.language import Language, Phrase
 from agent.materials.bounded import Bounds, bounded
 from agent.materials.documents import Page, document_of, pictures_of, read_document, remember
 from agent.materials.documents.overview import overview, ranges, whole_text
-from agent.materials.files import Files
+from agent.materials.files import Files, write_whole
 from agent.materials.images import data_url, scaled_down
 from agent.materials.kinds import TABLES, Kind, kind_of
 from agent.materials.names import free_name
@@ -83,8 +83,8 @@ async def read_file(name: str, content: bytes, files: Files, reader: Reader) -> 
     """Keeps the file, unless it raises Unreadable. The name is one that `free_name` gave."""
     if len(content) > MAX_MEGABYTES * 1_000_000:
         raise Unreadable(TOO_LARGE, megabytes=MAX_MEGABYTES)
-    with NamedTemporaryFile(prefix="mullover-") as copy:
-        await asyncio.to_thread((path := Path(copy.name)).write_bytes, content)
+    with TemporaryDirectory(prefix="mullover-") as folder:
+        await asyncio.to_thread(write_whole, path := Path(folder, "copy"), content)
         kind = await asyncio.to_thread(kind_of, name, path)
         if kind is Kind.IMAGE:
             if not reader.vision:

@@ -14,6 +14,9 @@ UNSUPPORTED = Phrase(
     "I read PDF, Word (.docx), PowerPoint (.pptx), Excel, CSV, JSON, Parquet, HTML, images, and text saved as UTF-8.",
     "我能读取 PDF、Word（.docx）、PowerPoint（.pptx）、Excel、CSV、JSON、Parquet、HTML、图片和 UTF-8 文本。",
 )
+DISK_FULL = Phrase(
+    "my disk has no room for the file. Tell whoever runs this bot.", "我的磁盘已没有空间存放这个文件，请告知运行者。"
+)
 TOO_LARGE = Phrase("it is over {megabytes} MB. Send a part of it.", "文件超过 {megabytes} MB，请只发送其中一部分。")
 
 

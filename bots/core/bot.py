@@ -2,11 +2,12 @@
 
 import asyncio
 from collections.abc import Mapping
+from contextlib import nullcontext
 from dataclasses import dataclass, field
 from typing import Any
 from weakref import WeakValueDictionary
 
-from bots.core.delivery.courier import Courier
+from bots.core.delivery.courier import Acting, Courier
 from bots.core.delivery.outlet import Outlet
 from bots.core.delivery.response import Response
 from bots.service.engine import Engine
@@ -22,12 +23,14 @@ class Bot:
     store: Store
     engine: Engine
     platforms: Mapping[str, Outlet[Any]]
+    acting: Acting = nullcontext  # around each call that changes a chat
     _bookings: WeakValueDictionary[tuple[str, str], asyncio.Lock] = field(default_factory=WeakValueDictionary)
 
     def courier(self, incoming: Incoming) -> Courier[Any]:
         platform = self.platforms[incoming.place.platform]
         booking = self._bookings.setdefault((incoming.sender.id, incoming.place.chat_key), asyncio.Lock())
-        return Courier(platform, incoming.place, self.store.paces, booking, pacing=self.settings.mullover_pacing)
+        pacing = self.settings.mullover_pacing
+        return Courier(platform, incoming.place, self.store.paces, booking, self.acting, pacing=pacing)
 
     def response(self, message: StoredMessage) -> Response:
         return Response(self.courier(message.incoming), self.store.messages, message)

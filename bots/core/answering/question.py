@@ -68,7 +68,7 @@ async def _settle(
     while latest and not latest.stopped:
         if latest.outcome:
             return answered(latest, latest.outcome)
-        if (hold := latest.hold_until - time.time()) > 0:
+        if hold := latest.seconds_held:
             await asyncio.sleep(hold)
         else:
             outcome = None

@@ -4,6 +4,7 @@ import asyncio
 import logging
 import time
 from collections.abc import Awaitable, Callable, Sequence
+from contextlib import AbstractAsyncContextManager
 from itertools import count
 from typing import Generic, TypeVar
 
@@ -17,6 +18,8 @@ from storage.types import Incoming, Place, Upload
 log = logging.getLogger(__name__)
 
 T = TypeVar("T")
+# Lets a call be made only while this process has the right to. It raises TimeoutError when that lapses midway.
+Acting = Callable[[], AbstractAsyncContextManager[object]]
 
 # After this long a call raises Unreachable, so that its job ends and is queued again later.
 PATIENCE_SECONDS = 120
@@ -28,13 +31,14 @@ LONGEST_READ_PAUSE = 10
 
 class Courier(Generic[Page]):
     def __init__(
-        self, platform: Outlet[Page], place: Place, paces: Paces, booking: asyncio.Lock, *, pacing: bool
+        self, platform: Outlet[Page], place: Place, paces: Paces, booking: asyncio.Lock, acting: Acting, *, pacing: bool
     ) -> None:
         """Couriers that share `booking` hold one turn at a time between them, which leaves the next to others."""
         self.platform = platform
         self._place = place
         self._paces = paces
         self._booking = booking
+        self._acting = acting
         self._pacing = pacing
 
     async def post(self, page: Page, reply_to: str | None = None) -> str:
@@ -74,7 +78,7 @@ class Courier(Generic[Page]):
     async def try_edit(self, message_id: str, page: Page) -> bool:
         """Raises only ShutOut."""
         try:
-            await self.platform.edit(self._place, message_id, page)
+            await self._send(lambda: self.platform.edit(self._place, message_id, page))
         except ShutOut:
             raise
         except PlatformError as error:
@@ -102,12 +106,19 @@ class Courier(Generic[Page]):
             async with self._booking:
                 await self._take_turn(call, deadline)
             try:
-                return await send()
+                return await self._send(send)
             except Unreachable as error:
                 await self._note_failure(error)
                 if next(tries) >= least_tries and time.monotonic() > deadline:
                     raise
             await asyncio.sleep(next(waits))
+
+    async def _send(self, send: Callable[[], Awaitable[T]]) -> T:
+        try:
+            async with self._acting():
+                return await send()
+        except TimeoutError:
+            raise Unreachable("A call was broken off, since this process may have lost its work to another.") from None
 
     async def _take_turn(self, call: Call, deadline: float) -> None:
         while True:

@@ -7,6 +7,7 @@ from collections import deque
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from weakref import WeakValueDictionary
 
 from agent.language import Language, Phrase, language_of
@@ -24,11 +25,12 @@ from bots.core.jobs.backlog import Backlog, job_for
 from bots.core.jobs.limits import not_now
 from bots.core.platform import Press
 from bots.service import metrics
-from storage.database import StorageError
+from storage.database import Disowned, StorageError
 from storage.messages import Arrival, MessageKind, key_of
 from storage.types import Incoming, Known, Person, Place
 
 RECENT = 20  # of a person's messages are looked at, for their language, bursts and refusals
+RECORDING_SECONDS = 1  # a button shows just before its message's id is stored
 REFUSALS_A_MINUTE = 10  # after that a stranger gets silence, or they could keep the bot talking
 
 UNKNOWN_COMMAND = Phrase(
@@ -36,6 +38,9 @@ UNKNOWN_COMMAND = Phrase(
     "没有 `/{name}` 这个命令。/help 可查看所有命令；如果这是提问，请在前面加上 /ask。",
 )
 NOT_ALLOWED = Phrase("You are not on this bot's list. Your id is {id}.", "你不在使用名单中。你的 ID 是 {id}。")
+OLD_BUTTON = Phrase(
+    "That message is no longer stored, so its buttons do nothing.", "这条消息已不再保存，上面的按钮已失效。"
+)
 CANNOT_STORE = Phrase(
     "I cannot reach my database just now, so this is delayed. If no answer comes, please send it again later.",
     "我暂时无法访问数据库，回答会有延迟。如果一直没有收到回答，请稍后重新发送。",
@@ -65,8 +70,9 @@ class Reception:
             # One at a time for each sender too, so that their limits hold and their flood delays only themselves.
             async with self._turn_of(message.place.conversation), self._turn_of(f"from {message.sender.id}"):
                 await self._take(replace(message, text=message.text.strip()))
-        except StorageError:
-            await self._apologise(message)
+        except StorageError as error:
+            if not isinstance(error, Disowned):  # then another process takes it
+                await self._apologise(message)
             raise
 
     async def amend(self, now: Incoming, was: Incoming | None = None) -> None:
@@ -95,8 +101,18 @@ class Reception:
         standing = await standing_of(bot, sender, press.place)
         if standing == Standing.STRANGER and action[1] != "forget":
             return NOT_ALLOWED(language, id=sender.id)
+        if press.message_id and not await self._is_on_record(press):
+            return OLD_BUTTON(language)
         tap = Tap(bot, self._backlog, press, int(action[2]), await audience_of(bot, sender, press.place), language)
         return await ACTIONS[action[1]](tap)
+
+    async def _is_on_record(self, press: Press) -> bool:
+        """A restore gives ids out again, so the number on a button from after the backup may name something else."""
+        has_posted = partial(self._bot.store.messages.has_posted, press.place, press.message_id)
+        if await has_posted():
+            return True
+        await asyncio.sleep(RECORDING_SECONDS)
+        return await has_posted()
 
     async def _arrivals(self, sender: Person) -> list[Arrival]:
         return await self._bot.store.messages.arrivals(sender.id, RECENT)
@@ -176,7 +192,7 @@ class Reception:
     async def _meet_stranger(
         self, message: Incoming, name: str, language: Language, arrivals: Sequence[Arrival]
     ) -> None:
-        if sum(arrival.received_at > time.time() - 60 for arrival in arrivals) >= REFUSALS_A_MINUTE:
+        if sum(abs(time.time() - arrival.received_at) < 60 for arrival in arrivals) >= REFUSALS_A_MINUTE:
             return
         if name in COMMANDS and COMMANDS[name].strangers_too:
             await self._backlog.accept(

@@ -23,6 +23,7 @@ from bots.core.jobs.greeting import Greeter
 from bots.core.jobs.queue import Job, Queue
 from bots.service.line import PassedOn
 from bots.service.logs import working_on
+from storage.database import Disowned
 from storage.messages import MessageKind, StoredMessage
 
 log = logging.getLogger(__name__)
@@ -76,7 +77,7 @@ class Dispatcher:
             try:
                 await run(key)
                 return
-            except PassedOn:
+            except (PassedOn, Disowned):
                 raise
             except Exception:
                 log.warning("Try %d of %d failed.", number, TRIES, exc_info=number == TRIES)
@@ -123,7 +124,7 @@ class Dispatcher:
             log.error("Gave up on a reply that could not be delivered for two days.")
         except PlatformError as error:
             log.warning("The reply cannot be delivered: %s", error)
-        except PassedOn:
+        except (PassedOn, Disowned):
             raise
         except Exception:
             log.exception("Failed.")

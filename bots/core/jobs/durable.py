@@ -1,23 +1,26 @@
-"""Durable jobs on DBOS: one workflow for each job, taken over when its process dies."""
+"""Durable jobs on DBOS: one workflow for each job, taken over when its process dies or freezes."""
 
 import asyncio
 import contextvars
 import logging
-import secrets
+from collections import Counter
 from collections.abc import AsyncIterator, Collection, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import aclosing, asynccontextmanager
+from contextlib import asynccontextmanager
 from functools import partial
+from typing import Any
 
 import sqlalchemy as sa
 from dbos import DBOS, DBOSConfig, SetEnqueueOptions, SetWorkflowID, WorkflowStatus
 
 from bots.core.jobs.queue import Job, Queue
+from bots.core.jobs.roll import Roll
 from bots.core.jobs.sharing import LOOK_SECONDS, Sharing
 from bots.service.line import PassedOn
 from bots.service.upkeep import Tasks, background, every
-from storage.database import Database, libpq_url, patient, tune_sqlite
-from storage.locks import Locks, hear_rings, open_locks, ring
+from storage.database import Database, Disowned, libpq_url, patient, tune_sqlite
+from storage.locks import hear_rings, ring
+from storage.restoring import JOBS_FILE
 
 log = logging.getLogger(__name__)
 
@@ -26,6 +29,7 @@ VERSION = "1"
 REST_FOR_EACH_JOB = 0.001  # seconds
 LONGEST_REST = 0.1
 TAKEOVER_SECONDS = 3
+STRANDED_AFTER = 10  # of those looks; on a busy machine a job takes several to start
 SWEEP_SECONDS = 20
 DRAIN_SECONDS = 15
 MOST_CRASHES = 25  # of processes that were running a job; so many, since a crash counts against the innocent too
@@ -34,28 +38,27 @@ FINISHED = ["SUCCESS", "ERROR", "CANCELLED", CRASHED]
 
 
 class DurableJobs:
-    def __init__(self, database: Database) -> None:
+    def __init__(self, database: Database, roll: Roll) -> None:
         self._database = database
-        self._executor = f"process-{secrets.token_hex(6)}"
+        self._lease, self._locks = roll.lease, roll.locks
         self._queues: dict[str, Queue] = {}
         self._worked: list[str] = []  # the queues whose jobs this process runs
         self._resting: dict[str, bool] = {}  # for each queue that was just woken, whether it is wanted again
         self._running = Tasks()
-        self._in_hand: set[str] = set()  # the ids of those jobs
-        self._missing: set[str] = set()  # processes, at the last look
-        self._stranded: set[str] = set()  # jobs, at the last look
+        self._in_hand: dict[asyncio.Task[Any], str] = {}  # each workflow's job, until DBOS has recorded its end
+        self._idle: Counter[str] = Counter()  # for how many looks a job has been ours and not in hand
         self._sharing: dict[str, Sharing] = {}  # by queue
         self._passed_on = asyncio.Event()
 
         @DBOS.workflow(name="job", max_recovery_attempts=MOST_CRASHES)
-        async def workflow(queue: str, key: str) -> None:
-            await self._run(self._queues[queue], key)
+        async def workflow(queue: str, key: str, partition: str | None = None) -> None:
+            await self._run(Job(queue, key, partition))
 
         self._workflow = workflow
 
     async def enqueue(self, job: Job) -> None:
         with SetWorkflowID(job.id), SetEnqueueOptions(queue_partition_key=job.partition):
-            await DBOS.enqueue_workflow_async(job.queue, self._workflow, job.queue, job.key)
+            await DBOS.enqueue_workflow_async(job.queue, self._workflow, job.queue, job.key, job.partition)
         self._wake(job.queue)
         await ring(self._database, job.queue)
 
@@ -66,23 +69,21 @@ class DurableJobs:
     async def running(self, queues: Sequence[Queue], *, work: bool) -> AsyncIterator[None]:
         """While this is open, jobs can be enqueued, and with `work` they are also run."""
         self._queues = {queue.name: queue for queue in queues}
-        async with aclosing(open_locks(self._database)) as locks:
-            await locks.hold(self._executor)
-            try:
-                await self._launch(work)
-                await self._take_over(locks, at_once=True)
-                await self._sweep()
-                chores = [every(TAKEOVER_SECONDS, lambda: self._take_over(locks)), every(SWEEP_SECONDS, self._sweep)]
-                for queue in queues:
-                    if work and queue.line:
-                        self._sharing[queue.name] = Sharing(queue.line, locks, partial(self._wake, queue.name))
-                        chores += [every(LOOK_SECONDS, self._sharing[queue.name].look), every(0, self._requeue)]
-                if work and not self._database.is_sqlite:
-                    chores.append(hear_rings(self._database, self._wake))
-                async with background(*chores):
-                    yield
-            finally:
-                await self._drain()
+        try:
+            await self._launch(work)
+            await self._take_over()
+            await self._sweep()
+            chores = [every(TAKEOVER_SECONDS, self._take_over), every(SWEEP_SECONDS, self._sweep)]
+            for queue in queues:
+                if work and queue.line:
+                    self._sharing[queue.name] = Sharing(queue.line, self._locks, partial(self._wake, queue.name))
+                    chores += [every(LOOK_SECONDS, self._sharing[queue.name].look), every(0, self._requeue)]
+            if work and not self._database.is_sqlite:
+                chores.append(hear_rings(self._database, self._wake))
+            async with background(*chores, self._end_if_disowned()):
+                yield
+        finally:
+            await self._drain()
 
     def _wake(self, queue: str) -> None:
         """At once, but with a rest in between that grows with the load: each look at a long queue is costly."""
@@ -119,65 +120,79 @@ class DurableJobs:
         config: DBOSConfig = {
             "name": "mullover",
             "application_version": VERSION,
-            "executor_id": self._executor,
+            "executor_id": self._lease.process,
             "log_level": "WARNING",
             "use_listen_notify": False,
             "notification_listener_polling_interval_sec": 0.5,  # unused, but stopping waits for it
             "max_executor_threads": 8,
         }
         if not self._database.is_sqlite:
-            return config | {"system_database_url": libpq_url(self._database.url), "sys_db_pool_size": 5}
+            return config | {
+                "system_database_url": libpq_url(self._database.url),
+                "sys_db_pool_size": 5,
+                "db_engine_kwargs": {"connect_args": dict(self._database.session_options)},
+            }
         # A file of its own, so that DBOS's threads and our queries never wait for each other's locks.
-        url = f"sqlite:///{self._database.file.with_name('jobs.db')}"
+        url = f"sqlite:///{self._database.file.with_name(JOBS_FILE)}"
         engine = sa.create_engine(url, pool_size=1, max_overflow=0, connect_args={"isolation_level": "IMMEDIATE"})
         sa.event.listen(engine, "connect", tune_sqlite)
-        sa.event.listen(engine, "connect", lambda connection, _: connection.execute("PRAGMA foreign_keys=ON"))
+        # What a power cut takes from this file, the sweep gives back, so its commits need not wait for the disk.
+        pragmas = "PRAGMA foreign_keys=ON; PRAGMA synchronous=NORMAL"
+        sa.event.listen(engine, "connect", lambda connection, _: connection.executescript(pragmas))
         return config | {"system_database_url": url, "system_database_engine": engine}
 
-    async def _run(self, queue: Queue, key: str) -> None:
+    async def _run(self, job: Job) -> None:
+        workflow = asyncio.current_task()
+        assert workflow
+        self._in_hand[workflow] = job.id
+        workflow.add_done_callback(self._in_hand.pop)
         # A finished job may free its partition, but DBOS would wait for its next poll.
-        if workflow := asyncio.current_task():
-            workflow.add_done_callback(lambda _: self._wake(queue.name))
-        # The work runs outside DBOS's context, since it has its own checkpoints and needs none of DBOS's.
-        self._in_hand.add(job_id := Job(queue.name, key).id)
+        workflow.add_done_callback(lambda _: self._wake(job.queue))
         try:
-            await self._running.start(_patiently(queue, key), contextvars.Context())
+            # The work runs outside DBOS's context, since it has its own checkpoints and needs none of DBOS's.
+            await self._running.start(self._run_claimed(job), contextvars.Context())
         except PassedOn:
-            if workflow:
-                workflow.add_done_callback(lambda _: self._passed_on.set())
-        finally:
-            self._in_hand.discard(job_id)
+            workflow.add_done_callback(lambda _: self._passed_on.set())
+
+    async def _run_claimed(self, job: Job) -> None:
+        """DBOS may hand a job out twice, as when its record is deleted under it. The claim is what keeps them apart."""
+        patient.set(True)
+        try:
+            async with self._lease.claiming(job.claim):
+                await self._queues[job.queue].run(job.key)
+        except PassedOn:
+            raise
+        except Disowned:
+            pass
+        except Exception:
+            log.exception("Job %s failed, and will be tried again.", job.id)
+
+    async def _end_if_disowned(self) -> None:
+        await self._database.disowned.wait()
+        await self._running.aclose()
 
     async def _requeue(self) -> None:
         await self._passed_on.wait()
         self._passed_on.clear()
         await self._sweep()
 
-    async def _take_over(self, locks: Locks, *, at_once: bool = False) -> None:
-        """Requeue the jobs of every process whose lock is free."""
-        await locks.hold(self._executor)
+    async def _take_over(self) -> None:
+        """Free the claims and requeue the jobs of every process that has no lease."""
         pending = await _list(["PENDING"])
-        await self._clear_stranded({job.workflow_id for job in pending if job.executor_id == self._executor})
-        missing = set()
-        for executor in {job.executor_id for job in pending if job.executor_id} - {self._executor}:
-            if await locks.hold(executor):
-                missing.add(executor)
-                # After a database restart every lock is free for a moment, so a process must be missed twice.
-                if at_once or executor in self._missing:
-                    recovered = await DBOS.recover_workflows_async([executor])
-                    log.info("Took over %d jobs from %s.", len(recovered), executor)
-                await locks.release(executor)
-        self._missing = missing
-        if missing:
+        owners = {job.executor_id for job in pending if job.executor_id} | await self._lease.claimants()
+        living = {peer.process for peer in await self._lease.peers()}  # read last, so that no newcomer is missed
+        for process in owners - living - {self._lease.process}:
+            await self._lease.clear_after(process)
+            log.info("Took over %d jobs from %s.", len(await DBOS.recover_workflows_async([process])), process)
             for name in self._queues:
                 self._wake(name)
+        await self._clear_stranded({job.workflow_id for job in pending if job.executor_id == self._lease.process})
 
     async def _clear_stranded(self, ours: set[str]) -> None:
         """If DBOS fails to record a job's start or end, as on a full disk, it would block its conversation for ever."""
-        idle = ours - self._in_hand
-        stranded, self._stranded = idle & self._stranded, idle
-        if stranded:
-            await _delete(list(stranded))
+        self._idle = Counter({job: self._idle[job] + 1 for job in ours.difference(self._in_hand.values())})
+        if stranded := [job for job, looks in self._idle.items() if looks > STRANDED_AFTER]:
+            await _delete(stranded)
             await self._sweep()
 
     async def _sweep(self) -> None:
@@ -196,7 +211,7 @@ class DurableJobs:
     async def _drain(self) -> None:
         """Let running jobs finish for a while. The rest stay pending, for the next process to take over."""
         loop = asyncio.get_running_loop()
-        seconds = DRAIN_SECONDS if self._running else 0
+        seconds = DRAIN_SECONDS if self._running and not self._database.disowned.is_set() else 0
         self._worked = []
         for queue in self._queues.values():
             if queue.line:
@@ -207,16 +222,6 @@ class DurableJobs:
         )
         loop.set_default_executor(pool)  # DBOS put its own there, and has just shut it down
         await self._running.aclose()
-
-
-async def _patiently(queue: Queue, key: str) -> None:
-    patient.set(True)
-    try:
-        await queue.run(key)
-    except PassedOn:
-        raise
-    except Exception:
-        log.exception("Job %s:%s failed, and will be tried again.", queue.name, key)
 
 
 async def _list(statuses: list[str]) -> list[WorkflowStatus]:

@@ -31,7 +31,8 @@ async def _too_fast(bot: Bot, person: str, language: Language) -> str | None:
         return None
     latest = await bot.store.messages.arrivals(person, limit, MessageKind.QUESTION)
     wait = latest[-1].received_at + 60 - time.time() if len(latest) == limit else 0
-    return TOO_FAST(language, limit=limit, seconds=math.ceil(wait)) if wait > 0 else None
+    # A longer wait means that the clock has stepped back.
+    return TOO_FAST(language, limit=limit, seconds=math.ceil(wait)) if 0 < wait <= 60 else None
 
 
 async def _too_busy(bot: Bot, person: str, language: Language) -> str | None:

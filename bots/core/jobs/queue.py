@@ -17,6 +17,11 @@ class Job:
     def id(self) -> str:
         return f"{self.queue}:{self.key}"
 
+    @property
+    def claim(self) -> str:
+        """Jobs with the same claim never run together, in one process or in two."""
+        return f"{self.queue}:{self.partition or self.key}"
+
 
 @dataclass(frozen=True, slots=True)
 class Queue:

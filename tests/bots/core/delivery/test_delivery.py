@@ -187,7 +187,7 @@ async def test_a_file_that_cannot_be_fetched_does_not_hold_up_its_conversation(w
 
 
 async def test_a_job_whose_end_could_not_be_recorded_does_not_block_its_conversation(world, monkeypatch):
-    monkeypatch.setattr(durable, "TAKEOVER_SECONDS", 0.2)
+    monkeypatch.setattr(durable, "TAKEOVER_SECONDS", 0.1)
     async with world.serving():
         with closing(sqlite3.connect(world.folder / "data" / "jobs.db")) as jobs:
             jobs.execute(
