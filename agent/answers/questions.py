@@ -26,7 +26,6 @@ _COMPARATIVE = re.compile(
     rf"(?<![多大])(?P<chinese>[{_CHINESE}])(?=[的于一值是呢了谁\d\W]|$)"
 )
 _PERCENTAGE = re.compile(r"(?<!\d)(?<!\d )(?:\bper ?cent|%)|百分之(?:几|多少)|百分[比率数点]", re.IGNORECASE)
-_WHICH = re.compile(r"\b(?:which|who) (?:is|are|one|has|comes|of)\b|谁|哪[个一种]", re.IGNORECASE)
 _YES_OR_NO = re.compile(r"(?:is|are) (.+?)\??|(.+?)(?:是不是|是否[是为]?)(.+?)\??|(.+?)是(.+?)吗\??")
 _CLAIM = re.compile(r"(.+?)(?: (?:is|are)(n't| not)? |(不)?是)(.+)")
 
@@ -40,10 +39,6 @@ def senses_in(text: str) -> set[str]:
 
 def asks_for_percentage(question: str) -> bool:
     return bool(_PERCENTAGE.search(question))
-
-
-def asks_which(question: str) -> bool:
-    return bool(_WHICH.search(question))
 
 
 def numbers_in(text: str) -> set[Fraction]:

@@ -89,7 +89,9 @@ def _is_sure(text: str, working: Side, result: Side) -> bool:
     """Whether the sum can mean nothing but what its signs say."""
     if not (working.whole and result.whole) or _QUALIFIED.match(text, result.end):
         return False
-    if any(figure.spelled for figure in working.figures) or (working.is_figure and result.link == "is"):
+    if any(each.spelled or _may_be_algebra(text, each) for each in (*working.figures, *result.figures)):
+        return False
+    if working.is_figure and (result.link == "is" or result.figures[0].unit not in ("", "%")):  # 2/5 = 12 hectares
         return False
     if working.formula == "({}) - ({})" and " " not in text[working.start : working.end]:  # a range
         return False
@@ -98,6 +100,11 @@ def _is_sure(text: str, working: Side, result: Side) -> bool:
         return False
     units = (units | {result.figures[0].unit}) - SHARES - {""}
     return len(units) < 2 or (len(units & CURRENCIES) < 2 and all(size_of(unit) == 1 for unit in units))
+
+
+def _may_be_algebra(text: str, figure: Figure) -> bool:
+    """2L is two litres, or twice L."""
+    return bool(re.fullmatch(r"-?\d+[A-Za-z]", text[figure.start : figure.end]))
 
 
 def _best(working: Side, result: Figure, *, rough: bool) -> _Trial | None:

@@ -106,6 +106,8 @@ def _spelled(mark: re.Match[str], groups: list[str]) -> str:
     if mark["raised"]:
         return "^" + unicodedata.normalize("NFKC", mark[0]).replace("−", "-").strip("^{}")
     if command := mark["command"]:
+        if mark.string.startswith("\\sqrt[", mark.start()):  # another root than the square
+            return HIDDEN
         if mark["opens"] and command.endswith("frac"):
             groups.append(_OVER)
             return OPEN * 2

@@ -112,7 +112,11 @@ def _side(text: str, tokens: list[Token], link: str, *, at_start: bool) -> Side 
     own, beside = inward[:size] if at_start else inward[:size][::-1], inward[size:]
     if not own or size == _MOST_TOKENS or (beside and beside[0].kind == "unknown"):
         return None
-    if not (formula := _formula(text, own)) or (beside and not at_start and text[own[0].start] in "-–+"):
+    if at_start:
+        is_cut = beside and beside[0].kind == "(" and beside[0].start == own[-1].end  # 2(1 + r)
+    else:
+        is_cut = beside and (own[0].kind in _OPERATORS or text[own[0].start] in "-–+")  # Revenue - 5
+    if is_cut or not (formula := _formula(text, own)):
         return None
     whole = all(token.kind in ("word", "(", ")") for token in (beside[:2] if at_start else beside))
     figures = tuple(token.figure for token in own if token.figure)
