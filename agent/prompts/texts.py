@@ -83,6 +83,9 @@ print("a 的个数:", word.count("a"))""",
     "Which is less, 3/8 or 0.4?": """\
 values = {"3/8": 3 / 8, "0.4": 0.4}
 print("less:", min(values, key=values.get))""",
+    "7/4 和 1.8 哪个多": """\
+values = {"7/4": 7 / 4, "1.8": 1.8}
+print("较多的是:", max(values, key=values.get))""",
     "A call starts at 16:00 on 2 May 2026 in Paris. What time is that in Tokyo?": """\
 from datetime import datetime
 from zoneinfo import ZoneInfo
@@ -105,11 +108,11 @@ PROGRAM_ON_TABLES_OPENING = "```python\nimport pandas as pd\n"
 PROGRAM_CHOICE = "Compute which option is right, and print its letter."
 PROGRAM_FILES = "Each attachment is a file in the program's folder, under its name."
 REPAIR = "This program failed:\n```python\n{program}\n```\n{error}\nWrite it again so that it runs."
-PRINTED = """\
-Python has worked this out, and printed:
-{output}
-
-I cannot see that. Tell me these results in a sentence or two, without code and without working them out again."""
+PRINTED = Phrase(
+    "Python has worked this out, and printed:\n{output}\n\n"
+    "I cannot see that. Tell me these results in a sentence or two, without code and without working them out again.",
+    "Python 已经算出了结果：\n{output}\n\n我看不到这些输出。请用一两句话照实告诉我这些结果，不要写代码，也不要重新计算。",
+)
 # Told the error too, a small model writes more code and makes up its output.
 NOT_ANALYSED = "You have the file, but your program failed on it. Say so, and give no figure that you cannot see."
 SENT_ALONG = "(Attached to your reply: {names})"

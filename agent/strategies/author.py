@@ -39,7 +39,7 @@ class Author(Solver):
         if self.takes_tools:
             self.messages = await converse(self, asked)
         elif instead:  # it has no way to compute again, so it writes from this program as it did from its own
-            printed = texts.PRINTED.format(output="\n".join(map(str, instead)))
+            printed = texts.PRINTED(self.question.language, output="\n".join(map(str, instead)))
             await self._say(layout.drafting(self.question, self.sources, printed, tools=False))
         else:
             await self._say(asked)
@@ -61,7 +61,7 @@ class Author(Solver):
             self.work.excuse(error)
             program = None
         if program:
-            return texts.PRINTED.format(output=program.output)
+            return texts.PRINTED(self.question.language, output=program.output)
         return texts.NOT_ANALYSED if fenced.has_tables(question) else ""
 
     async def _say(self, messages: tuple[Message, ...], *, shown: bool = False) -> None:

@@ -29,8 +29,8 @@ from agent.types import Verdict
 
 _TWO_MINDS = Phrase("two checks disagreed about it", "两次核对意见不一")
 _CHECKER_ERRED = Phrase(
-    "A program written apart got {results}, but a second look found it mistaken. {why}",
-    "独立编写的程序得出 {results}，但再次审视后认为该程序有误。{why}",
+    "A program written apart got {results}, but a further check went against it. {why}",
+    "独立编写的程序得出 {results}，但进一步核对不支持这个结果。{why}",
 )
 
 
@@ -42,11 +42,18 @@ class Ruling(BaseModel):
 
 async def settle(case: Case, work: Work) -> Case:
     doubts = [each for each in case.wrong if each.check.about not in ("code", "test", "file")]
+    if not work.tools.settles:  # its word alone makes nothing wrong
+        case = dismissing(case, [each for each in doubts if not each.is_proven])
+    if case.matches is False and await _agree(_authors_results(case), case.evidence.results, case, work):
+        return _overruled(case, "")  # two programs agree, and only the prose says otherwise
+    if not work.tools.settles:
+        return await _by_a_witness(case, work) if case.matches is False else case
     if not doubts and case.matches is not False:
         return case
-    if case.matches is False and await _is_miscopied(case, work):
-        return _overruled(case, "")
-    ruling = await (_by_a_second_look(case, doubts, work) if work.tools.settles else _by_a_witness(case, doubts, work))
+    return _following(await _by_a_second_look(case, doubts, work), case, doubts)
+
+
+def _following(ruling: Ruling | None, case: Case, doubts: list[Finding]) -> Case:
     if ruling is None:  # a doubt that cites nothing is then one model's word
         ruling = Ruling(wrong=[number for number, each in enumerate(doubts, 1) if each.is_proven or not each.is_step])
 
@@ -65,7 +72,7 @@ async def settle(case: Case, work: Work) -> Case:
         case "same":
             return case.on(agreement=(2, 2))
         case "checker":
-            return replace(case, remark=_CHECKER_ERRED(work.language, results=computed, why=why).strip()).on(
+            return replace(case, remark=_CHECKER_ERRED(case.question.language, results=computed, why=why).strip()).on(
                 differs=True
             )
         case "question":
@@ -101,13 +108,14 @@ def _overruled(case: Case, why: str) -> Case:
     return replace(case, overruled_by=Attempt(f"{why}\n{shown}".strip(), values_of(case.evidence.results)))
 
 
-async def _is_miscopied(case: Case, work: Work) -> bool:
-    """Whether the author's own program ended with what the checker's got, so that only the prose says otherwise."""
-    if not case.evidence.programs:
-        return False
-    last = case.evidence.programs[-1]
-    own = (last.results or printed_results(last.output))[-len(case.evidence.results) :]
-    return bool(own) and await agrees(values_of(own), case.evidence.results, case.question, work.tools.comparer)
+def _authors_results(case: Case) -> tuple[Result, ...]:
+    return next((each.results or printed_results(each.output) for each in case.evidence.programs[-1:]), ())
+
+
+async def _agree(first: tuple[Result, ...], second: tuple[Result, ...], case: Case, work: Work) -> bool:
+    """Whether two programs ended alike. They may differ in what they gave on the way."""
+    count = min(len(first), len(second))
+    return bool(count) and await agrees(values_of(first[-count:]), second[-count:], case.question, work.tools.comparer)
 
 
 async def _by_a_second_look(case: Case, doubts: list[Finding], work: Work) -> Ruling | None:
@@ -135,15 +143,14 @@ def _bearing_on(doubts: list[Finding], case: Case, room: int) -> list[Line]:
     return sorted(kept, key=lambda line: line.number)
 
 
-async def _by_a_witness(case: Case, doubts: list[Finding], work: Work) -> Ruling:
-    """For a model that cannot judge: only what code has proved stays wrong, and a further program takes a side."""
-    ruling = Ruling(wrong=[number for number, each in enumerate(doubts, 1) if each.is_proven])
-    if case.matches is not False:
-        return ruling
-    with closing(Checker(case.question, work, case.evidence.sources)) as witness:
-        program = (await witness.solved()).program
-    if program and await agrees(values_of(program.results), case.evidence.results, case.question, work.tools.comparer):
-        ruling.answer = "reply"
-    elif program and await agrees(str(case.stated), program.results, case.question, work.tools.comparer):
-        ruling.answer = "checker"
-    return ruling
+async def _by_a_witness(case: Case, work: Work) -> Case:
+    """For a model that cannot judge, a further program takes a side."""
+    with closing(Checker(case.question, work, case.evidence.sources)) as checker:
+        witness = (await checker.solved()).program
+    if witness and await _agree(witness.results, case.evidence.results, case, work):
+        return _overruled(case, "")
+    if witness and await agrees(str(case.stated), witness.results, case.question, work.tools.comparer):
+        return _following(Ruling(answer="checker"), case, [])
+    if witness and await _agree(witness.results, _authors_results(case), case, work):
+        return _overruled(replace(case, evidence=replace(case.evidence, check=witness)), "")
+    return _following(Ruling(answer="unsure"), case, [])
