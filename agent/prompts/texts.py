@@ -113,6 +113,7 @@ PRINTED = Phrase(
     "I cannot see that. Tell me these results in a sentence or two, without code and without working them out again.",
     "Python 已经算出了结果：\n{output}\n\n我看不到这些输出。请用一两句话照实告诉我这些结果，不要写代码，也不要重新计算。",
 )
+PRINTED_CLOSING = Phrase('Then end with "{line}" and the result alone.', "最后一行写“{line}”和这个结果。")
 # Told the error too, a small model writes more code and makes up its output.
 NOT_ANALYSED = "You have the file, but your program failed on it. Say so, and give no figure that you cannot see."
 SENT_ALONG = "(Attached to your reply: {names})"

@@ -2,12 +2,14 @@
 
 from dataclasses import dataclass
 
+from agent.checks.evidence import Program
 from agent.checks.figures import has_figures
 from agent.errors import Fault, ModelError
 from agent.models.protocol import Message, Request
 from agent.prompts import layout, texts
 from agent.steps import StepKind
 from agent.strategies import fenced
+from agent.strategies.attempts import SAMPLING_TEMPERATURE
 from agent.strategies.loop import converse
 from agent.strategies.solver import Solver
 from agent.tools.results import Result
@@ -39,8 +41,13 @@ class Author(Solver):
         if self.takes_tools:
             self.messages = await converse(self, asked)
         elif instead:  # it has no way to compute again, so it writes from this program as it did from its own
-            printed = texts.PRINTED(self.question.language, output="\n".join(map(str, instead)))
-            await self._say(layout.drafting(self.question, self.sources, printed, tools=False))
+            messages = layout.drafting(
+                self.question,
+                self.sources,
+                self._printed(Program("", "\n".join(map(str, instead)), instead)),
+                tools=False,
+            )
+            await self._say(messages, SAMPLING_TEMPERATURE)  # or it would make the same slip again
         else:
             await self._say(asked)
         self.work.note(StepKind.MEND, self.messages[-1].text)
@@ -61,14 +68,20 @@ class Author(Solver):
             self.work.excuse(error)
             program = None
         if program:
-            return texts.PRINTED(self.question.language, output=program.output)
+            return self._printed(program)
         return texts.NOT_ANALYSED if fenced.has_tables(question) else ""
 
-    async def _say(self, messages: tuple[Message, ...], *, shown: bool = False) -> None:
+    def _printed(self, program: Program) -> str:
+        """One result is a short answer."""
+        told = texts.PRINTED(self.question.language, output=program.output)
+        closing = texts.PRINTED_CLOSING(self.question.language, line=layout.closing_line(self.question))
+        return f"{told} {closing}" if len(program.results) == 1 else told
+
+    async def _say(self, messages: tuple[Message, ...], temperature: float = 0, *, shown: bool = False) -> None:
         if shown:
             self.work.begin(StepKind.ATTEMPT)
         on_text = self._show if shown and not self.question.graded else None
-        completion = await self.work.complete(self.model, Request(messages, temperature=0, on_text=on_text))
+        completion = await self.work.complete(self.model, Request(messages, temperature, on_text=on_text))
         self.messages = (*messages, completion.as_message())
 
     def _show(self, text: str) -> None:

@@ -98,17 +98,21 @@ def _faults(case: Case) -> list[Finding]:
         return case.wrong
     language, results = case.question.language, "; ".join(map(str, case.evidence.results))
     evidence = COMPUTES(language, results=results) if results else _OUTVOTED(language, answer=case.overruled_by.answer)
-    answer = Finding(Check(str(case.stated), Verdict.WRONG, evidence, "answer"), case.sentences[-1])
+    answer = Finding(Check(case.stated or plain(case.reply), Verdict.WRONG, evidence, "answer"))
     return [answer, *(each for each in case.wrong if each not in case.on_its_answer)]
 
 
 def _corrections(case: Case) -> tuple[tuple[str, str], ...]:
     if not (draft := case.draft):
         return ()
-    found = list(changes(draft.wrong, draft.sentences, case.sentences, case.question.language))
+    found = list(changes(draft.wrong or _unconfirmed(draft), draft.sentences, case.sentences, case.question.language))
     if draft.overruled_by and draft.stated:  # all that led to the old answer has changed with it
         return ((draft.stated, case.stated or str(draft.overruled_by.answer)),)
     return tuple(dict.fromkeys(found))
+
+
+def _unconfirmed(case: Case) -> list[Finding]:
+    return [finding for finding in case.findings if finding.verdict is Verdict.UNCONFIRMED]
 
 
 def _note_claims(case: Case, checks: Sequence[Check], work: Work) -> None:

@@ -69,7 +69,7 @@ async def _is_better(revision: Case, draft: Case, work: Work) -> bool:
     if draft.stated and draft.evidence.check and not revision.stated:
         return False
     if draft.overruled_by and draft.evidence.check:
-        return bool(revision.matches)
+        return bool(revision.matches or (not revision.stated and revision.grounds.computed))
     if draft.overruled_by:
         return await work.same(revision.stated or "", str(draft.overruled_by.answer), draft.question)
     if draft.matches and not revision.matches:

@@ -8,9 +8,10 @@ from typing import Literal
 from pydantic import BaseModel
 
 from agent.checks.evidence import Line
+from agent.checks.figures import figures_claimed, figures_of, holds
 from agent.checks.findings import Finding
 from agent.checks.reading import parsed
-from agent.checks.stated import agrees
+from agent.checks.stated import agrees, is_numeric
 from agent.checks.sums import false_sums
 from agent.language import Phrase
 from agent.markdown import literal
@@ -44,7 +45,8 @@ async def settle(case: Case, work: Work) -> Case:
     doubts = [each for each in case.wrong if each.check.about not in ("code", "test", "file")]
     if not work.tools.settles:  # its word alone makes nothing wrong
         case = dismissing(case, [each for each in doubts if not each.is_proven])
-    if case.matches is False and await _agree(_authors_results(case), case.evidence.results, case, work):
+    is_miscopied = case.matches is False or (not work.tools.settles and _leaves_out_a_result(case))
+    if is_miscopied and await _agree(_authors_results(case), case.evidence.results, case, work):
         return _overruled(case, "")  # two programs agree, and only the prose says otherwise
     if not work.tools.settles:
         return await _by_a_witness(case, work) if case.matches is False else case
@@ -106,6 +108,12 @@ def _overruled(case: Case, why: str) -> Case:
     results = "\n".join(map(str, case.evidence.results))
     shown = texts.COMPUTED_APART.format(program=case.evidence.check.code, results=results)
     return replace(case, overruled_by=Attempt(f"{why}\n{shown}".strip(), values_of(case.evidence.results)))
+
+
+def _leaves_out_a_result(case: Case) -> bool:
+    shown = figures_claimed(case.reply)
+    computed = (figure for result in case.evidence.results if is_numeric(result) for figure in figures_of(result))
+    return not case.stated and not all(any(holds(each, figure) for figure in shown) for each in computed)
 
 
 def _authors_results(case: Case) -> tuple[Result, ...]:
