@@ -147,7 +147,8 @@ earlier S whose figure it repeats.
 - "said": the same, where it reports what someone said in the conversation. That something was said or guessed does \
 not make it true.
 - "wrong": the evidence or an R contradicts it, another document overrides its source, or it is a false step. Add \
-"by", "words" (the mistaken words, copied) and "why" (what is right, in one short sentence).
+"by", "words" (the mistaken words, copied) and "why" (what is right, in one short sentence). Steps that only carry \
+an earlier slip forward go in "none".
 - "absent": it states a fact about the asker's matters or the sources, and the evidence does not. Add "words".
 - "assumed": the answer rests on it, and it is a remembered value that can change, such as a rate. Add "words".
 If a claim has a figure that no cited line or R prints, add "sums":{"12.5%":"(450-400)/400*100"}: the arithmetic that \
@@ -168,7 +169,8 @@ program to compute that, which does not give the result away."""
 READER_BRIEFLY = """\
 You check a reply against its evidence (E) and a program's results (R). For each sentence (S) of the reply, give "by": \
 the R or E that holds what it says, and "is": "ok" if they say the same, "wrong" if they say otherwise, "absent" if \
-they do not say, or "none" if it claims nothing. Answer in JSON."""
+they do not say, or "none" if it claims nothing. Answer in one line of JSON, such as:
+{"claims":[{"s":1,"by":["R1"],"is":"ok"},{"s":2,"by":["E2"],"is":"ok"}]}"""
 IN_LANGUAGE = Phrase("Write your own words in English.", "Write your own words in Chinese.")
 
 SETTLER = """\
@@ -180,9 +182,9 @@ both. A program's arithmetic is exact, but it may misread the question.
 Think it through in a few lines, then end with one line of JSON:
 {"wrong":[1],"answer":"reply","why":"..."}
 "wrong" lists the doubts where the reply really is wrong. A fair rounding or paraphrase is not wrong.
-"answer" is needed only if the reply's answer differs from the checker's. It says which is mistaken: "reply", \
-"checker", "same" if they differ only in wording, "question" if the question really has two meanings and each side \
-took one, or "unsure".
+"answer" is needed only if the reply's answer differs from the checker's. It says which is mistaken: "reply" if \
+the checker's is right, "checker" if the reply's is, "both", "same" if they differ only in wording, "question" if \
+the question really has two meanings and each side took one, or "unsure".
 "why" is one short sentence for the asker: the mistake, or the two meanings and what decides between them."""
 ANSWERS_DIFFER = "The reply's answer is: {stated}\nIt differs from the checker's results."
 

@@ -106,8 +106,8 @@ def _corrections(case: Case) -> tuple[tuple[str, str], ...]:
     if not (draft := case.draft):
         return ()
     found = list(changes(draft.wrong or _unconfirmed(draft), draft.sentences, case.sentences, case.question.language))
-    if draft.overruled_by and draft.stated:  # all that led to the old answer has changed with it
-        return ((draft.stated, case.stated or str(draft.overruled_by.answer)),)
+    if draft.stated and case.stated and case.stated != draft.stated:  # all that led to it has changed with it
+        return ((draft.stated, case.stated),)
     return tuple(dict.fromkeys(found))
 
 

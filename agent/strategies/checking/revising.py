@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from agent.checks.findings import Finding
 from agent.errors import ModelError
 from agent.prompts import texts
 from agent.strategies.author import Author
@@ -28,17 +29,10 @@ async def revise(draft: Case, author: Author, work: Work) -> Case:
 
     own = await evidence_of(author)
     sources = tuple(dict.fromkeys((*own.sources, *draft.evidence.sources)))
-    revision = await examine_again(
-        Case.open(text, replace(own, sources=sources, check=draft.evidence.check)), draft, work
-    )
-    revision = dismissing(
-        revision,
-        [
-            each
-            for each in revision.wrong
-            if _was_let_stand(each.sentence, draft) or not (work.tools.settles or each.is_proven)
-        ],
-    )
+    is_set_aside = draft.matches is False and not (draft.overruled_by or draft.two_meanings)
+    evidence = replace(own, sources=sources, check=None if is_set_aside else draft.evidence.check)
+    revision = await examine_again(Case.open(text, evidence), draft, work)
+    revision = dismissing(revision, [each for each in revision.wrong if _is_let_stand(each, draft, work)])
     if not await _is_better(revision, draft, work):
         return unrevised
     return _carrying_over(replace(revision, draft=draft), draft)
@@ -56,13 +50,12 @@ def _findings(draft: Case) -> str:
     return "\n".join(lines)
 
 
-def _was_let_stand(sentence: str, draft: Case) -> bool:
-    """What has been settled once is not raised again."""
-    return (
-        sentence in draft.sentences
-        and all(sentence != each.sentence for each in draft.wrong)
-        and not draft.overruled_by
-    )
+def _is_let_stand(doubt: Finding, draft: Case, work: Work) -> bool:
+    """What has been settled once is not raised again, and a model that cannot judge makes nothing wrong."""
+    if not (work.tools.settles or doubt.is_proven) or (draft.two_meanings and doubt.by_result):
+        return True
+    was_doubted = draft.overruled_by or any(doubt.sentence == each.sentence for each in draft.wrong)
+    return doubt.sentence in draft.sentences and not was_doubted
 
 
 async def _is_better(revision: Case, draft: Case, work: Work) -> bool:
@@ -85,15 +78,7 @@ def _carrying_over(revision: Case, draft: Case) -> Case:
         revision = revision.on(code_passed=False)
     if draft.overruled_by:
         return revision if draft.evidence.check else revision.on(agreement=draft.grounds.agreement)
-    if draft.matches is False:
-        kept = tuple(each for each in revision.findings if each.verdict.confirmed or not each.by_result)
-        revision = replace(
-            revision, findings=kept, remark=draft.remark, rivals=draft.rivals, two_meanings=draft.two_meanings
-        )
-        return revision.on(
-            computed=False,
-            differs=draft.grounds.differs,
-            disputed=draft.grounds.disputed,
-            agreement=draft.grounds.agreement,
-        )
-    return revision
+    if draft.matches is not False:
+        return revision
+    revision = replace(revision, remark=draft.remark, rivals=draft.rivals, two_meanings=draft.two_meanings)
+    return replace(revision, grounds=replace(draft.grounds, read=revision.grounds.read))

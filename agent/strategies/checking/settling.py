@@ -3,6 +3,7 @@
 import asyncio
 from contextlib import closing
 from dataclasses import replace
+from itertools import filterfalse
 from typing import Literal
 
 from pydantic import BaseModel
@@ -26,7 +27,7 @@ from agent.strategies.checking.reader import room_for
 from agent.strategies.work import Work
 from agent.tokens import tokens_in
 from agent.tools.results import Result, printed_results
-from agent.types import Verdict
+from agent.types import Check, Verdict
 
 _TWO_MINDS = Phrase("two checks disagreed about it", "两次核对意见不一")
 _CHECKER_ERRED = Phrase(
@@ -37,7 +38,7 @@ _CHECKER_ERRED = Phrase(
 
 class Ruling(BaseModel):
     wrong: list[int] = []  # the doubts that it upholds
-    answer: Literal["reply", "checker", "same", "question", "unsure"] | None = None  # which is mistaken
+    answer: Literal["reply", "checker", "both", "same", "question", "unsure"] | None = None  # which is mistaken
     why: str = ""
 
 
@@ -66,17 +67,19 @@ def _following(ruling: Ruling | None, case: Case, doubts: list[Finding]) -> Case
     if ruling.answer == "reply":
         return _overruled(dismissing(case, dismissed), why)
 
-    case = dismissing(
-        replace(case, findings=tuple(each for each in case.findings if not _hangs_on_results(each))), dismissed
-    )
-    computed = values_of(case.evidence.results)
+    computed, language = values_of(case.evidence.results), case.question.language
+    erred = _CHECKER_ERRED(language, results=computed, why=why).strip()
+    if ruling.answer == "both":
+        answer = Finding(Check(str(case.stated), Verdict.WRONG, why or erred, "answer"), case.sentences[-1])
+        rest = (each for each in dismissing(case, dismissed).findings if each not in case.on_its_answer)
+        return replace(case, findings=(answer, *rest), remark=erred).on(differs=True)
+
+    case = dismissing(replace(case, findings=tuple(filterfalse(_hangs_on_results, case.findings))), dismissed)
     match ruling.answer:
         case "same":
             return case.on(agreement=(2, 2))
         case "checker":
-            return replace(case, remark=_CHECKER_ERRED(case.question.language, results=computed, why=why).strip()).on(
-                differs=True
-            )
+            return replace(case, remark=erred).on(differs=True)
         case "question":
             return replace(case, two_meanings=why or computed, rivals=(computed,)).on(differs=True)
         case _:

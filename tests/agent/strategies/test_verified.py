@@ -114,6 +114,15 @@ async def test_what_stays_unsettled_shows_both_values(desk, ruling):
     assert (answer.status, answer.rivals) == (Status.DISPUTED, ("1198.5 USD",))
 
 
+async def test_where_both_are_mistaken_neither_answer_goes_out_and_the_new_one_gets_no_tick(desk):
+    revise = [python(f"print({GROSS})"), RIGHT]
+    ruling = rules("both", why="Neither added the VAT rightly.")
+    desk.script(first=SLIPPED, checker=hands_back("3 * 399.5"), reader=agreeing, settler=ruling, revise=revise)
+    answer = await desk.ask(CHAIRS)
+    assert (answer.text, answer.status) == ("They cost **$1,438.20** in all.", Status.UNCHECKED)
+    assert answer.corrections == (("$1,483.20", "$1,438.20"),)
+
+
 async def test_two_meanings_are_both_given_with_what_decides(desk):
     both = "**$1,438.20** if the price is net, and $1,198.50 if it is gross.\nThe final answer is $1,438.20"
     why = "It depends on whether $399.50 is net."
