@@ -105,7 +105,7 @@ def has_file(number):
 def reply_to(body):
     number = int(re.findall(r"Question (\d+): what", model.prompt_of(body))[-1])
     if model.is_check(body):
-        return f"```python\nsum_ = {number} + 5000\nassert sum_ - 5000 == {number}\nprint('sum:', sum_)\n```"
+        return model.checking(body, f"{number} + 5000")
     if model.offered(body) and not model.results_of(body) and (has_file(number) or number % 4 == 1):
         code = f"print({number} + 5000)"
         if has_file(number):

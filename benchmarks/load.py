@@ -17,7 +17,7 @@ from PIL import Image
 
 from tests.fakes.files import pdf
 from tests.fakes.loopback import eventually
-from tests.fakes.model import Call, is_check, offered, prompt_of, results_of
+from tests.fakes.model import Call, checking, is_check, offered, prompt_of, results_of
 from tests.harness import World, get, is_placeholder, peak_megabytes
 
 SECONDS = 10  # for which the bystander keeps asking
@@ -26,7 +26,7 @@ BYSTANDERS = range(1000, 1200)
 
 def model(body):
     if is_check(body):
-        return "```python\nseats, price = 14, 45\nprint('cost:', seats * price, 'USD')\n```"
+        return checking(body, "14 * 45")
     if "Loop" in (prompt := prompt_of(body)) and offered(body) and not results_of(body):
         return Call("python", {"code": "while True: pass"})
     if "Ramble" in prompt:

@@ -59,6 +59,7 @@ class Engine:
             await self.sandbox.prove()
         first, *others = await self.models.open_members(model, fallback=fallback)
         checker = self._settings.mullover_checker
+        checking = await self.models.described(checker or model)
         return Toolkit(
             model=first,
             panel=tuple(others),
@@ -68,6 +69,8 @@ class Engine:
             search=self.search if search else None,
             budget=self.budget(model),
             files=self.files,
+            window=checking.window,
+            settles=checking.settles,
         )
 
     @cached_property
