@@ -20,11 +20,12 @@ def main() -> None:
 
     from agent.errors import MulloverError
     from bots.cli import app
-    from bots.terminal.screen import visible
 
     try:
         app(prog_name="mullover")
     except MulloverError as error:
+        from bots.terminal.screen import visible
+
         sys.exit(visible(str(error)))
     finally:
         gc.freeze()  # or the interpreter collects everything once more on its way out

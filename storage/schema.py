@@ -1,6 +1,7 @@
 """What the tables share. Each table is defined beside its queries, and changed only by a migration."""
 
 import json
+from functools import cached_property
 from typing import Any
 
 import sqlalchemy as sa
@@ -21,7 +22,11 @@ class Json(sa.TypeDecorator[Any]):
     def __init__(self, shape: Any) -> None:
         super().__init__()
         self.shape = shape
-        self._adapter: TypeAdapter[Any] = TypeAdapter(shape)
+
+    @cached_property
+    def _adapter(self) -> TypeAdapter[Any]:
+        """Slow to build, and most commands use few of them."""
+        return TypeAdapter(self.shape)
 
     def process_bind_param(self, value: Any, dialect: sa.Dialect) -> str | None:
         if value is None:

@@ -1,15 +1,12 @@
 """`ask`."""
 
-import asyncio
 import sys
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from agent.strategies import STRATEGIES
-from bots.settings import load_settings
-from bots.wiring import open_engine
+from bots.cli.running import with_engine
 
 app = typer.Typer()
 
@@ -17,7 +14,7 @@ app = typer.Typer()
 @app.command()
 def ask(
     question: Annotated[list[str], typer.Argument(metavar="QUESTION", help="The question, or - for standard input.")],
-    strategy: Annotated[str | None, typer.Option(help=f"One of {', '.join(STRATEGIES)}.")] = None,
+    strategy: Annotated[str | None, typer.Option(help="One of direct, cot, reflect, vote, verified.")] = None,
     model: Annotated[str | None, typer.Option(help="A name from models.toml, a model id, or a panel: A+B.")] = None,
     file: Annotated[
         list[Path] | None,
@@ -31,12 +28,16 @@ def ask(
     """Answer one question, showing each step."""
     from bots.terminal.ask import print_answer
 
-    settings = load_settings()
     text = sys.stdin.read() if question == ["-"] else " ".join(question)
-
-    async def run() -> None:
-        async with open_engine(settings) as engine:
-            chosen = strategy or settings.mullover_strategy
-            await print_answer(settings, engine, text, chosen, model, paths=file or (), out=out, as_json=as_json)
-
-    asyncio.run(run())
+    with_engine(
+        lambda settings, engine: print_answer(
+            settings,
+            engine,
+            text,
+            strategy or settings.mullover_strategy,
+            model,
+            paths=file or (),
+            out=out,
+            as_json=as_json,
+        )
+    )

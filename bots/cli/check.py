@@ -1,13 +1,15 @@
 """`check`."""
 
-import asyncio
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from bots.settings import load_settings
-from bots.wiring import open_engine
+from bots.cli.running import with_engine
+
+if TYPE_CHECKING:
+    from bots.service.engine import Engine
+    from bots.settings import Settings
 
 app = typer.Typer()
 
@@ -26,13 +28,10 @@ def check(
     """Check the figures, quotes and Python in anyone's text. It exits with 0 whatever the verdicts."""
     from bots.terminal.check import print_verdicts, text_of
 
-    settings = load_settings()
-
-    async def run() -> None:
+    async def run(settings: "Settings", engine: "Engine") -> None:
         text = await text_of(reply)
-        async with open_engine(settings) as engine:
-            await print_verdicts(
-                settings, engine, text, question, model, paths=file or (), code_only=code_only, as_json=as_json
-            )
+        await print_verdicts(
+            settings, engine, text, question, model, paths=file or (), code_only=code_only, as_json=as_json
+        )
 
-    asyncio.run(run())
+    with_engine(run)

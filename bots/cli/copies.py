@@ -7,8 +7,6 @@ from typing import Annotated
 import typer
 
 from agent.errors import MulloverError
-from bots.settings import load_settings, reveal
-from bots.wiring import open_database
 
 app = typer.Typer()
 
@@ -16,6 +14,8 @@ app = typer.Typer()
 @app.command()
 def backup(file: Annotated[Path, typer.Argument(help="The new file.")]) -> None:
     """Write a consistent copy of the database to a SQLite file. The bot may be running."""
+    from bots.settings import load_settings
+    from bots.wiring import open_database
     from storage.transfer import back_up
 
     settings = load_settings()
@@ -32,6 +32,8 @@ def backup(file: Annotated[Path, typer.Argument(help="The new file.")]) -> None:
 @app.command()
 def copy_to_postgres() -> None:
     """Copy the SQLite installation in MULLOVER_DATA_DIR into the empty database at DATABASE_URL."""
+    from bots.settings import load_settings, reveal
+    from bots.wiring import open_database
     from storage.transfer import move_in
 
     settings = load_settings()

@@ -3,13 +3,16 @@
 import asyncio
 from contextlib import nullcontext
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from agent.evals.types import Dataset
-from bots.settings import Settings, load_settings
-from bots.wiring import open_database, open_engine
+from bots.cli.running import with_engine
+
+if TYPE_CHECKING:
+    from agent.evals.types import Dataset
+    from bots.service.engine import Engine
+    from bots.settings import Settings
 
 app = typer.Typer()
 
@@ -26,18 +29,18 @@ def evaluate(context: typer.Context) -> None:
     from bots.service.evals.arguments import parse
     from bots.service.evals.lab import Lab
     from bots.terminal.evals import VOICE, evaluate, show_help
+    from bots.wiring import open_database
 
     arguments = parse(context.args, VOICE)
     if arguments.verb == "help":
         show_help()
         return
-    settings = load_settings()
 
-    async def run() -> int:
-        async with open_engine(settings) as engine, open_database(settings) as store:
+    async def run(settings: "Settings", engine: "Engine") -> int:
+        async with open_database(settings) as store:
             return await evaluate(Lab(settings, engine, store, VOICE), arguments)
 
-    raise typer.Exit(asyncio.run(run()))
+    raise typer.Exit(with_engine(run))
 
 
 @app.command()
@@ -49,6 +52,7 @@ def dataset(
     as_json: Annotated[bool, typer.Option("--json", help="Print every item as JSON.")] = False,
 ) -> None:
     """Show what is read from a dataset."""
+    from bots.settings import load_settings
     from bots.terminal.dataset import preview
 
     columns = (question_column, answer_column, category_column)
@@ -67,19 +71,19 @@ def grade(
     from agent.evals.grading import read_responses
     from bots.terminal.grade import grade_replies
 
-    settings, replies = load_settings(), read_responses(responses)
+    replies = read_responses(responses)
 
-    async def run() -> None:
+    async def run(settings: "Settings", engine: "Engine") -> None:
         dataset = await _read_dataset(settings, name, question_column, answer_column)
-        async with open_engine(settings) as engine:
-            await grade_replies(engine, dataset, replies, as_json=as_json)
+        await grade_replies(engine, dataset, replies, as_json=as_json)
 
-    asyncio.run(run())
+    with_engine(run)
 
 
-async def _read_dataset(settings: Settings, name: str, *columns: str | None) -> Dataset:
+async def _read_dataset(settings: "Settings", name: str, *columns: str | None) -> "Dataset":
     from agent.evals.datasets import Columns
     from bots.service.evals.sources import find_dataset, is_team
+    from bots.wiring import open_database
 
     async with open_database(settings) if is_team(name) else nullcontext() as store:
         return await find_dataset(name, settings, store, Columns(*columns), anywhere=True)

@@ -1,16 +1,16 @@
 """`library`."""
 
-import asyncio
 from collections.abc import Awaitable, Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from bots.settings import load_settings
-from bots.wiring import open_engine
+from bots.cli.running import with_engine
 
 if TYPE_CHECKING:
+    from bots.service.engine import Engine
+    from bots.settings import Settings
     from bots.terminal.library import Librarian
 
 app = typer.Typer(
@@ -54,9 +54,8 @@ def search(
 def _run(work: "Callable[[Librarian], Awaitable[None]]", as_json: bool) -> None:
     from bots.terminal.library import Librarian
 
-    async def run() -> None:
-        async with open_engine(load_settings()) as engine:
-            room = engine.reading_room
-            await work(Librarian(await room.library(), room.embedder, as_json))
+    async def run(settings: "Settings", engine: "Engine") -> None:
+        room = engine.reading_room
+        await work(Librarian(await room.library(), room.embedder, as_json))
 
-    asyncio.run(run())
+    with_engine(run)

@@ -5,8 +5,6 @@ from typing import Annotated
 
 import typer
 
-from bots.settings import load_settings
-
 app = typer.Typer()
 
 
@@ -16,6 +14,7 @@ def serve(
 ) -> None:
     """Run the bot on whichever platforms are configured."""
     from bots.serve import run_until_signalled
+    from bots.settings import load_settings
 
     asyncio.run(run_until_signalled(load_settings(), listen=True, work=not no_jobs))
 
@@ -24,6 +23,7 @@ def serve(
 def worker() -> None:
     """Answer questions and run evals that a `serve` process took in."""
     from bots.serve import run_until_signalled
+    from bots.settings import load_settings
 
     asyncio.run(run_until_signalled(load_settings(), listen=False, work=True))
 
@@ -32,5 +32,6 @@ def worker() -> None:
 def doctor() -> None:
     """Try each configured piece, and say how to mend what fails."""
     from bots.doctor import doctor
+    from bots.settings import load_settings
 
     asyncio.run(doctor(load_settings()))

@@ -1,6 +1,7 @@
 import pytest
 
-from tests.fakes.model import Failure, Reply
+from agent.strategies import STRATEGIES
+from tests.fakes.model import Call, Failure, Reply
 from tests.fakes.search import FakeSearch
 from tests.harness import mullover
 
@@ -8,7 +9,8 @@ from tests.harness import mullover
 async def test_ask_prints_json_alone_on_standard_output_and_its_steps_on_standard_error(world):
     world.model.script = [
         Reply("六七四十二。\n最终答案是 42", thinking="hmm"),
-        "```python\nprint(6 * 7)\n```",
+        Call("python", {"code": "result(1, 6 * 7)"}),
+        '{"none": [1, 2]}',
     ]
     finished = await mullover("ask", "6 乘以 7 是多少？", "--json", env=world.model.environment)
 
@@ -16,7 +18,7 @@ async def test_ask_prints_json_alone_on_standard_output_and_its_steps_on_standar
     assert (result["answer"], result["status"]) == ("42", "code")
     assert result["text"] == "**42**\n\n六七四十二。"
     assert [step["kind"] for step in result["steps"]][:3] == ["thinking", "attempt", "program"]
-    assert result["usage"] | {"calls": 2, "input_tokens": 20, "output_tokens": 10} == result["usage"]
+    assert result["usage"] | {"calls": 3, "input_tokens": 30, "output_tokens": 15} == result["usage"]
     assert result["seconds"] > 0
     assert "3. 程序" in finished.err
 
@@ -30,6 +32,13 @@ async def test_ask_reads_a_windows_env_file_and_prints_a_models_words_as_text(wo
     assert finished.out.startswith("[bold]")
     assert "\x1b" not in finished.out + finished.err
     assert "Not checked" in finished.out
+
+
+async def test_help_loads_nothing_but_the_commands_and_names_every_strategy():
+    finished = await mullover("--help", env={"PYTHONPROFILEIMPORTTIME": "1"})
+
+    assert "typer" in finished.err and "pydantic" not in finished.err and "agent.strategies" not in finished.err
+    assert ", ".join(STRATEGIES) in " ".join((await mullover("ask", "--help")).out.split())
 
 
 async def test_chat_follows_up_takes_commands_and_shows_the_trace(world):

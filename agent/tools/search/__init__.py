@@ -1,21 +1,16 @@
 """Web search, through one of several services."""
 
+from typing import TYPE_CHECKING
+
 from agent.errors import MulloverError
-from agent.tools.search.service import Service
-from agent.tools.search.web import Brave, SearXNG, Tavily, WebPilot, Zhipu
-from agent.tools.search.wikipedia import Wikipedia
 
-BACKENDS: dict[str, type[Service]] = {
-    "webpilot": WebPilot,
-    "zhipu": Zhipu,
-    "searxng": SearXNG,
-    "tavily": Tavily,
-    "brave": Brave,
-    "wikipedia": Wikipedia,
-}
+if TYPE_CHECKING:
+    from agent.tools.search.service import Service
 
 
-def open_search(backend: str, *, api_key: str | None, url: str | None, contact: str | None) -> Service:
+def open_search(backend: str, *, api_key: str | None, url: str | None, contact: str | None) -> "Service":
+    from agent.tools.search.backends import BACKENDS  # their HTTP client is slow to load, and search is often off
+
     service = BACKENDS.get(backend.lower())
     if service is None:
         raise MulloverError(f"MULLOVER_SEARCH must be off, or one of {', '.join(BACKENDS)}.")
