@@ -1,15 +1,20 @@
 """Markdown as models write it: CommonMark with maths and tables, less the rules that swallow characters."""
 
 import re
+from collections.abc import Callable
+from functools import partial
 
 from markdown_it import MarkdownIt, rules_block, rules_inline
 from markdown_it.rules_block import StateBlock
 from markdown_it.rules_block.table import getLine
 from markdown_it.rules_inline.state_inline import Delimiter, StateInline
+from markdown_it.token import Token
 
 from agent.block_quotes import quote
-from bots.core.delivery.markup import blocks
-from bots.core.delivery.markup.formulas import formula_at
+from agent.markup import blocks
+from agent.markup.formulas import Formula, formula_at
+
+Drawing = Callable[[Formula], Token | None]  # None leaves a formula as text
 
 _DEEPEST = 16  # markdown-it drops whatever lies deeper than 20 levels
 _LONGEST_FORMULA = 60  # lines
@@ -34,11 +39,11 @@ def is_safe(url: str) -> bool:
     return len(url) <= _LONGEST_URL and url.isascii() and _SAFE_URL.fullmatch(url) is not None
 
 
-def _keep(state: StateInline, silent: bool, text: str, end: int) -> bool:
+def _keep(state: StateInline, silent: bool, text: str, end: int, kind: str = "text") -> bool:
     if end > state.posMax:
         return False
     if not silent:
-        state.push("text", "", 0).content = text
+        state.push(kind, "", 0).content = text
     state.pos = end
     return True
 
@@ -50,15 +55,15 @@ def _flush(state: StateInline, silent: bool) -> bool:
     return False
 
 
-def _verbatim(state: StateInline, silent: bool) -> bool:
+def _verbatim(draw: Drawing, state: StateInline, silent: bool) -> bool:
     """Paths, formulas and escapes: text in which no other rule may look for markup."""
     source, position = state.src, state.pos
     if source[position] not in "\\:$&":
         return False
     if path := _WINDOWS_PATH.match(source, position):
         return _keep(state, silent, path[0], path.end())
-    if formula := formula_at(source, position):
-        return _keep(state, silent, *formula)
+    if (formula := formula_at(source, position)) and (drawn := draw(formula)):
+        return _keep(state, silent, drawn.content, formula.end, drawn.type)
     if escape := _ESCAPE.match(source, position):
         return _keep(state, silent, escape[1] or escape[2], escape.end())
     if character := _CHARACTER.match(source, position):
@@ -131,8 +136,8 @@ def _display_formula(state: StateBlock, start: int, end: int, silent: bool) -> b
     return False
 
 
-class _Dialect(MarkdownIt):
-    def __init__(self) -> None:
+class Dialect(MarkdownIt):
+    def __init__(self, draw: Drawing) -> None:
         super().__init__("zero")
         self.enable(["blockquote", "code", "fence", "heading", "hr", "list", "table"])
         self.enable(["autolink", "backticks", "emphasis", "link", "strikethrough"])
@@ -142,12 +147,9 @@ class _Dialect(MarkdownIt):
         self.block.ruler.after("fence", "display_formula", _display_formula, {"alt": ["paragraph"]})
         self.block.ruler.at("blockquote", quote, {"alt": ["paragraph", "blockquote", "list"]})
         self.inline.ruler.before("text", "flush", _flush)
-        self.inline.ruler.after("text", "verbatim", _verbatim)
+        self.inline.ruler.after("text", "verbatim", partial(_verbatim, draw))
         self.inline.ruler.at("emphasis", _emphasis)
         self.inline.ruler.at("link", _link)
 
     def validateLink(self, url: str) -> bool:  # noqa: N802
         return is_safe(url)
-
-
-MARKDOWN = _Dialect()
