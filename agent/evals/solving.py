@@ -54,7 +54,8 @@ async def attempt(arm: Arm, item: Item, repeat: int, solver: Solver, grader: Gra
     answer = solution.answer
     verdict = await grader(item, answer.text)
     result = Result(arm, item.id, repeat, verdict, None, answer.status, solution.usage, solution.seconds)
-    return result, Transcript(answer.text, solution.steps, answer.checks)
+    checking = (answer.checks, answer.draft, answer.faults, answer.corrections, answer.basis)
+    return result, Transcript(answer.text, solution.steps, *checking)
 
 
 async def grade_again(item: Item, result: Result, transcript: Transcript, grader: Grader) -> tuple[Result, Transcript]:

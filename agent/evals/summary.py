@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass, field, replace
 from enum import StrEnum
 from itertools import combinations
-from statistics import stdev
+from statistics import mode, stdev
 
 from agent.evals import statistics
 from agent.evals.statistics import Cluster, Interval
@@ -71,7 +71,6 @@ class ArmSummary:
     by_status: Mapping[str, Subscore]
     spread: Spread | None
     marks: Rightness = field(repr=False)  # without errors and ungraded answers, which say nothing in a comparison
-    wrong: tuple[Result, ...] = field(repr=False)
     instructions: str = ""
 
     @property
@@ -84,8 +83,8 @@ class ArmSummary:
         return max(self.errors, self.ungraded) >= max(1, MANY * self.total)
 
     def as_json(self) -> dict[str, object]:
-        values = asdict(replace(self, marks={}, wrong=()))
-        del values["marks"], values["wrong"]
+        values = asdict(replace(self, marks={}))
+        del values["marks"]
         return values
 
 
@@ -121,6 +120,8 @@ class Summary:
     items: Sequence[Item] = field(repr=False)
     arms: tuple[ArmSummary, ...]
     pairs: tuple[Pair, ...]
+    wrong: tuple[Result, ...] = field(repr=False)
+    usual_error: str
 
     @property
     def done(self) -> int:
@@ -148,13 +149,22 @@ class Summary:
         }
 
 
-def summarize(run: Run, items: Sequence[Item], results: Sequence[Result]) -> Summary:
+def summarize(
+    run: Run,
+    items: Sequence[Item],
+    results: Sequence[Result],
+    is_withheld: Callable[[str], bool] = lambda item_id: False,
+) -> Summary:
+    """An item whose words are withheld counts, and is never taken as an example."""
     by_id = {item.id: item for item in items}
     by_arm = defaultdict(list)
     for result in results:
         by_arm[result.arm].append(result)
     arms = tuple(_summarize_arm(arm, by_arm[arm], by_id, run.repeats) for arm in run.arms)
-    return Summary(run, items, arms, pairs_of(combinations(arms, 2), by_id))
+    examples = [result for result in results if not is_withheld(result.item_id)]
+    wrong = tuple(result for result in examples if Mark.of(result) is Mark.WRONG)
+    usual_error = mode([result.error for result in examples if result.error] or [""])
+    return Summary(run, items, arms, pairs_of(combinations(arms, 2), by_id), wrong, usual_error)
 
 
 def _summarize_arm(arm: Arm, results: Sequence[Result], items: Mapping[str, Item], repeats: int) -> ArmSummary:
@@ -179,7 +189,6 @@ def _summarize_arm(arm: Arm, results: Sequence[Result], items: Mapping[str, Item
         by_status={status.value: statuses[status] for status in reversed(Status) if status in statuses},
         spread=_spread(rightness, repeats),
         marks={key: mark is Mark.RIGHT for key, mark in outcome_of.items() if mark in (Mark.RIGHT, Mark.WRONG)},
-        wrong=tuple(result for result in results if Mark.of(result) is Mark.WRONG),
         instructions=arm.instructions,
     )
 

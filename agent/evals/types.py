@@ -176,3 +176,8 @@ class Transcript:
     text: str
     steps: tuple[Step, ...]
     checks: tuple[Check, ...] = ()
+    # As in `Answer`: what checking did to the reply, and the choices that it rests on.
+    draft: str = ""
+    faults: tuple[Check, ...] = ()
+    corrections: tuple[tuple[str, str], ...] = ()
+    basis: tuple[str, ...] = ()

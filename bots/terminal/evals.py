@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -13,7 +14,7 @@ from rich.table import Table
 
 from agent.errors import MulloverError
 from agent.evals.gate import Gate
-from agent.evals.report import advice, comparison_as_json, run_as_json
+from agent.evals.report import Sheet, advice, comparison_as_json, prepare_reports, run_as_json
 from agent.evals.summary import Summary
 from agent.evals.types import Arm, Result
 from bots.service.audience import OPERATOR
@@ -21,7 +22,7 @@ from bots.service.evals import applying
 from bots.service.evals.arguments import Arguments
 from bots.service.evals.baselines import summary_of
 from bots.service.evals.estimate import estimate, rehearse
-from bots.service.evals.grammar import usage
+from bots.service.evals.grammar import FILE_FORMAT, examples, usage
 from bots.service.evals.inquiries import ALL_FAILED, INQUIRIES, comparison_of, title, why_unfinished
 from bots.service.evals.lab import Lab
 from bots.service.evals.reporting import gate_on, scores_and_change, write_files
@@ -36,14 +37,17 @@ VOICE = Voice(terminal=True, audience=OPERATOR)
 USUAL_FOLDER = Path("eval-results")
 PERSON = "terminal"  # in the record of applied arms
 GATE_FAILED = 3
+SETTLING_SECONDS = 1  # by then the first calls are out, and the CPU has time to spare
 
 
 def show_help() -> None:
     synopsis, lines = usage(VOICE)
-    table = Table.grid(padding=(0, 2))
-    for form, meaning in lines:
-        table.add_row(styled(form, "bold"), styled(meaning))
-    Console().print(styled(synopsis), Padding(table, (1, 0, 0, 2), expand=False))
+    console = Console()
+    for text, forms in ((synopsis, examples(VOICE)), (f"\nA file of your own: {VOICE.say(FILE_FORMAT)}", lines)):
+        table = Table.grid(padding=(0, 2))
+        for form, meaning in forms:
+            table.add_row(styled(form, "bold"), styled(meaning))
+        console.print(styled(text), Padding(table, (1, 0, 0, 2), expand=False))
 
 
 async def evaluate(lab: Lab, arguments: Arguments) -> int:
@@ -111,7 +115,12 @@ async def _work(lab: Lab, run: StoredRun) -> StoredRun:
         note(line)
     async with lab.beginning(run, follower=None) as begun:
         with _progress_bar(await lab.store.results.count(begun)) as advance:
-            await Runner(lab, begun, Slots(), advance).work(begun.pages())
+            preparing = threading.Timer(SETTLING_SECONDS, prepare_reports)
+            preparing.start()
+            try:
+                await Runner(lab, begun, Slots(), advance).work(begun.pages())
+            finally:
+                preparing.cancel()
         return await lab.get(run.id)
 
 
@@ -153,9 +162,10 @@ def _require_writable(folder: Path) -> None:
         raise MulloverError(f"Cannot write the reports to {folder}. Name another folder with --out.")
 
 
-def _show(markdown: str) -> None:
+def _show(said: Sheet | str) -> None:
     from rich.markdown import Markdown
 
+    markdown = said.whole if isinstance(said, Sheet) else said
     Console().print(Markdown(visible(markdown), code_theme="ansi_dark", hyperlinks=False))
 
 

@@ -2,9 +2,9 @@
 
 from agent.evals.datasets.columns import Columns
 from agent.evals.datasets.limits import MAX_BYTES, MAX_ROWS
-from agent.evals.datasets.reading import SUFFIXES
+from agent.evals.datasets.reading import SUFFIXES, is_dataset
 from agent.evals.datasets.sampling import sample
-from agent.evals.datasets.sources import KNOWN, is_inside, load, read_bytes, read_uploads
+from agent.evals.datasets.sources import KNOWN, files_in, is_inside, load, read_bytes, read_uploads
 
 __all__ = [
     "KNOWN",
@@ -12,6 +12,8 @@ __all__ = [
     "MAX_ROWS",
     "SUFFIXES",
     "Columns",
+    "files_in",
+    "is_dataset",
     "is_inside",
     "load",
     "read_bytes",

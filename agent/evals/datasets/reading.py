@@ -22,6 +22,10 @@ def suffix_of(name: str) -> str:
     return PurePath(name.lower().removesuffix(".gz")).suffix
 
 
+def is_dataset(name: str) -> bool:
+    return suffix_of(name) in SUFFIXES
+
+
 def read_tables(name: str, content: bytes, columns: Columns) -> list[Table]:
     """One, but for a workbook with questions on several sheets."""
     check_size(size=len(content))

@@ -13,7 +13,7 @@ from agent.evals.datasets.columns import Columns
 from agent.evals.datasets.items import dataset_of
 from agent.evals.datasets.limits import check_size
 from agent.evals.datasets.parts import read_bundle
-from agent.evals.datasets.reading import SUFFIXES, read_tables, suffix_of
+from agent.evals.datasets.reading import is_dataset, read_tables, suffix_of
 from agent.evals.datasets.sampling import check_limit, sample
 from agent.evals.datasets.shelf import Directory, Shelf, is_hidden, read_path
 from agent.evals.datasets.table import Table, key_of, quoted, quoted_list
@@ -54,7 +54,7 @@ def read_bytes(name: str, content: bytes, columns: Columns = NO_FLAGS) -> Datase
 def read_uploads(uploads: Mapping[str, bytes], columns: Columns = NO_FLAGS) -> Dataset:
     """Several are read as a folder is."""
     contents = {PureWindowsPath(name).name: content for name, content in uploads.items()}  # split at either slash
-    name = next((name for name in contents if suffix_of(name) in SUFFIXES), next(iter(contents)))
+    name = next((name for name in contents if is_dataset(name)), next(iter(contents)))
     with _blaming(name):
         check_size(size=sum(map(len, contents.values())))
         if len(contents) == 1 and suffix_of(name) == ".zip":
@@ -103,7 +103,7 @@ def _locate(source: str, folder: Path | None, anywhere: bool) -> Path:
         if folder and is_inside(folder, source):
             return folder / source
     choices = [f"one of {', '.join(KNOWN)}"]
-    if folder and (files := _files_in(folder)):
+    if folder and (files := files_in(folder)):
         choices.append(f"a file in the dataset folder ({quoted_list(files)})")
     choices.append("the path of a file or folder" if anywhere else "a file attached to /eval")
     raise DatasetError(f"There is no dataset {quoted(source)}. Give {', or '.join(choices)}.")
@@ -120,9 +120,9 @@ def _is_readable(path: Path) -> bool:
     return path.is_file() or path.is_dir()
 
 
-def _files_in(folder: Path) -> list[str]:
+def files_in(folder: Path) -> list[str]:
     paths = (path for path in folder.glob("*") if not is_hidden(path.name) and is_inside(folder, path.name))
-    return sorted(path.name for path in paths if path.is_dir() or suffix_of(path.name) in SUFFIXES)
+    return sorted(path.name for path in paths if path.is_dir() or is_dataset(path.name))
 
 
 @contextmanager

@@ -13,7 +13,7 @@ _NO_RIVAL = Phrase(
     "It is the only arm, so there is nothing to choose between.", "本次评测只有这一个方案，没有可比较的对象。"
 )
 _CANNOT_TELL = Phrase("This run cannot tell which to use.", "本次评测还无法判断该用哪个方案。")
-_RESUME = Phrase("Too many answers are missing. Resume it first.", "缺少的作答太多，请先继续评测。")
+_RESUME = Phrase("Too many answers are missing or ungraded. Resume it first.", "缺少或未判分的作答太多，请先继续评测。")
 _IS_BEST = Phrase("It scored highest: {score}, at {cost}.", "它的正确率最高，为 {score}，{cost}。")
 _IS_CHEAPEST = Phrase("It is also the cheapest.", "它的成本也最低。")
 _OTHERS_WORSE = Phrase("Each cheaper arm is over three points worse.", "更便宜的方案都落后三个百分点以上。")
@@ -55,7 +55,7 @@ def recommendation(summary: Summary, language: Language) -> list[str]:
     found = recommend(summary)
     if not (found.chosen or found.in_doubt):
         return [_CANNOT_TELL(language), _RESUME(language)]
-    best = max(summary.arms, key=lambda arm: (arm.accuracy, -cost_of(arm, summary)))
+    best = findings.ranked(summary)[0]
     if len(summary.arms) == 1:
         return [_ONLY(language, **_about(best, summary, language)), _NO_RIVAL(language)]
     if found.chosen is None:
@@ -91,7 +91,9 @@ def conditions(found: Gate, language: Language) -> list[tuple[str, bool]]:
         held.append((standing(language, **about, floor=floor), standing is _ABOVE))
     if comparison := found.comparison:
         for pair in comparison.pairs:
-            change = _AGAINST(language, run=comparison.before.run.id, change=findings.change(pair, language))
+            change = _AGAINST(
+                language, run=comparison.before.run.id, change=findings.change(found.summary, pair, language)
+            )
             held.append((change, pair not in comparison.falls))
     return held
 

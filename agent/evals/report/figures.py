@@ -8,6 +8,7 @@ from agent.evals.types import Arm, Run
 from agent.types import Usage
 
 _LONGEST_NAME = 80
+_LONGEST_GIST = 300
 
 
 def letter(run: Run, arm: Arm) -> str:
@@ -16,10 +17,16 @@ def letter(run: Run, arm: Arm) -> str:
     return f"{ascii_uppercase[place]}{lap or ''}"
 
 
-def one_line(name: str) -> str:
+def one_line(name: str, longest: int = _LONGEST_NAME) -> str:
     """A name from a dataset or a setting, without line breaks, terminal escapes or lone surrogates."""
     line = " ".join("".join(character if character.isprintable() else " " for character in name).split())
-    return line if len(line) <= _LONGEST_NAME else f"{line[: _LONGEST_NAME - 3]}..."
+    return line if len(line) <= longest else f"{line[: longest - 3]}..."
+
+
+def gist(question: str) -> str:
+    """Its beginning; or the paragraph that asks, since many questions may share the passage that they come after."""
+    paragraphs = reversed(question.split("\n\n")) if len(question) > _LONGEST_GIST else ()
+    return next((text for text in paragraphs if text.rstrip().endswith(("?", "？"))), question)[:_LONGEST_GIST]
 
 
 def arm_name(arm: Arm | ArmSummary) -> str:

@@ -32,6 +32,13 @@ _NUMBER = re.compile(r"[+-]?[0-9.][0-9,.]*([eE][+-]?[0-9]+)?%?")
 _LONGEST_CELL = 32_000  # past 32,767 characters, Excel spills a cell into the next row
 
 
+def prepare_reports() -> None:
+    """Load what writing them takes, which is better done while a run waits for its model."""
+    from agent.evals.report import page, picture  # noqa: F401
+
+    page.templates()
+
+
 def write_reports(
     folder: Path,
     summary: Summary,
@@ -114,6 +121,8 @@ def _json_writer(file: TextIO, summary: Summary, gate: Gate | None) -> Iterator[
         row = _row(item, result, transcript) | {
             "usage": _usage(result),
             "checks": checks,
+            "basis": transcript.basis,
+            "corrections": [{"before": before, "after": after} for before, after in transcript.corrections],
             "fingerprint": item.fingerprint,
         }
         file.write(next(separators) + json.dumps(row, ensure_ascii=False))

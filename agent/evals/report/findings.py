@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
+from agent.evals.recommendation import cost_of
 from agent.evals.report import figures
 from agent.evals.summary import MANY, ArmSummary, Pair, Subscore, Summary
 from agent.language import Language, Phrase
@@ -45,9 +46,13 @@ _LEAD = Phrase(
     "{leader} leads {other} by {points} points{scope}: ", "{leader} 比 {other} 高 {points} 个百分点{scope}："
 )
 _SHARED = Phrase(" on the {total:,} answers that both gave", "（按双方都完成的 {total:,} 次作答计）")
-_REAL = Phrase("more than noise ({p}).", "差异超出随机波动（{p}）。")
-_NOISE = Phrase("this could be noise ({p}).", "可能只是随机波动（{p}）。")
-_CHANGE = Phrase("{name}: {before} → {after}, ", "{name}：{before} → {after}，")
+_REAL = Phrase("more than noise.", "差异超出随机波动。")
+_NOISE = Phrase("this could be noise.", "可能只是随机波动。")
+_RANGE = Phrase(
+    "On many more such questions, it would likely score between {low} and {high}.",
+    "换成大量同类题目，正确率很可能在 {low} 到 {high} 之间。",
+)
+_CHANGE = Phrase("{name}: {before} → {after}{scope}, ", "{name}：{before} → {after}{scope}，")
 _UP = Phrase("up {points} points: ", "上升 {points} 个百分点：")
 _DOWN = Phrase("down {points} points: ", "下降 {points} 个百分点：")
 _LEVEL = Phrase("no change.", "没有变化。")
@@ -94,12 +99,27 @@ def warnings(summary: Summary, language: Language) -> list[str]:
     return found
 
 
+def ranked(summary: Summary) -> list[ArmSummary]:
+    """The highest score first, and of equals the cheapest."""
+    return sorted(summary.arms, key=lambda arm: (-arm.accuracy, not arm.total, cost_of(arm, summary)))
+
+
+def noise(summary: Summary, language: Language, *, by_name: bool = False) -> str:
+    """One sentence on how far to trust the top score: its lead over the next, or its range if it stands alone."""
+    best, *others = ranked(summary)
+    if not others:
+        low, high = (figures.percent(end, decimals=0) for end in best.interval)
+        return _RANGE(language, low=low, high=high) if best.total and not best.has_gaps else ""
+    pair = next((pair for pair in summary.pairs if {pair.first, pair.second} == {best.arm, others[0].arm}), None)
+    return lead(summary, pair, language, by_name=by_name) if pair else ""
+
+
 def lead(summary: Summary, pair: Pair, language: Language, *, by_name: bool = False) -> str:
     """Which of two arms is ahead, and whether that means anything."""
     first, second = (
         figures.arm_name(arm) if by_name else figures.letter(summary.run, arm) for arm in (pair.first, pair.second)
     )
-    shared = "" if pair.total == len(summary.items) * summary.run.repeats else _SHARED(language, total=pair.total)
+    shared = _shared(summary, pair, language)
     if not pair.difference:
         return _TIE(language, first=first, second=second, scope=shared)
     leader, other = (second, first) if pair.difference > 0 else (first, second)
@@ -107,8 +127,8 @@ def lead(summary: Summary, pair: Pair, language: Language, *, by_name: bool = Fa
     return gap + significance(pair, language)
 
 
-def change(pair: Pair, language: Language) -> str:
-    """From one run to a later one."""
+def change(summary: Summary, pair: Pair, language: Language) -> str:
+    """From an earlier run to this one."""
     name = " → ".join(figures.arm_name(arm) for arm in dict.fromkeys((pair.first, pair.second)))
     before, after = (figures.percent(correct / pair.total) for correct in (pair.first_correct, pair.second_correct))
     if pair.difference:
@@ -116,11 +136,16 @@ def change(pair: Pair, language: Language) -> str:
         meaning = direction(language, points=figures.points(pair.difference)) + significance(pair, language)
     else:
         meaning = _LEVEL(language)
-    return _CHANGE(language, name=name, before=before, after=after) + meaning
+    return _CHANGE(language, name=name, before=before, after=after, scope=_shared(summary, pair, language)) + meaning
+
+
+def _shared(summary: Summary, pair: Pair, language: Language) -> str:
+    """Said only where a comparison leaves something out."""
+    return "" if pair.total == len(summary.items) * summary.run.repeats else _SHARED(language, total=pair.total)
 
 
 def significance(pair: Pair, language: Language) -> str:
-    return (_REAL if pair.significant else _NOISE)(language, p=figures.p_value(pair.p_value))
+    return (_REAL if pair.significant else _NOISE)(language)
 
 
 def spread(arm: ArmSummary, language: Language) -> str:

@@ -28,13 +28,20 @@ TERMS = (
         ),
     ),
     (Phrase("✓ Right, ✗ Wrong", "✓ 答对，✗ 答错"), Phrase("Against the expected answer.", "与标准答案比较的结果。")),
+    (Phrase("✎ Corrected", "✎ 已更正"), Phrase("Checking changed the first draft.", "核对之后修改了初稿。")),
     (
         Phrase("? Ungraded", "? 未判分"),
-        Phrase("The grader could not tell. It counts against the score.", "无法判断对错，不计为答对。"),
+        Phrase(
+            "The grader could not tell. It counts against the score, and in no comparison.",
+            "无法判断对错：不计为答对，也不参与比较。",
+        ),
     ),
     (
         Phrase("! Error", "! 请求失败"),
-        Phrase("The request failed. It counts against the score.", "没有得到回复，不计为答对。"),
+        Phrase(
+            "A call failed. It counts against the score, and in no comparison.",
+            "有调用失败：不计为答对，也不参与比较。",
+        ),
     ),
 )
 

@@ -6,7 +6,7 @@ import json
 from base64 import b64encode
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import asdict
+from functools import cache
 from pathlib import Path
 from typing import TextIO
 
@@ -14,15 +14,16 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from agent.evals.gate import Gate
 from agent.evals.recommendation import recommend
-from agent.evals.report import advice, figures, findings, legend
+from agent.evals.report import advice, figures, findings, legend, rendering
 from agent.evals.report.drawing import chart_as_svg
 from agent.evals.summary import Mark, Summary
 from agent.evals.types import Item, Result, Transcript
 from agent.language import Language, Phrase
 from agent.money import money
+from agent.steps import Step, StepKind
+from agent.types import Check
 
 _TEMPLATES = Path(__file__).with_name("templates")
-_SCRIPTS = ("maths.js", "markdown.js", "report.js")
 _BLOCK_SIZE = 500_000  # characters; all that is held here at once, or unpacked in the browser to open an item
 _LEAST_SIZE = 200  # what a result takes besides its texts
 
@@ -38,8 +39,9 @@ def page_writer(
     file.write("</body>\n</html>\n")
 
 
-def _render(summary: Summary, gate: Gate | None, language: Language) -> str:
-    style, *scripts = ((_TEMPLATES / name).read_text(encoding="utf-8") for name in ("report.css", *_SCRIPTS))
+@cache
+def templates() -> Environment:
+    """With all of them compiled."""
     environment = Environment(
         loader=FileSystemLoader(_TEMPLATES),
         autoescape=True,
@@ -47,27 +49,38 @@ def _render(summary: Summary, gate: Gate | None, language: Language) -> str:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    return environment.get_template("report.html").render(
-        summary=summary,
-        run=summary.run,
-        language=language,
-        say=lambda en, zh: Phrase(en, zh)(language),
-        figures=figures,
-        money=money,
-        findings=findings,
-        advice=advice,
-        legend=legend,
-        chosen=recommend(summary).chosen,
-        gate=gate,
-        chart=chart_as_svg(summary, language),
-        style=style,
-        script="\n".join(scripts),
-        digest=lambda source: "sha256-" + b64encode(hashlib.sha256(source.encode()).digest()).decode(),
+    for name in environment.list_templates(["html"]):
+        environment.get_template(name)
+    return environment
+
+
+def _render(summary: Summary, gate: Gate | None, language: Language) -> str:
+    style, script = ((_TEMPLATES / name).read_text(encoding="utf-8") for name in ("report.css", "report.js"))
+    return (
+        templates()
+        .get_template("report.html")
+        .render(
+            summary=summary,
+            run=summary.run,
+            language=language,
+            say=lambda en, zh: Phrase(en, zh)(language),
+            figures=figures,
+            money=money,
+            findings=findings,
+            advice=advice,
+            legend=legend,
+            chosen=recommend(summary).chosen,
+            gate=gate,
+            chart=chart_as_svg(summary, language),
+            style=style,
+            script=script,
+            digest=lambda source: "sha256-" + b64encode(hashlib.sha256(source.encode()).digest()).decode(),
+        )
     )
 
 
 class _Blocks:
-    """Writes items as plain JSON, for filtering, and their traces compressed, so that the file can be sent."""
+    """Writes what the list shows as plain JSON, and the rest compressed, so that the file can be sent."""
 
     def __init__(self, file: TextIO, summary: Summary, language: Language) -> None:
         self._file = file
@@ -86,33 +99,34 @@ class _Blocks:
                 "arm": self._arms[result.arm],
                 "outcome": Mark.of(result),
                 "status": result.status,
-                "prediction": verdict and verdict.prediction,
+                "prediction": rendering.value((verdict and verdict.prediction) or ""),
                 "reason": verdict.reason if verdict else result.error,
                 "verdicts": sorted({check.verdict for check in transcript.checks}),
+                "corrected": bool(transcript.corrections or transcript.draft),
                 "trace": len(self._traces),
             }
         )
         cost = [] if usage.cost is None else [money(usage.cost)]
         self._traces.append(
             {
-                "reply": transcript.text,
-                "steps": [{"title": step.title(self._language), "text": step.text} for step in transcript.steps],
-                "checks": [asdict(check) for check in transcript.checks],
+                "reply": rendering.block(transcript.text),
+                "draft": rendering.block(transcript.draft),
+                "corrections": [[*map(rendering.inline, pair)] for pair in transcript.corrections],
+                "faults": [*map(_claim, transcript.faults)],
+                "basis": [*map(rendering.inline, transcript.basis)],
+                "steps": [{"title": step.title(self._language), "text": _text_of(step)} for step in transcript.steps],
+                "checks": [*map(_claim, transcript.checks)],
                 "foot": " · ".join([figures.duration(result.seconds), f"{usage.tokens:,} tokens", *cost]),
             }
         )
-        texts = (item.question, transcript.text, *(step.text for step in transcript.steps))
+        texts = (item.question, transcript.text, transcript.draft, *(step.text for step in transcript.steps))
         self._size += _LEAST_SIZE + sum(map(len, texts))
 
     def flush(self) -> None:
         items = [
             {
                 "id": item.id,
-                "question": item.question,
-                "options": item.options,
-                "expected": item.expected,
-                "history": [{"role": turn.role, "text": turn.text} for turn in item.history],
-                "files": [file.name for file in item.files],
+                "preview": rendering.inline(figures.gist(item.question)),
                 "category": item.category,
                 "difficulty": item.difficulty,
                 "results": results,
@@ -121,10 +135,30 @@ class _Blocks:
         ]
         # With no "<" left, nothing in the text can end the element or open a comment.
         listed = _compact(items).replace("<", r"\u003c")
-        packed = gzip.compress(_compact(self._traces).encode(errors="backslashreplace"), compresslevel=1, mtime=0)
+        bulk = _compact({"items": [*map(_as_opened, self._results)], "traces": self._traces})
+        packed = gzip.compress(bulk.encode(errors="backslashreplace"), compresslevel=1, mtime=0)
         self._file.write(f'<script type="application/json" class="items">{listed}</script>\n')
         self._file.write(f'<script type="application/gzip">{b64encode(packed).decode()}</script>\n')
         self._results, self._traces, self._size = {}, [], 0
+
+
+def _as_opened(item: Item) -> dict[str, object]:
+    return {
+        "question": rendering.block(item.question),
+        "options": [*map(rendering.inline, item.options)],
+        "expected": rendering.value(item.expected),
+        "history": [{"role": turn.role, "text": rendering.block(turn.text)} for turn in item.history],
+        "files": [file.name for file in item.files],
+    }
+
+
+def _text_of(step: Step) -> rendering.Text:
+    """Thinking is long and seldom read, so it is left as it was written."""
+    return step.text if step.kind is StepKind.THINKING else rendering.block(step.text)
+
+
+def _claim(check: Check) -> dict[str, object]:
+    return {"claim": rendering.inline(check.claim), "verdict": check.verdict, "evidence": check.evidence}
 
 
 def _compact(value: object) -> str:

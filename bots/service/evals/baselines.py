@@ -49,7 +49,7 @@ async def summary_of(store: Store, run: StoredRun, voice: Voice) -> Summary:
     for page in run.pages():
         results += map(veil.result, await store.results.read(run, page))
     items = list(map(veil.item, await store.runs.all_items(run)))
-    return await asyncio.to_thread(summarize, run.record, items, results)
+    return await asyncio.to_thread(summarize, run.record, items, results, veil.hides)
 
 
 async def named_baseline(store: Store, name: str, items: Sequence[Item], voice: Voice) -> Summary:

@@ -1,5 +1,6 @@
 """The options and subcommands of `/eval` and `mullover eval`, and the help that lists them."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from agent.evals.datasets import KNOWN, MAX_ROWS
@@ -91,6 +92,7 @@ VERBS = {
         flags=("max-cost", "fail-under"),
         own_words=True,
     ),
+    "models": Verb("", Phrase("the models that can be named", "可选的模型"), counts=(0,)),
     "help": Verb("", Phrase("this text", "显示本帮助"), counts=(0,)),
 }
 
@@ -101,10 +103,30 @@ SYNOPSIS = Phrase(
 )
 ANY_FILE = Phrase("the path of a file or folder", "文件或文件夹的路径")
 CHAT_FILES = Phrase("a file in the dataset folder, or the attached file", "数据集目录中的文件、随消息附上的文件")
+FILE_FORMAT = Phrase(
+    "It is CSV, Excel, JSON Lines or the like, with a column of questions and one of answers. Categories are optional.",
+    "文件可以是 CSV、Excel、JSON Lines 等，需要“问题”和“答案”两列，“类别”可选。",
+)
+QUICK_LOOK = Phrase("a quick look, on 24 built-in puzzles", "用 24 道内置题快速试一下")
+TWO_STRATEGIES = Phrase("is checking worth its cost?", "核对值不值它的费用？")
+TWO_MODELS = Phrase("which model is better on 100 sums?", "100 道数学题，哪个模型更好？")
+OWN_QUESTIONS = Phrase("a file of your own questions", "评测自己的题目文件")
 
 
 def flags_for(voice: Voice) -> dict[str, Flag]:
     return FLAGS | TERMINAL_FLAGS if voice.terminal else FLAGS
+
+
+def examples(voice: Voice, models: Sequence[str] = ()) -> list[tuple[str, str]]:
+    """Commands to copy, each with what it is for."""
+    first, second, *_ = (*models, *(("MODEL", "OTHER")[len(models) :]))
+    forms = {
+        "builtin": QUICK_LOOK,
+        "builtin --strategy cot,verified": TWO_STRATEGIES,
+        f"gsm8k --limit 100 --model {first},{second}": TWO_MODELS,
+        "questions.xlsx": OWN_QUESTIONS,
+    }
+    return [(f"{voice.command} {form}", voice.say(purpose)) for form, purpose in forms.items()]
 
 
 def usage(voice: Voice) -> tuple[str, list[tuple[str, str]]]:

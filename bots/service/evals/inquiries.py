@@ -4,11 +4,11 @@ import asyncio
 from collections.abc import Awaitable, Callable
 
 from agent.evals.comparison import Comparison, compare_runs
-from agent.evals.report import changes, figures, scores
+from agent.evals.report import Sheet, changes, figures, scores
 from agent.language import Phrase
 from agent.markdown import literal
 from agent.money import money
-from bots.service.evals import applying
+from bots.service.evals import applying, choices
 from bots.service.evals.arguments import Arguments
 from bots.service.evals.baselines import pinned_runs, require_fit, summary_of
 from bots.service.evals.lab import Lab
@@ -70,15 +70,16 @@ def how_far(lab: Lab, count: Count) -> str:
     return lab.voice.say(DONE, done=count.done, planned=count.planned) + errors
 
 
-async def status(lab: Lab, arguments: Arguments) -> str:
+async def status(lab: Lab, arguments: Arguments) -> Sheet:
     runs = [await lab.get(*arguments.runs)] if arguments.runs else await lab.running() or await lab.recent(1)
     paragraphs = [await _standing(lab, run) for run in runs]
     if len(runs) == 1:
         if runs[0].state == State.STOPPED:
             paragraphs.append(literal(why_unfinished(lab, runs[0])))
         if not await lab.is_alive(runs[0]) and (summary := await summary_of(lab.store, runs[0], lab.voice)).done:
-            paragraphs.append(scores(summary, lab.voice.language))
-    return "\n\n".join(paragraphs)
+            sheet = await asyncio.to_thread(scores, summary, lab.voice.language)
+            return Sheet("\n\n".join((*paragraphs, sheet.text)), sheet.sections)
+    return Sheet("\n\n".join(paragraphs))
 
 
 async def history(lab: Lab, arguments: Arguments) -> str:
@@ -128,10 +129,11 @@ async def _standing(lab: Lab, run: StoredRun) -> str:
     return f"**{literal(title(lab, run))}** · {lab.voice.say(state)} · {how_far(lab, count)}"
 
 
-INQUIRIES: dict[str | None, Callable[[Lab, Arguments], Awaitable[str]]] = {
+INQUIRIES: dict[str | None, Callable[[Lab, Arguments], Awaitable[Sheet | str]]] = {
     "status": status,
     "history": history,
     "compare": compare,
     "baseline": baseline,
     "cancel": cancel,
+    "models": lambda lab, _: choices.models_listed(lab),
 }

@@ -14,7 +14,7 @@ from agent.models.catalog import require_key
 from bots.service.engine import Engine
 from bots.service.evals.arguments import Arguments, run_number
 from bots.service.evals.baselines import RECENT, named_baseline, stored_run
-from bots.service.evals.configuration import UPGRADED, configuration, require_unchanged, was_upgraded
+from bots.service.evals.configuration import UPGRADED, configuration, require_unchanged, searches, was_upgraded
 from bots.service.evals.instructions import read_instructions
 from bots.service.evals.item_files import keep_files
 from bots.service.evals.purse import is_spent
@@ -95,6 +95,30 @@ class Lab:
             instructions=texts,
             terms=await self.checked(arguments.terms, arms, dataset.items),
         )
+
+    async def plan_again(
+        self, run: StoredRun, strategies: Sequence[str] = (), models: Sequence[str] = ()
+    ) -> tuple[Run, Dataset]:
+        """A run's own items and instructions, on the models and prompts as they are today. It is held to nothing."""
+        was = run.record
+        names = [self.engine.models.spec(model).name for model in models]
+        arms = tuple(
+            dict.fromkeys(
+                Arm(strategy, model, arm.instructions)
+                for arm in was.arms
+                for model in names or [arm.model]
+                for strategy in strategies or [arm.strategy]
+            )
+        )
+        record = replace(
+            was,
+            arms=arms,
+            prompts_version=prompts.VERSION,
+            settings=configuration(self.settings, self.engine, arms, search=searches(was)),
+            started_at=datetime.now(UTC),
+            terms=Terms(),
+        )
+        return record, Dataset(was.dataset, tuple(await self.store.runs.all_items(run)), run.notes, was.general365)
 
     async def checked(self, terms: Terms, arms: Sequence[Arm], items: Sequence[Item]) -> Terms:
         """Terms that cannot be applied are better refused before the run is paid for."""

@@ -10,7 +10,7 @@ from pathlib import Path
 from agent.errors import MulloverError
 from agent.evals.comparison import compare_runs
 from agent.evals.gate import Gate, gate_of
-from agent.evals.report import changes, scores, write_reports
+from agent.evals.report import Sheet, scores, write_reports
 from agent.evals.summary import Summary
 from agent.evals.types import Result, Transcript
 from bots.service.evals.baselines import named_baseline, summary_of, usual_baseline
@@ -19,8 +19,6 @@ from bots.service.evals.voice import Voice
 from storage.runs import StoredRun
 from storage.store import Store
 
-FLIPS_SHOWN = 10
-
 
 async def gate_on(store: Store, summary: Summary, voice: Voice) -> Gate | None:
     name = summary.run.terms.baseline
@@ -28,19 +26,13 @@ async def gate_on(store: Store, summary: Summary, voice: Voice) -> Gate | None:
     return await asyncio.to_thread(gate_of, summary, baseline)
 
 
-async def scores_and_change(store: Store, summary: Summary, gate: Gate | None, voice: Voice) -> str:
-    """As Markdown."""
-    language = voice.language
-    text = await asyncio.to_thread(scores, summary, language, gate)
-    if not summary.finished or summary.all_failed:
-        return text
-    if gate and gate.comparison:
-        return text if gate.passed else f"{text}\n\n{changes(gate.comparison, language, flips=FLIPS_SHOWN)}"
-    if earlier := await usual_baseline(store, summary, voice):
+async def scores_and_change(store: Store, summary: Summary, gate: Gate | None, voice: Voice) -> Sheet:
+    change = None
+    is_comparable = summary.finished and not summary.all_failed and not (gate and gate.comparison)
+    if is_comparable and (earlier := await usual_baseline(store, summary, voice)):
         with suppress(MulloverError):  # the same name, but no item in common
-            comparison = await asyncio.to_thread(compare_runs, await summary_of(store, earlier, voice), summary)
-            text += "\n\n" + changes(comparison, language)
-    return text
+            change = await asyncio.to_thread(compare_runs, await summary_of(store, earlier, voice), summary)
+    return await asyncio.to_thread(scores, summary, voice.language, gate, change)
 
 
 async def write_files(

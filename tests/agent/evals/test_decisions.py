@@ -49,7 +49,7 @@ def test_the_cheapest_arm_that_is_shown_to_be_close_enough(marks, chosen, in_dou
     found = recommend(summary)
 
     assert (found.chosen and found.chosen.arm, found.in_doubt and found.in_doubt.arm) == (chosen, in_doubt)
-    assert said in scores(summary, "en").split("\n\n")[1]
+    assert said in scores(summary, "en").whole
     assert said in run_as_json(summary, None)["recommendation"]["text"]
 
 

@@ -125,7 +125,15 @@ async def test_no_marker_leaves_its_chat_except_to_an_admin_alone(world_on_each_
         for chat in (*groups, *private, admin):
             for attempt in attempts([*others[chat.name], runs[-1]] if chat.name in others else ()):
                 await chat.say(attempt)
-            for label in ("Full trace", "Think harder", "Accept", "Undo"):
+            for label in (
+                "Full trace",
+                "Think harder",
+                "Accept",
+                "Undo",
+                "Another dataset",
+                "Compare",
+                "direct vs cot",
+            ):
                 await chat.press(label)
         asked = {"model": "verified", "messages": [{"role": "user", "content": "What is the leave policy?"}]}
         address, key = f"http://127.0.0.1:{world.port}/v1/chat/completions", {"Authorization": "Bearer a-key"}
@@ -137,6 +145,7 @@ async def test_no_marker_leaves_its_chat_except_to_an_admin_alone(world_on_each_
         assert {"question", "file", "correction", "instructions", "document"} <= {k for _, k in markers_in(chat.seen)}
     assert {kind for name, kind in markers_in(admin.seen) if name != "admin"} == HANDED_IN
     assert all("0/6" in chat.seen and "not shown here (5)" in chat.seen for chat in groups)
+    assert not any("Answered: (from another chat)" in chat.seen for chat in groups)
 
 
 async def test_usage_lists_and_refusals_reach_only_their_sender(world):

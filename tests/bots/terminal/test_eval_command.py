@@ -97,7 +97,11 @@ async def test_by_default_items_go_through_the_checks_and_a_slip_is_mended_befor
     output = await run_eval("sums.jsonl --json")
 
     assert (output["arms"][0]["strategy"], score(output)) == ("verified", (10, 0, 0, 10))
-    assert {item["status"] for item in saved("eval-results/1/results.json")["items"]} == {"code"}
+    items = saved("eval-results/1/results.json")["items"]
+    assert {item["status"] for item in items} == {"code"}
+    assert {item["id"]: item["corrections"] for item in items if item["corrections"]} == {
+        "q2": [{"before": "1003", "after": "1002"}]
+    }
 
 
 async def test_a_run_killed_at_7_of_10_resumes_with_three_more_and_without_its_file(world_on_each_database):

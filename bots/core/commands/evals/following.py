@@ -13,10 +13,12 @@ from pathlib import Path
 
 from agent.evals.gate import Gate
 from agent.evals.recommendation import recommend
-from agent.evals.report import figures, findings
+from agent.evals.report import Sheet, figures, findings
 from agent.evals.summary import Summary
 from agent.language import Phrase
 from agent.markdown import literal
+from bots.core.commands.evals import next_steps
+from bots.core.commands.evals.showing import reply_of
 from bots.core.delivery.outlet import BadSetting, PlatformError, Unreachable
 from bots.core.delivery.reply import Button, File, Reply
 from bots.core.delivery.response import Response
@@ -33,6 +35,7 @@ BAR_LENGTH = 12
 LARGEST_FILE = 49_000_000  # Telegram takes 50 MB
 
 CANCEL = Phrase("Cancel", "取消")
+TRYING_AGAIN = Phrase(" · trying them again", " · 正在重试")
 APPLY = Phrase("Make {arm} the default", "把 {arm} 设为默认")
 STEADY = Phrase("{title} · against run {baseline} · {changes}", "{title} · 与第 {baseline} 次相比 · {changes}")
 MOVED_ON = Phrase(
@@ -86,7 +89,8 @@ async def _progress(lab: Lab, run: StoredRun) -> Reply:
     filled = BAR_LENGTH * count.done // max(count.planned, 1)
     bar = "▰" * filled + "▱" * (BAR_LENGTH - filled)
     cancel = Button(lab.voice.say(CANCEL), f"eval_cancel:{run.id}")
-    text = f"⏳ {bar} {how_far(lab, count)}\n\n{description(lab, run)}"
+    again = lab.voice.say(TRYING_AGAIN) if count.errors and count.done == count.planned else ""
+    text = f"⏳ {bar} {how_far(lab, count)}{again}\n\n{description(lab, run)}"
     return Reply(text, buttons=(cancel,), language=lab.voice.language)
 
 
@@ -98,14 +102,17 @@ async def _deliver(lab: Lab, run: StoredRun, response: Response) -> None:
         await response.show(Reply(line, language=language), once=True)
         return
     paragraphs = [] if run.state == State.FINISHED else [literal(why_unfinished(lab, run))]
+    sheet = Sheet("")
     if summary.done:
-        paragraphs += [await scores_and_change(lab.store, summary, gate, lab.voice), *map(literal, run.notes)]
+        sheet = await scores_and_change(lab.store, summary, gate, lab.voice)
+        paragraphs += [sheet.text, *map(literal, run.notes)]
         veil = await veil_over(lab.store, run, lab.voice)
         if withheld := sum(veil.hides(item.id) for item in summary.items):
             paragraphs.append(literal(lab.voice.say(SOME_WITHHELD, count=withheld, run=run.id)))
-    reply = Reply(
-        "\n\n".join(paragraphs) or description(lab, run), buttons=await _apply_button(lab, summary), language=language
-    )
+    buttons = await _apply_button(lab, summary)
+    if run.state == State.FINISHED and not (run.record.terms.scheduled or summary.all_failed):
+        buttons += next_steps.buttons(lab, run)
+    reply = reply_of(replace(sheet, text="\n\n".join(paragraphs) or description(lab, run)), language, buttons)
     await response.show(reply, once=True)
     if run.state == State.FINISHED and (notes := await _send_files(lab, run, summary, gate, response)):
         await response.show(replace(reply, text="\n\n".join(paragraphs + notes)), once=True)
@@ -119,10 +126,10 @@ def _one_line(lab: Lab, run: StoredRun, summary: Summary, gate: Gate | None) -> 
         return f"⚠️ {literal(lab.voice.say(ALL_FAILED, run=run.id))}"
     if not (gate and gate.passed and gate.comparison):
         return ""
-    changes = " ".join(findings.change(pair, lab.voice.language) for pair in gate.comparison.pairs)
-    return literal(
-        lab.voice.say(STEADY, title=title(lab, run), baseline=gate.comparison.before.run.id, changes=changes)
-    )
+    language, comparison = lab.voice.language, gate.comparison
+    changes = [findings.change(summary, pair, language) for pair in comparison.pairs]
+    said = " ".join((*changes, *findings.warnings(summary, language)))
+    return literal(lab.voice.say(STEADY, title=title(lab, run), baseline=comparison.before.run.id, changes=said))
 
 
 async def _apply_button(lab: Lab, summary: Summary) -> tuple[Button, ...]:

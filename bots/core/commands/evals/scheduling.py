@@ -7,12 +7,11 @@ under a key, so it runs once however many workers notice, and then lasts as any 
 import re
 import time
 from dataclasses import replace
-from datetime import UTC, datetime, timedelta, tzinfo
+from datetime import datetime, timedelta, tzinfo
 from functools import partial
 
-from agent import prompts
 from agent.evals.report import figures
-from agent.evals.types import Dataset, Terms
+from agent.evals.types import Terms
 from agent.language import Phrase
 from agent.markdown import literal
 from agent.money import money
@@ -22,7 +21,6 @@ from bots.core.jobs.backlog import Backlog
 from bots.core.jobs.queue import Job, Queue
 from bots.service.evals.arguments import Arguments
 from bots.service.evals.baselines import pinned_runs, summary_of
-from bots.service.evals.configuration import configuration, searches
 from bots.service.evals.inquiries import pin
 from bots.service.evals.lab import Lab
 from storage.messages import MessageKind
@@ -168,16 +166,9 @@ async def repeat_baseline(call: Invocation, lab: Lab, arguments: Arguments) -> S
         await lab.store.schedules.remove(schedule)
         raise lab.voice.refusal(NO_LONGER_ADMIN, id=schedule.id)
     baseline = await lab.get((await lab.store.baselines.all())[schedule.dataset])
-    was = baseline.record
-    dataset = Dataset(was.dataset, tuple(await lab.store.runs.all_items(baseline)), baseline.notes, was.general365)
-    terms = Terms(str(was.id), schedule.terms.fail_under, schedule.terms.max_cost, scheduled=True)
-    record = replace(
-        was,
-        prompts_version=prompts.VERSION,
-        settings=configuration(lab.settings, lab.engine, was.arms, search=searches(was)),
-        started_at=datetime.now(UTC),
-        terms=await lab.checked(terms, was.arms, dataset.items),
-    )
+    record, dataset = await lab.plan_again(baseline)
+    terms = Terms(str(baseline.id), schedule.terms.fail_under, schedule.terms.max_cost, scheduled=True)
+    record = replace(record, terms=await lab.checked(terms, record.arms, dataset.items))
     return await lab.create(record, dataset, baseline.concurrency, call.message.id, baseline.home)
 
 

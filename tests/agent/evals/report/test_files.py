@@ -40,6 +40,8 @@ def test_the_json_holds_the_summary_the_record_and_every_result(write):
         "instructions": "",
         "reply": "Reply of cot on q1, repeat 0",
         "checks": [],
+        "basis": [],
+        "corrections": [],
         "id": "q1",
         "category": "逻辑",
         "difficulty": "easy",

@@ -19,6 +19,7 @@ expect.set_options(timeout=30_000)
 
 RICH = r"""## Working
 The share is $\frac{3}{4}$, so it costs $5 and not $6. **营业收入**增长了。
+共 88 张发票，合计 29694 元，均价 $\$1{,}250$。
 \[ \sum_{i=1}^{n} \sqrt[3]{x_i} \le \begin{pmatrix} 1 & 2 \\ 3 & 4 \end{pmatrix} \]
 | Year | Sales |
 |---|--:|
@@ -72,7 +73,10 @@ def rich(mixed):
     """The second arm's reply to q1 has every kind of markup, and claims."""
     plain = list(mixed.entries())
     checks = (Check("3/4", Verdict.COMPUTED, "3 ÷ 4"), Check("$5", Verdict.WRONG, "It is $7."))
-    plain[3] = (plain[3][0], Transcript(RICH, (Step(StepKind.ATTEMPT, RICH),), checks))
+    fault = Check("a share of 2/3", Verdict.WRONG, "3 ÷ 4 = 0.75")
+    checking = {"draft": "It has **a share of 2/3**.", "faults": (fault,), "corrections": (("2/3", "3/4"),)}
+    steps = (Step(StepKind.ATTEMPT, RICH),)
+    plain[3] = (plain[3][0], Transcript(RICH, steps, checks, basis=("Shipped orders only.",), **checking))
     mixed.entries = lambda: plain
     return mixed
 
@@ -88,7 +92,7 @@ def listed(page):
 def test_the_summary_reads_without_javascript(show, mixed):
     page = show(mixed, java_script_enabled=False)
     expect(page.locator(".score")).to_have_text(["60.0% 3/5", "40.0% 2/5"])
-    expect(page.locator("#pairs")).to_contain_text("cot · small leads direct · small by 20.0 points: this could be")
+    expect(page.locator("#pairs")).to_contain_text("cot · small leads direct · small by 33.3 points on the 3 answers")
     expect(page.get_by_text("need scripts").first).to_be_in_viewport()
     expect(page.locator("#filters")).to_be_hidden()
     expect(page.locator("#record")).to_contain_text("abc123")
@@ -103,12 +107,14 @@ def test_the_summary_reads_without_javascript(show, mixed):
         ({"outcome": "Wrong", "arm": "cot · small"}, ["q2"]),
         ({"outcome": "Errors"}, ["q3"]),
         ({"outcome": "Ungraded"}, ["q4"]),
-        ({"outcome": "Arms differ"}, ["q1", "q3", "q4"]),
+        ({"outcome": "Arms differ"}, ["q1"]),
         ({"outcome": "Arms differ", "category": "逻辑"}, ["q1"]),
         ({"status": "code"}, ["q1"]),
-        ({"right": "Right for cot · small", "wrong": "Wrong for direct · small"}, ["q1", "q3"]),
-        ({"right": "Right for direct · small", "wrong": "Wrong for cot · small"}, ["q4"]),
+        ({"right": "Right for cot · small", "wrong": "Wrong for direct · small"}, ["q1"]),
+        ({"right": "Right for direct · small", "wrong": "Wrong for cot · small"}, []),
         ({"verdict": "A claim is wrong"}, ["q1"]),
+        ({"checking": "Corrected by checking"}, ["q1"]),
+        ({"checking": "Not corrected", "arm": "cot · small"}, ["q0", "q2", "q3", "q4"]),
     ],
 )
 def test_filters(show, rich, choices, expected):
@@ -127,6 +133,10 @@ def test_search_covers_replies_and_traces(show, rich):
         ("working of cot on q4", ["q4"]),
         ("营业收入增长", ["q1"]),
         ("shipped 收入", ["q1"]),
+        ("逻辑", ["q0", "q1"]),
+        ("88张发票", ["q1"]),
+        ("29,694", ["q1"]),
+        ("1250", ["q1"]),
         ("(.+", []),
     ):
         page.get_by_role("searchbox").fill(sought)
@@ -164,7 +174,7 @@ def test_the_scores_lead_to_their_items(show, mixed):
     expect(page.get_by_text("need scripts").first).to_be_hidden()
     for link, expected in (
         (page.get_by_role("link", name="What it got wrong").first, ["q2"]),
-        (page.get_by_role("link", name="Right only for cot (2)"), ["q1", "q3"]),
+        (page.get_by_role("link", name="Right only for cot (1)"), ["q1"]),
         (page.get_by_role("row", name="逻辑").get_by_role("link").first, ["q0", "q1"]),
     ):
         link.click()
@@ -179,7 +189,7 @@ def test_formulas_tables_code_and_claims_are_drawn(show, rich):
     page.locator(".trace summary").last.click()
     step = page.locator(".steps .text").last
     expect(step.locator("mfrac")).to_have_text("34")
-    expect(step.locator("math[display=block] :is(munderover, mroot, mtable)")).to_have_count(3)
+    expect(step.locator("math[display=block] :is(munderover, msubsup, mroot, mtable)")).to_have_count(3)
     expect(step).to_contain_text("so it costs $5 and not $6.")
     expect(step.locator("td")).to_have_text(["2030", "<b>5</b>"])
     expect(step.locator("ol ul code")).to_have_text(r"\nosuchcommand{x}")
@@ -188,11 +198,60 @@ def test_formulas_tables_code_and_claims_are_drawn(show, rich):
     expect(page.locator(".claims li")).to_have_text(["computed 3/4 3 ÷ 4", "wrong $5 It is $7."])
 
 
+def test_a_corrected_item_shows_the_old_figure_the_new_one_and_the_evidence(show, rich):
+    page = show(rich)
+    expect(page.locator(".marks").nth(1).locator(".mark")).to_have_text(["✗ direct", "✓ cot ✎"])
+    page.get_by_text("#q1").click()
+    expect(page.locator(".corrected")).to_have_count(1)
+    expect(page.locator(".changes")).to_have_text("2/3 → 3/4")
+    expect(page.locator(".faults")).to_have_text("wrong a share of 2/3 3 ÷ 4 = 0.75")
+    expect(page.get_by_text("Shipped orders only.")).to_be_visible()
+    page.get_by_text("Draft", exact=True).click()
+    expect(page.locator(".draft strong")).to_be_visible()
+
+
+def replying(text):
+    scripted = Scripted({COT: "+"})
+    scripted.entries = lambda: [(scripted.results[0], Transcript(text, ()))]
+    return scripted
+
+
+def test_a_formula_with_a_dollar_sign_is_drawn_and_a_long_one_stays_within_its_card(show):
+    long = " + ".join(f"x_{{{number}}}" for number in range(60))
+    page = show(replying(rf"It is $\$5 \times 2$, or ${long}$, or \[{long}\]"), width=360)
+    page.get_by_text("#q0").click()
+    expect(page.locator(".reply math").first).to_have_text("$5×2")
+    assert page.locator(".reply").evaluate("reply => reply.scrollWidth === reply.clientWidth")
+    assert page.evaluate("document.documentElement.scrollWidth") == 360
+
+
+def test_focus_and_position_follow_a_jump_and_come_back(show, mixed):
+    page = show(mixed, width=360)
+    for name, section in (("Legend", "#legend"), ("What it got wrong", "#items")):
+        link = page.get_by_role("link", name=name).first
+        link.focus()
+        top = page.evaluate("scrollY")
+        page.keyboard.press("Enter")
+        expect(page.locator(section)).to_be_focused()
+        expect(page.locator(f"{section} h2")).to_be_in_viewport()
+        page.go_back()
+        expect(link).to_be_focused()
+        page.wait_for_function("top => scrollY === top", arg=top)
+
+
+def test_a_reload_leaves_the_open_item_in_its_place(show):
+    page = show(Scripted({COT: "+" * 200}))
+    page.get_by_role("button", name="Show more").click()
+    page.get_by_text("#q76").click()
+    page.reload()
+    expect(page.locator(".item[open] > summary")).to_be_focused()
+    expect(page.locator(".item[open] .reply")).to_be_in_viewport()
+    assert listed(page) == [f"q{number}" for number in range(100)]
+
+
 @pytest.mark.parametrize("mark", ["$a ", "**a ", "*a ", "\\(", "\\[", "> ", "- ", "|-", " ", "\\boxed{{", "${", "`"])
 def test_a_reply_of_unclosed_marks_opens(show, mark):
-    scripted = Scripted({COT: "+"})
-    scripted.entries = lambda: [(scripted.results[0], Transcript(f"|\n{mark * 100_000}x$ end", ()))]
-    page = show(scripted)
+    page = show(replying(f"|\n{mark * 10_000}x$ end"))
     page.get_by_text("#q0").click()
     expect(page.locator(".foot")).to_contain_text("150 tokens")
 
@@ -200,6 +259,7 @@ def test_a_reply_of_unclosed_marks_opens(show, mark):
 def test_a_phone_shows_the_winner_first(show):
     page = show(Scripted({DIRECT: "+-" * 50, COT: "++++-" * 20, VOTE: "+" * 100}), width=360)
     expect(page.locator("#recommendation h2")).to_have_text("Use vote · large.")
+    expect(page.locator("#recommendation")).to_contain_text("leads cot · small by 20.0 points: more than noise.")
     expect(page.locator("#recommendation")).to_be_in_viewport(ratio=1)
     expect(page.locator(".score").first).to_have_text("100.0% 100/100")
     expect(page.locator(".score").first).to_be_in_viewport()

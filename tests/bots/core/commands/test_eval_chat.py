@@ -51,7 +51,7 @@ async def test_a_bare_eval_on_telegram_is_one_message_and_its_files(world):
         reply = await command(world, "/eval")
         sent = await files(world)
     assert "builtin · Run 1 · 24 items" in reply.text
-    assert not reply.buttons
+    assert list(reply.buttons) == ["Another dataset", "Another model", "Compare"]
     assert [message for message in world.telegram.messages(ADMIN) if not message.file] == [reply]
     assert [file.kind for file in sent] == ["photo", "document", "document", "document"]
     assert len(json.loads(sent[2].content)["items"]) == 24

@@ -1,0 +1,141 @@
+"""The buttons under a run's scores. Each opens a menu, and each choice in that becomes an /eval command."""
+
+import time
+import zlib
+from collections.abc import Awaitable, Callable, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+
+from agent.evals.datasets import KNOWN
+from agent.evals.report import figures
+from agent.language import Phrase
+from agent.strategies import STRATEGIES
+from bots.core.commands.command import Tap
+from bots.core.commands.evals.manual import own_file
+from bots.core.commands.evals.pressing import DECIDED, lab_for, on_run
+from bots.core.delivery.reply import Button, Reply, Trace
+from bots.service.evals import choices
+from bots.service.evals.lab import Lab
+from storage.candidates import TEAM, Stage
+from storage.messages import MessageKind
+from storage.runs import StoredRun
+from storage.types import Incoming
+
+SAMPLE = 50  # items of a public dataset
+MOST_MODELS = 8
+MARKS = 10**6  # a choice is known by a checksum, since its place in the menu may change before it is pressed
+
+OTHER_DATASET = Phrase("Another dataset", "换个数据集")
+OTHER_MODEL = Phrase("Another model", "换个模型")
+COMPARE = Phrase("Compare", "对比")
+WHICH_DATASET = Phrase(
+    "Which dataset? Of a public one I take {count} items.", "用哪个数据集？公开数据集会抽取 {count} 题。"
+)
+WHICH_MODEL = Phrase("Which model should answer the same items?", "让哪个模型回答同一批题目？")
+NO_OTHER_MODEL = Phrase("I know of no other model yet.", "目前还没有配置其他模型。")
+WHICH_RIVAL = Phrase(
+    "What should I compare on the same items? direct answers at once, cot thinks first, reflect has its answer "
+    "reviewed, vote takes the commonest of several, and verified checks its own.",
+    "在同一批题目上对比什么？direct 直接作答，cot 先推理再作答，reflect 请模型复核，vote 取多次作答中最多的答案，"
+    "verified 会核对自己的回答。",
+)
+VERSUS = Phrase("{first} vs {second}", "{first} 对 {second}")
+NOT_OFFERED = Phrase(
+    "That is no longer on offer. Press the button under the scores again.", "该选项已失效，请重新点击得分下方的按钮。"
+)
+
+
+@dataclass(frozen=True, slots=True)
+class _Choice:
+    label: str
+    strategies: Sequence[str]
+    models: Sequence[str]
+    dataset: str = ""  # with its options; without one, the run's own items
+
+    @property
+    def command(self) -> str:
+        return f'/eval {self.dataset} --strategy {",".join(self.strategies)} --model "{",".join(self.models)}"'
+
+    @property
+    def mark(self) -> int:
+        return zlib.crc32(self.command.encode(errors="replace")) % MARKS
+
+
+_Menu = tuple[str, list[_Choice]]  # its Markdown, and a choice for each button
+
+
+def buttons(lab: Lab, run: StoredRun) -> tuple[Button, ...]:
+    """A run of several arms is a comparison already."""
+    steps = {"eval_datasets": OTHER_DATASET}
+    if len(run.record.arms) == 1:
+        steps |= {"eval_models": OTHER_MODEL, "eval_rivals": COMPARE}
+    return tuple(Button(lab.voice.say(label), f"{action}:{run.id}") for action, label in steps.items())
+
+
+def _as_it_was(run: StoredRun) -> _Choice:
+    arms = run.record.arms
+    return _Choice("", [*dict.fromkeys(arm.strategy for arm in arms)], [*dict.fromkeys(arm.model for arm in arms)])
+
+
+async def _datasets(lab: Lab, run: StoredRun) -> _Menu:
+    offered = {name: about for name, about in (await choices.datasets(lab)).items() if name != run.record.dataset}
+    if not await lab.store.candidates.in_stage(Stage.ACCEPTED):
+        offered.pop(TEAM, None)
+    text = "\n\n".join((lab.voice.say(WHICH_DATASET, count=SAMPLE), choices.listed(offered), own_file(lab)))
+    named = {name: f"{name} --limit {SAMPLE}" if name in KNOWN else f'"{name}"' for name in offered}
+    return text, [replace(_as_it_was(run), label=name, dataset=dataset) for name, dataset in named.items()]
+
+
+async def _models(lab: Lab, run: StoredRun) -> _Menu:
+    others = await _other_models(lab, run)
+    text = f"{lab.voice.say(WHICH_MODEL if others else NO_OTHER_MODEL)}\n\n{await choices.models_listed(lab)}"
+    return text, [replace(_as_it_was(run), label=name, models=[name]) for name in others]
+
+
+async def _rivals(lab: Lab, run: StoredRun) -> _Menu:
+    was, arm, versus = _as_it_was(run), run.record.arms[0], partial(lab.voice.say, VERSUS)
+    models = [
+        replace(was, label=versus(first=arm.model, second=name), models=[arm.model, name])
+        for name in await _other_models(lab, run)
+    ]
+    strategies = [
+        replace(was, label=versus(first=arm.strategy, second=name), strategies=[arm.strategy, name])
+        for name in STRATEGIES
+        if name != arm.strategy
+    ]
+    return lab.voice.say(WHICH_RIVAL), models + strategies
+
+
+async def _other_models(lab: Lab, run: StoredRun) -> list[str]:
+    return [name for name in await choices.models(lab) if name not in _as_it_was(run).models][:MOST_MODELS]
+
+
+async def _open(menu: Callable[[Lab, StoredRun], Awaitable[_Menu]], tap: Tap, run: StoredRun) -> None:
+    text, offered = await menu(lab_for(tap), run)
+    keys = (Button(figures.one_line(choice.label), f"eval_pick:{run.id * MARKS + choice.mark}") for choice in offered)
+    await tap.follow(Reply(text, buttons=tuple(keys), language=tap.language))
+
+
+async def _pick(mark: int, tap: Tap, run: StoredRun) -> str | None:
+    lab, press = lab_for(tap), tap.press
+    offered = [choice for menu in (_datasets, _models, _rivals) for choice in (await menu(lab, run))[1]]
+    choice = next((choice for choice in offered if choice.mark == mark), None)
+    if choice is None or run.follower is None:
+        return NOT_OFFERED(tap.language)
+    pressed = Incoming(press.place, press.message_id, press.sender, choice.command, time.time())
+    key, reruns = f"pick:{press.place.chat_key}:{press.message_id}:{mark}", None if choice.dataset else run.follower
+    is_new = await tap.backlog.accept(pressed, MessageKind.COMMAND, tap.language, key=key, reruns=reruns)
+    return None if is_new else DECIDED(tap.language)
+
+
+async def pick(tap: Tap) -> str | Trace | None:
+    run_id, mark = divmod(tap.number, MARKS)
+    return await on_run(partial(_pick, mark))(replace(tap, number=run_id))
+
+
+ACTIONS = {
+    "eval_datasets": on_run(partial(_open, _datasets)),
+    "eval_models": on_run(partial(_open, _models)),
+    "eval_rivals": on_run(partial(_open, _rivals)),
+    "eval_pick": pick,
+}

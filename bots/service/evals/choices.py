@@ -1,0 +1,64 @@
+"""The datasets and models that a run may name."""
+
+import asyncio
+
+from agent.evals.datasets import KNOWN, files_in
+from agent.evals.report import figures
+from agent.language import Phrase
+from agent.markdown import literal
+from agent.money import money
+from bots.service.evals.lab import Lab
+from storage.candidates import TEAM
+
+MOST_FILES = 12
+
+ABOUT = {
+    "builtin": Phrase("generated puzzles, in English and Chinese", "自动生成的中英文推理题"),
+    "general365": Phrase("hard general reasoning", "高难度通用推理题"),
+    "gsm8k": Phrase("school maths in words", "小学数学应用题"),
+    "mmlu-pro": Phrase("multiple choice in many subjects", "多学科选择题"),
+    "math500": Phrase("competition maths", "数学竞赛题"),
+    TEAM: Phrase("your own questions, from 👍 and 👎 under answers", "团队自己的题目，来自回答下方的 👍 和 👎"),
+}
+IN_FOLDER = Phrase("in the dataset folder", "在数据集目录中")
+DEFAULT = Phrase("the default", "默认")
+PRICES = Phrase("{read} in and {written} out for a million tokens", "每百万 token 输入 {read}、输出 {written}")
+OTHER_MODELS = Phrase(
+    "--model also takes the id of any model at the default's provider. Add others to models.toml.",
+    "--model 也可以写默认服务商的任何模型 ID。其他模型请添加到 models.toml。",
+)
+
+
+async def datasets(lab: Lab) -> dict[str, str]:
+    """Each name, with what it is."""
+    files = await asyncio.to_thread(files_in, lab.settings.datasets_dir)
+    about = {name: ABOUT[name] for name in (*KNOWN, TEAM)} | dict.fromkeys(files[:MOST_FILES], IN_FOLDER)
+    return {name: lab.voice.say(phrase) for name, phrase in about.items()}
+
+
+async def models(lab: Lab) -> dict[str, str]:
+    """Likewise, with the bot's default first."""
+    spec, say = lab.engine.models.spec, lab.voice.say
+    default = spec((await lab.store.preferences.of_whole_bot()).model).name
+    about = {}
+    for model in map(spec, dict.fromkeys((default, *lab.engine.chat_models))):
+        read, written = model.cost(10**6, 0, 0), model.cost(0, 0, 10**6)
+        parts = (
+            say(DEFAULT) if model.name == default else "",
+            model.model if model.model != model.name else "",
+            "" if read is None or written is None else say(PRICES, read=money(read), written=money(written)),
+        )
+        about[model.name] = " · ".join(filter(None, parts))
+    return about
+
+
+async def models_listed(lab: Lab) -> str:
+    return f"{listed(await models(lab))}\n\n{literal(lab.voice.say(OTHER_MODELS))}"
+
+
+def listed(choices: dict[str, str]) -> str:
+    """In Markdown."""
+    return "\n".join(
+        f"- **{literal(figures.one_line(name))}**" + (f" · {literal(about)}" if about else "")
+        for name, about in choices.items()
+    )
