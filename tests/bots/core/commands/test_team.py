@@ -56,7 +56,7 @@ async def test_a_private_question_joins_only_if_its_asker_agrees(world):
         return await eventually(lambda: next((m for m in world.telegram.messages() if "Share it" in m.buttons), None))
 
     async with world.serving():
-        consent = await asked_for_consent("A secret")
+        consent = await asked_for_consent("A secret: what is 6 times 7?")
         assert "0 to review" in (await world.on_telegram("/team", user=ADMIN)).text
         assert "no such candidate" in (await world.on_telegram("/team accept 1", user=ADMIN)).text
         await world.toast(consent, "Keep it private")
