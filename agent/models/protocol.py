@@ -48,7 +48,6 @@ class Request:
     prefill: str = ""  # how the reply should begin. Ignored where unsupported; otherwise part of the reply's text
     tools: tuple[ToolSpec, ...] = ()
     schema: Mapping[str, Any] | None = None  # of the JSON that is asked for; sent only where the profile says so
-    whole: bool = False  # nothing of it may be shortened to fit the window
     # Told the whole visible text so far, whenever it grows or a retry begins it again. It must not block.
     on_text: Callable[[str], None] | None = field(default=None, compare=False, repr=False)
 

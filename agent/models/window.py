@@ -36,10 +36,10 @@ class Window:
             return request
         if not spec.window_is_known:
             # It is probably far larger, and the server will say if not. So only old results give way to a guess.
-            shorter = request if request.whole else self._old_results(request, size - room)
+            shorter = self._old_results(request, size - room)
             return shorter if self.size(shorter) <= room else request
         least = self.size(self.shortened(request, 0))
-        is_ours_to_keep = spec.truncates or "window" in spec.stated or request.whole  # other servers count exactly
+        is_ours_to_keep = spec.truncates or "window" in spec.stated  # other servers count exactly
         if least > (spec.window - min(for_the_reply, _LEAST_FOR_THE_REPLY)) * (1 if is_ours_to_keep else _OVERCOUNT):
             detail = f"about {least:,} tokens, which leaves no room to reply in a window of {spec.window:,}"
             raise Setback(Fault.TOO_LONG, detail, code="unsent")
@@ -57,7 +57,7 @@ class Window:
             self._old_rounds,
             self._latest_results,
         )
-        for step in () if request.whole else steps:
+        for step in steps:
             if (excess := self.size(request) - tokens) > 0:
                 request = step(request, excess)
         return request

@@ -1,7 +1,6 @@
 """What is sent fits the window, and outside tools give way rather than fail a request."""
 
 import json
-from dataclasses import replace
 
 import pytest
 from hypothesis import given
@@ -66,13 +65,10 @@ async def test_the_window_that_the_provider_lists_holds(stack, connect):
     assert 2048 * 2 < len(json.dumps(fake.requests[0])) < 2048 * 3
 
 
-@pytest.mark.parametrize(
-    "request_", [Request((Message("user", "word " * 3000),)), replace(loop("row\n" * 4000), whole=True)]
-)
-async def test_what_may_not_be_shortened_is_not_sent(connect, request_):
+async def test_a_question_that_cannot_fit_is_not_sent(connect):
     model, fake = await connect(["12"], provider="ollama")
     with pytest.raises(ModelError, match="raise LLM_WINDOW, and OLLAMA_CONTEXT_LENGTH") as raised:
-        await model.complete(request_)
+        await model.complete(Request((Message("user", "word " * 3000),)))
     assert (raised.value.fault, fake.calls) == (Fault.TOO_LONG, 0)
 
 
