@@ -43,7 +43,7 @@ SETTLING_SECONDS = 1  # by then the first calls are out, and the CPU has time to
 def show_help() -> None:
     synopsis, lines = usage(VOICE)
     console = Console()
-    for text, forms in ((synopsis, examples(VOICE)), (f"\nA file of your own: {VOICE.say(FILE_FORMAT)}", lines)):
+    for text, forms in ((synopsis, examples(VOICE)), (f"\n{VOICE.say(FILE_FORMAT)}", lines)):
         table = Table.grid(padding=(0, 2))
         for form, meaning in forms:
             table.add_row(styled(form, "bold"), styled(meaning))

@@ -104,7 +104,7 @@ SYNOPSIS = Phrase(
 ANY_FILE = Phrase("the path of a file or folder", "文件或文件夹的路径")
 CHAT_FILES = Phrase("a file in the dataset folder, or the attached file", "数据集目录中的文件、随消息附上的文件")
 FILE_FORMAT = Phrase(
-    "It is CSV, Excel, JSON Lines or the like, with a column of questions and one of answers. Categories are optional.",
+    "A file is CSV, Excel, JSON Lines or the like, with columns for the question, the answer and perhaps a category.",
     "文件可以是 CSV、Excel、JSON Lines 等，需要“问题”和“答案”两列，“类别”可选。",
 )
 QUICK_LOOK = Phrase("a quick look, on 24 built-in puzzles", "用 24 道内置题快速试一下")

@@ -219,6 +219,22 @@ async def test_kills_while_solving_and_while_delivering_double_nothing(world_on_
     assert [file.name for file in world.telegram.files(ADMIN)] == [f"run-1-{name}" for name in FILES]
 
 
+async def test_errors_are_tried_again_once_though_the_bot_dies_meanwhile(world_on_each_database):
+    world, failing = world_on_each_database, dict.fromkeys((3, 20, 35), Failure(400))
+    first = Adder(failing)
+    world.model.script = lambda body: Hang() if number_in(body) in first.asked else first(body)
+    server = await world.spawn()
+    progress = await begin(world, "/eval", **attached(40))
+    await eventually(lambda: world.model.calls == 43 and "errors: 3 · trying them again" in progress.text)
+    await kill(server)
+
+    world.model.script = adder = Adder()
+    async with world.serving():
+        await files(world)
+    assert "40/40" in progress.text
+    assert sorted(adder.asked) == list(failing)
+
+
 async def test_workers_share_a_run(world_on_each_database):
     world = world_on_each_database
     if "DATABASE_URL" not in world.env:
