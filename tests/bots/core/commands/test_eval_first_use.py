@@ -96,7 +96,7 @@ async def test_help_has_examples_models_datasets_and_a_file_that_runs(world, lan
     async with world.serving():
         models = (await command(world, "/eval models", language=language)).text
         manual = (await command(world, "/eval help", language=language)).text
-        sample = "\n".join(manual[manual.index(f"{header},") :].splitlines()[:2])
+        sample = "\n".join(manual[manual.index(f"\n{header},") :].splitlines()[1:3])
         scores = await command(world, "/eval", document=("mine.csv", sample.encode()), language=language)
 
     assert f"fake · {default}" in models and "big · big-2" in models and "$15.00" in models
