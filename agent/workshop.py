@@ -25,7 +25,6 @@ SMALL_MEGABYTES = 150
 SPARE = 0.15  # of the bound: for small work to start in, and for growth between two glances
 AT_ONCE = 64
 AT_ONCE_FOR_ONE = 4
-STARTS = 3
 GLANCE_SECONDS = 0.05
 CENSUS_SECONDS = 1
 SLOW_SECONDS = 1
@@ -58,7 +57,7 @@ class Bench:
     inherited: float = 0
     granted: asyncio.Event = field(default_factory=asyncio.Event)
     scope: asyncio.Timeout | None = None  # by which it is ended, until it has been
-    was_alone: bool = False  # when it was
+    fits_alone: bool = True  # as far as could be seen when it was
 
     @property
     def is_large(self) -> bool:
@@ -85,15 +84,16 @@ class Workshop:
         with ExitStack() as stack:
             slow = asyncio.get_running_loop().call_later(SLOW_SECONDS, stack.enter_context, patron.get().away())
             stack.callback(slow.cancel)
-            for _ in range(STARTS):
-                bench = Bench(person or patron.get().name, expected)
+            bench = Bench(person or patron.get().name, expected)
+            # The last start is given all the room, so that nothing fails for the company that it had.
+            for least in (expected, self.megabytes):
                 try:
                     return await self._start(work, bench)
                 except NoRoom:
-                    if bench.was_alone:
+                    if not bench.fits_alone:
                         raise
-                expected = max(expected, 2 * bench.used)
-        raise NoRoom(bench.used)
+                bench = Bench(bench.person, max(least, 2 * bench.used))
+            return await self._start(work, bench)
 
     async def _start(self, work: Callable[[Bench], Awaitable[T]], bench: Bench) -> T:
         self._waiting.append(bench)
@@ -150,13 +150,13 @@ class Workshop:
         for process, bench in watched.items():
             if bench.scope:
                 bench.used = max(megabytes_of(process) - bench.inherited, 0)
-        going = sorted((bench for bench in watched.values() if bench.scope), key=lambda b: b.used - b.expected)
-        is_crowded = len(going) > 1
+        going = [bench for bench in watched.values() if bench.scope]
+        going.sort(key=lambda bench: (bench.used > SMALL_MEGABYTES, bench.used - bench.expected))
         while going and self._overhead + sum(bench.used for bench in going) > self.megabytes * (1 - SPARE):
             bench = going.pop()
             if bench.scope and (going or bench.used > SMALL_MEGABYTES):  # a little work always gets done
                 bench.scope.reschedule(0)
-                bench.scope, bench.was_alone = None, not is_crowded
+                bench.scope, bench.fits_alone = None, self._overhead + bench.used <= self.megabytes * (1 - SPARE)
         self._admit()
 
 

@@ -60,12 +60,14 @@ def ask_each(world, words, people):
 class Bystanders:
     def __init__(self, world):
         self._world, self._people, self._served = world, count(1000), asyncio.Event()
+        self.refused = 0  # programs, for want of memory
         world.model.script = self._reply
 
     def _reply(self, body):
         prompt = prompt_of(body)
         if is_check(body):
             return "Hello."
+        self.refused += "MemoryError" in str(results_of(body))
         if "Marmalade" in prompt or "seen" in str(results_of(body)):
             self._served.set()
         elif offered(body) and not results_of(body) and (asked := re.search(f"({'|'.join(PROGRAMS)})$", prompt)):
@@ -123,7 +125,7 @@ async def under(trouble, seconds):
             print(
                 f"{trouble.__name__}: a file waits up to {files:.2f} s (quiet {quiet[0]:.2f}), a program "
                 f"{programs:.2f} s (quiet {quiet[1]:.2f}); peak {max(memory):,.0f} MB; the trouble took "
-                f"{time.monotonic() - began:.0f} s, with {unread} files unread",
+                f"{time.monotonic() - began:.0f} s, with {unread + bystanders.refused} files or programs refused",
                 flush=True,
             )
 

@@ -21,7 +21,7 @@ from agent.tools.outside.server import Server
 from agent.types import Question
 from bots.api.callers import id_of
 from bots.core.platform import Diagnosis, Platform
-from bots.serve import NO_MODEL
+from bots.serve import NO_MODEL, require_lasting_database
 from bots.service.asking import ask
 from bots.service.engine import Engine
 from bots.service.window import WITH_TOOLS
@@ -173,6 +173,7 @@ async def _outside(server: Server) -> str:
 
 
 async def _database(settings: Settings) -> str:
+    require_lasting_database(settings)
     async with open_database(settings) as store:
         await store.paces.book("doctor", interval=0, burst=1, within=0)  # a write
         where = f"SQLite at {store.database.file}" if store.database.is_sqlite else "PostgreSQL"

@@ -46,6 +46,11 @@ NO_PLATFORM = (
 )
 
 
+def require_lasting_database(settings: Settings) -> None:
+    if not settings.database_url:
+        require_lasting(settings.mullover_data_dir, os.environ)
+
+
 async def run_until_signalled(settings: Settings, *, listen: bool, work: bool) -> None:
     task = asyncio.create_task(run(settings, listen=listen, work=work, test_jail=work))
 
@@ -83,8 +88,7 @@ async def _run_until_disowned(settings: Settings, *, listen: bool, work: bool, t
         platforms = await stack.enter_async_context(open_platforms(settings))
         if not (platforms or settings.api_keys):
             raise MulloverError(NO_PLATFORM)
-        if not settings.database_url:
-            require_lasting(settings.mullover_data_dir, os.environ)
+        require_lasting_database(settings)
         store = await stack.enter_async_context(open_database(settings))
         if work:
             await engine.toolkit()  # a missing key is said now, and the first question does not wait for a download

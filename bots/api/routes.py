@@ -8,6 +8,7 @@ import time
 from aiohttp import web
 
 from agent.strategies import STRATEGIES
+from agent.workshop import Patron, patron
 from bots.api.answering import answer
 from bots.api.callers import PLATFORM, Caller, Callers
 from bots.api.chat import Chat, read_chat
@@ -58,6 +59,7 @@ class Api:
         try:
             caller = self._caller(request)
             working_on.set(caller.id)
+            patron.set(Patron(caller.id))
             async with caller.turn():  # first, so that a request that waits takes no memory
                 async with caller.unpacking(request.content_length):
                     if self._closes_at < math.inf:

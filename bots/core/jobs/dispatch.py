@@ -12,6 +12,7 @@ from pydantic import TypeAdapter
 
 from agent.backoff import pauses
 from agent.language import Phrase
+from agent.workshop import Patron, patron
 from bots.core.answering.interruptions import Interruptions
 from bots.core.answering.question import answer, owner_of
 from bots.core.bot import Bot
@@ -108,6 +109,7 @@ class Dispatcher:
     async def _run(self, message: StoredMessage) -> bool:
         """False if it must be tried again later."""
         working_on.set(f"message {message.id}")
+        patron.set(Patron(message.incoming.sender.id))
         if message.incoming.place.platform not in self._bot.platforms:
             log.error(
                 "This process has no token for %s. Give every process the same settings.",
