@@ -197,6 +197,9 @@ class Messages:
         changes = {"incoming": incoming, "language": language}
         return bool(await self._database.prepared(_UPDATE_IF_OPEN, _as_known(question) | changes))
 
+    async def drop_overheard(self, key: str) -> None:
+        await self._database.execute(messages.delete().where(column.key == key, column.kind == MessageKind.OVERHEARD))
+
     async def get(self, message_id: int) -> StoredMessage | None:
         return next(iter(await self._prepared(_BY_ID, id=message_id)), None)
 

@@ -33,6 +33,7 @@ class Person:
     external: bool = False  # a guest, or from another organisation
     anonymous: bool = False  # speaks as the group, so the id proves nothing
     unidentified: bool = False  # could not be looked up, so may be external after all
+    zone: str = ""  # their time zone's IANA name, where the platform tells
 
 
 @dataclass(frozen=True, slots=True)
@@ -70,6 +71,7 @@ class Incoming:
     edited_at: float = 0  # by the platform's clock, if this is a later wording
     heard: str = ""  # what was said in its recordings, which its text or quotes then hold in their place
     quoted: Quoted | None = None
+    link: str = ""  # to the message, where the platform has one
 
     @property
     def is_check(self) -> bool:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable
 from functools import partial
+from html.entities import html5
 
 from markdown_it import MarkdownIt, rules_block, rules_inline
 from markdown_it.rules_block import StateBlock
@@ -28,6 +29,9 @@ _SAFE_URL = re.compile(
 )
 _CLOSERS = {"$$": "$$", "\\[": "\\]"}
 _CHARACTER = re.compile(r"&#([0-9]{1,5});")
+_ENTITY = re.compile(r"&([A-Za-z]{2,8};)")
+_LINE_BREAK = re.compile(r"<br ?/?>\n?")
+_SCRIPT = re.compile(r"<(sup|sub)>([\w +−=().,-]{1,40})</\1>")
 _ESCAPE = re.compile(r"\\([*_$`#|~%&])|(\\\\)")
 _RUN = re.compile(r"\*+|_+")
 _FOLDERS = r"(?:\\[\w.$()-]++(?: [\w.()-]++){0,2}(?=\\))*\\(?:[\w.$-]|\*(?!\*))*"
@@ -68,6 +72,22 @@ def _verbatim(draw: Drawing, state: StateInline, silent: bool) -> bool:
         return _keep(state, silent, escape[1] or escape[2], escape.end())
     if character := _CHARACTER.match(source, position):
         return _keep(state, silent, chr(int(character[1])), character.end())
+    return False
+
+
+def _html(draw: Drawing, state: StateInline, silent: bool) -> bool:
+    """The little HTML that models use as markup. Any other, such as `Map<K, V>`, is text."""
+    source, position = state.src, state.pos
+    if source[position] not in "<&":
+        return False
+    if (entity := _ENTITY.match(source, position)) and entity[1] in html5:
+        return _keep(state, silent, html5[entity[1]], entity.end())
+    if line_break := _LINE_BREAK.match(source, position):
+        return _keep(state, silent, "\n", line_break.end())
+    if script := _SCRIPT.match(source, position):
+        latex = ("^{%s}" if script[1] == "sup" else "_{%s}") % script[2]
+        if drawn := draw(Formula(latex, "dollars", "", "", script.end())):
+            return _keep(state, silent, drawn.content, script.end(), drawn.type)
     return False
 
 
@@ -148,6 +168,7 @@ class Dialect(MarkdownIt):
         self.block.ruler.at("blockquote", quote, {"alt": ["paragraph", "blockquote", "list"]})
         self.inline.ruler.before("text", "flush", _flush)
         self.inline.ruler.after("text", "verbatim", partial(_verbatim, draw))
+        self.inline.ruler.after("verbatim", "html", partial(_html, draw))
         self.inline.ruler.at("emphasis", _emphasis)
         self.inline.ruler.at("link", _link)
 

@@ -59,6 +59,10 @@ class Desk(Protocol):
         """The bot was blocked there, or removed."""
         ...
 
+    async def move(self, old: Place, new: Place) -> None:
+        """A chat has a new id. A second delivery is harmless."""
+        ...
+
     async def set_aside(self, message: Incoming) -> None:
         """Give up on a message that `receive` keeps failing on, and tell its sender."""
         ...

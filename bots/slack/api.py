@@ -27,6 +27,12 @@ class Identity:
     user: str
     bot: str
     organisation: frozenset[str]  # the workspace's id and, on Enterprise Grid, the enterprise's
+    workspace: str  # its address, such as "https://acme.slack.com/"
+
+    def link_to(self, channel: str, ts: str, thread: str) -> str:
+        """What chat.getPermalink gives, without a call for each message."""
+        within = f"?thread_ts={thread}&cid={channel}" if thread else ""
+        return f"{self.workspace}archives/{channel}/p{ts.replace('.', '')}{within}"
 
     def wrote(self, message: Json) -> bool:
         return message.get("user") == self.user or message.get("bot_id") == self.bot
@@ -64,7 +70,7 @@ class Api:
             async with self.calling() as client:
                 auth = await client.auth_test()
             organisation = frozenset(filter(None, (auth["team_id"], auth["enterprise_id"])))
-            self._identity = Identity(auth["user_id"], auth["bot_id"], organisation)
+            self._identity = Identity(auth["user_id"], auth["bot_id"], organisation, auth["url"])
         return self._identity
 
     async def socket_url(self, app_token: str) -> str:

@@ -92,6 +92,7 @@ def _person(user: str, profile: Json, ours: frozenset[str]) -> Person:
         language=_language(profile),
         bot=profile.get("is_bot", False) or user == SLACKBOT,
         external=ours.isdisjoint(theirs) or any(map(profile.get, _MARKS_OF_AN_OUTSIDER)),
+        zone=profile.get("tz") or "",
     )
 
 

@@ -7,6 +7,8 @@ from dataclasses import replace
 from time import time
 
 from agent.types import Attachment
+from bots.core.commands import split_command
+from bots.core.commands.typed import PROSE_COMMANDS
 from bots.core.delivery.outlet import PlatformError
 from bots.core.platform import STOP_ALL, Press
 from bots.slack.api import INTAKE_DEADLINE, Api, Json
@@ -21,7 +23,6 @@ _TOMBSTONE = "tombstone"  # stands for a deleted file, or a deleted message that
 # The other subtypes are edits, deletions, joins and the like.
 _SPEECH = (None, "bot_message", "file_share", "me_message", "thread_broadcast")
 _WORDLESS_COMMANDS = ("help", "new", "usage")  # so "/mullover new york's population?" is a question
-_PROSE_COMMANDS = ("/ask", "/instructions")  # the others take a mention as an argument, and need the id behind it
 _CANVAS = "application/vnd.slack-docs"
 _MOST_NAMES = 20  # looked up for one message
 
@@ -122,11 +123,12 @@ class Translator:
             mentions_others=mentions_others(encoded, bot.user),
             quotes=quotes,
             uploads=tuple(uploads),
+            link=bot.link_to(place.chat, message["ts"], _thread_of(message)),
         )
 
     async def readable_quotes(self, quotes: Sequence[Attachment]) -> tuple[Attachment, ...]:
         names = await self._names(*(quote.text for quote in quotes))
-        return tuple(Attachment(quote.name, readable(quote.text, names)) for quote in quotes)
+        return tuple(replace(quote, text=readable(quote.text, names)) for quote in quotes)
 
     async def command(self, payload: Json, known: Collection[str]) -> Incoming:
         text = _command_line(payload["command"], payload.get("text", "").strip(), known)
@@ -192,6 +194,7 @@ def _command_line(command: str, arguments: str, known: Collection[str]) -> str:
 
 
 def _for_core(text: str, names: dict[str, str]) -> str:
-    if text.startswith("/") and text.split()[0] not in _PROSE_COMMANDS:
+    """A command that takes a mention as an argument needs the id behind it."""
+    if (command := split_command(text)) and command[0] not in PROSE_COMMANDS:
         text = with_ids(text)
     return readable(text, names)

@@ -17,9 +17,10 @@ from bots.core.delivery.reply import Trace
 from bots.core.platform import Desk, Press
 from bots.service.upkeep import Tasks
 from bots.telegram import sending
+from bots.telegram.albums import Albums
 from bots.telegram.api import Api, translated_errors
 from bots.telegram.trace_file import trace_file
-from bots.telegram.updates import Dismissal, before_forward, to_dismissal, to_edit, to_incoming, to_press
+from bots.telegram.updates import Dismissal, Move, before_forward, to_dismissal, to_edit, to_incoming, to_move, to_press
 from storage.database import StorageError
 from storage.types import Incoming
 
@@ -30,13 +31,14 @@ TRIES = 4  # before an update that keeps failing is set aside
 PRESS_FAILED = Phrase("That did not work. Try again in a moment.", "操作未能完成，请稍后再试。")
 TRACE_NOT_SENT = Phrase("The trace could not be sent. Try again in a moment.", "完整过程未能发送，请稍后再试。")
 
-Event = Incoming | Press | Dismissal
+Event = Incoming | Press | Dismissal | Move
 Events = dict[int, Event]  # one chat's, in order, by update id
 
 
 class Inbox:
     def __init__(self, api: Api) -> None:
         self._api = api
+        self._albums = Albums()
         self._responses = Tasks()
         self._failures: Counter[int] = Counter()  # by update id
 
@@ -44,7 +46,8 @@ class Inbox:
         """Returns the ids of the updates that were not stored, and so must come again."""
         with translated_errors():
             me = await self._api.identity()
-        left = await asyncio.gather(*(self._deliver_in_order(desk, events) for events in _by_chat(updates, me)))
+        chats = _by_chat(updates, me, self._albums)
+        left = await asyncio.gather(*(self._deliver_in_order(desk, events) for events in chats))
         return {update_id for ids in left for update_id in ids}
 
     async def aclose(self) -> None:
@@ -69,6 +72,8 @@ class Inbox:
                 await (desk.amend(event) if event.edited_at else desk.receive(event))
             elif isinstance(event, Dismissal):
                 await desk.leave(event.place)
+            elif isinstance(event, Move):
+                await desk.move(event.old, event.place)
             else:
                 # In the background, so that a slow upload holds up nobody's messages.
                 self._responses.start(self._respond(event, await desk.press(event)))
@@ -77,6 +82,8 @@ class Inbox:
         """False if the database is at fault and not the message, which Telegram should then keep for us."""
         if isinstance(event, Dismissal):  # a question there still stops at its next edit
             return True
+        if isinstance(event, Move):  # it has no content that could be at fault
+            return False
         if isinstance(event, Press):
             self._responses.start(self._respond(event, PRESS_FAILED(event.sender.language or "en")))
             return True
@@ -107,10 +114,10 @@ class Inbox:
         return None
 
 
-def _by_chat(updates: Sequence[dict[str, Any]], me: User) -> list[Events]:
+def _by_chat(updates: Sequence[dict[str, Any]], me: User, albums: Albums) -> list[Events]:
     chats: dict[str, Events] = defaultdict(dict)
     for update in updates:
-        if not (event := _translate(update, me)):
+        if not (event := _translate(update, me, albums)):
             continue
         events = chats[event.place.chat]
         if events and isinstance(event, Incoming) and "forward_origin" in update.get("message", ()):
@@ -121,16 +128,18 @@ def _by_chat(updates: Sequence[dict[str, Any]], me: User) -> list[Events]:
     return list(chats.values())
 
 
-def _translate(raw: dict[str, Any], me: User) -> Event | None:
+def _translate(raw: dict[str, Any], me: User, albums: Albums) -> Event | None:
     try:
         update = Update.de_json(raw)
         if update.callback_query:
             return to_press(update.callback_query)
         if update.my_chat_member:
             return to_dismissal(update.my_chat_member)
-        if update.edited_message:
-            return to_edit(update.edited_message, me)
-        return to_incoming(update.message, me) if update.message else None
+        if not (message := update.edited_message or update.message):
+            return None
+        if not (said := to_edit(message, me) if update.edited_message else to_incoming(message, me)):
+            return to_move(message)
+        return albums.completed(said, message.media_group_id) if message.media_group_id else said
     except Exception:  # it would fail again on every delivery, and hold up all that follow it
         log.exception("Update %s cannot be read, and is skipped", raw.get("update_id"))
         return None

@@ -57,6 +57,14 @@ class Dismissal:
     place: Place
 
 
+@dataclass(frozen=True, slots=True)
+class Move:
+    """A group became a supergroup, which has another id."""
+
+    place: Place
+    old: Place
+
+
 def to_incoming(message: Message, me: User) -> Incoming | None:
     """None for a service message, such as someone joining."""
     content, uploads = readable(message), _uploads(message)
@@ -86,6 +94,7 @@ def to_incoming(message: Message, me: User) -> Incoming | None:
         expects_more=one_of_several or len((message.text or "").encode("utf-16-le")) // 2 >= NEARLY_FULL,
         continues=one_of_several,
         quoted=Quoted(str(replied.id), _sender(replied).id, _uploads(replied)) if replied else None,
+        link=_link(message),
     )
 
 
@@ -112,6 +121,20 @@ def to_press(query: CallbackQuery) -> Press | None:
 def to_dismissal(change: ChatMemberUpdated) -> Dismissal | None:
     is_out = change.new_chat_member.status in (ChatMember.BANNED, ChatMember.LEFT)
     return Dismissal(Place("telegram", str(change.chat.id))) if is_out else None
+
+
+def to_move(message: Message) -> Move | None:
+    """Telegram tells of it in both chats. In the new one, it comes before anything that is said there."""
+    if not (message.migrate_to_chat_id or message.migrate_from_chat_id):
+        return None
+    new, old = message.migrate_to_chat_id or message.chat.id, message.migrate_from_chat_id or message.chat.id
+    return Move(Place("telegram", str(new)), Place("telegram", str(old)))
+
+
+def _link(message: Message) -> str:
+    """Only supergroups have links. Outside a topic, a thread's id would open the chain of replies and not the chat."""
+    link = message.link or ""
+    return link if message.is_topic_message else link.partition("?")[0]
 
 
 def _place(message: MaybeInaccessibleMessage) -> Place:

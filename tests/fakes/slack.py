@@ -26,6 +26,7 @@ from tests.fakes.slack_delivery import Delivery
 
 BOT_TOKEN, APP_TOKEN, SIGNING_SECRET = "xoxb-loopback", "xapp-loopback", "loopback-signing-secret"
 TEAM, BOT_USER, BOT_ID = "T1", "UBOT", "BBOT"
+WORKSPACE = "https://loopback.slack.com/"
 SCOPE_OF = {
     "agents.sessions.setStatus": "chat:write",
     "assistant.threads.setStatus": "chat:write",
@@ -188,11 +189,11 @@ class FakeSlack:
 
     # What people do
 
-    def add_user(self, user, name=None, *, locale="en-US", team=TEAM, enterprise=None, is_bot=False, guest=""):
+    def add_user(self, user, name=None, *, locale="en-US", team=TEAM, enterprise=None, is_bot=False, guest="", tz=None):
         """Anyone who was not added is a member called "User U1". A `guest` is of "one" channel or "several"."""
         profile = {"display_name": name or f"User {user}"}
         self._users[user] = {"id": user, "team_id": team, "locale": locale, "profile": profile, "is_bot": is_bot}
-        self._users[user] |= {"is_restricted": bool(guest), "is_ultra_restricted": guest == "one"}
+        self._users[user] |= {"is_restricted": bool(guest), "is_ultra_restricted": guest == "one", "tz": tz}
         if enterprise:
             self._users[user]["enterprise_user"] = {"enterprise_id": enterprise}
 
@@ -201,7 +202,7 @@ class FakeSlack:
 
         `dm` sends it to the user's own channel with the bot, "D1" for "U1". `files` maps names to bytes, or lists
         stored files. `bot` is the name of another bot that speaks, and `team` the user's workspace. `fields`, such as
-        `attachments` and `blocks`, go into the message as they are.
+        `attachments` or an earlier `ts`, go into the message as they are.
         """
         channel = f"D{user[1:]}" if dm else channel
         if team:
@@ -214,7 +215,8 @@ class FakeSlack:
         if files:
             stored = [self.store_file(*file) for file in files.items()] if isinstance(files, dict) else files
             message |= {"subtype": "file_share", "files": stored}
-        self._publish(channel, thread, message | fields)
+        message |= fields
+        self._publish(channel, thread, message)
         return message["ts"]
 
     def reword(self, channel, ts, text, **fields):
@@ -356,6 +358,12 @@ class FakeSlack:
         self.say(f"{self.mention} {text}", **options)
         return (await eventually(lambda: self.ephemerals[count:]))[0]
 
+    @staticmethod
+    def permalink(channel, ts, thread=None):
+        """As chat.getPermalink words it."""
+        link = f"{WORKSPACE}archives/{channel}/p{ts.replace('.', '')}"
+        return f"{link}?thread_ts={thread}&cid={channel}" if thread and thread != ts else link
+
     def all_messages(self):
         return list(self._posts.values())
 
@@ -491,7 +499,7 @@ class FakeSlack:
 
     def _auth_test(self):
         identity = {"team": "Loopback", "team_id": TEAM, "user": "mullover", "user_id": BOT_USER, "bot_id": BOT_ID}
-        return identity | {"enterprise_id": self.enterprise}
+        return identity | {"enterprise_id": self.enterprise, "url": WORKSPACE}
 
     def _open_connection(self):
         return {"url": self._origin.replace("http", "ws") + "/link"}

@@ -99,6 +99,7 @@ class Chats:
         reply_to=None,
         quote=None,
         forward_from=None,
+        forward_date=1,
         album=None,
         document=None,
         photo=None,
@@ -123,7 +124,7 @@ class Chats:
         if quote:
             message["quote"] = {"text": quote, "position": 0, "is_manual": True}
         if forward_from:
-            message["forward_origin"] = {"type": "user", "date": 1, "sender_user": _user(7000, forward_from)}
+            message["forward_origin"] = {"type": "user", "date": forward_date, "sender_user": _user(7000, forward_from)}
         if album:
             message["media_group_id"] = str(album)
         if document:
@@ -145,6 +146,12 @@ class Chats:
         message |= {"message_thread_id": message["message_id"], "is_topic_message": True}
         self.push(message=message)
         return message["message_id"]
+
+    def upgrade(self, group, supergroup):
+        """Turn a group into a supergroup. Telegram tells of it in each."""
+        old, new = (self._new_message(chat, _user(1), None, None) for chat in (group, supergroup))
+        self.push(message=old | {"chat": old["chat"] | {"type": "group"}, "migrate_to_chat_id": supergroup})
+        self.push(message=new | {"migrate_from_chat_id": group})
 
     def reword(self, chat, message_id, text):
         message = self._wire[chat][message_id] = self._wire[chat][message_id] | {"edit_date": int(time.time())}

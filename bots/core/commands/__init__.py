@@ -1,7 +1,5 @@
 """Every command and every button's action, and the help that lists them."""
 
-import re
-
 from agent.errors import MulloverError
 from agent.language import Phrase
 from agent.markdown import literal
@@ -11,6 +9,7 @@ from bots.core.commands import buttons, conversation, forget, library, people
 from bots.core.commands.command import Action, Command, Invocation
 from bots.core.commands.evals import starting
 from bots.core.commands.team import feedback, review
+from bots.core.commands.typed import command_in
 from bots.core.delivery.outlet import BadSetting, Unreachable
 from bots.core.delivery.presentation import explain
 from bots.core.delivery.reply import Reply
@@ -85,18 +84,11 @@ ACTIONS: dict[str, Action] = {
     "forget": forget.confirm,
 }
 
-_WORK_WITHOUT_SLASH = ("help", "new", "usage", "mode", "instructions")
-_COMMAND = re.compile(r"/([a-z_]+)(?:\s+(.*))?", re.ASCII | re.DOTALL | re.IGNORECASE)
-
 
 def split_command(text: str) -> tuple[str, str] | None:
     """The name and arguments of what looks like a command, whether or not there is one by that name."""
-    if text.lower() in _WORK_WITHOUT_SLASH:
-        return text.lower(), ""
-    if match := _COMMAND.fullmatch(text.replace("\u3000", " ").replace("\xa0", " ")):
-        name = match[1].lower()
-        return HELP.name if name == "start" else name, match[2] or ""
-    return None
+    command = command_in(text, COMMANDS)
+    return (HELP.name, command[1]) if command and command[0] == "start" else command
 
 
 async def obey(bot: Bot, backlog: Backlog, message: StoredMessage, response: Response) -> None:

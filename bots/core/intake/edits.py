@@ -17,6 +17,7 @@ from storage.messages import Arrival, MessageKind, StoredMessage, key_of
 from storage.types import Incoming
 
 LOOK_BACK = 40  # messages, since people may have talked in the thread meanwhile
+MENTION_COUNTS_FOR = 86400  # seconds
 
 CAME_IN_PARTS = Phrase(
     "That question came in several parts, so I cannot follow an edit to it. Please send it again.",
@@ -42,13 +43,23 @@ async def take_edit(
     await amend(bot.store, edit, was and _as_stored(was))
 
 
+async def gained_a_mention(bot: Bot, edit: Incoming, was: Incoming | None) -> bool:
+    """Whether a message that was people's talk is now meant for the bot."""
+    if edit.is_empty or edit.place.private or not edit.addressed or (was and was.addressed):
+        return False
+    if known := await bot.store.messages.find(key_of(edit)):
+        return known.kind == MessageKind.OVERHEARD
+    # Without its last wording, an old one may be a question that was answered, and has since been erased by age.
+    return was is not None or edit.edited_at - edit.sent_at < MENTION_COUNTS_FOR
+
+
 def _key_of_edit(edit: Incoming) -> str:
     return f"edit:{key_of(edit)}:{edit.edited_at}"
 
 
 def _as_stored(message: Incoming) -> Incoming:
-    name, text = split_command(whole := message.text.strip()) or ("", "")
-    return replace(message, text=text if name == ASK.name else whole)
+    name, text = split_command(whole := message.text.strip()) or (ASK.name, whole)
+    return replace(message, text=text if name == ASK.name else f"/{name} {text}".strip())
 
 
 async def _ask_again(

@@ -19,7 +19,7 @@ from bots.core.commands.team.feedback import take_correction
 from bots.core.delivery.outlet import PlatformError
 from bots.core.delivery.reply import Reply, Trace
 from bots.core.intake.bursts import hold_until, join_burst, with_its_album
-from bots.core.intake.edits import take_edit
+from bots.core.intake.edits import gained_a_mention, take_edit
 from bots.core.intake.threads import follows_up, overhear
 from bots.core.jobs.backlog import Backlog, job_for
 from bots.core.jobs.limits import not_now
@@ -27,6 +27,7 @@ from bots.core.platform import Press
 from bots.service import metrics
 from storage.database import Disowned, StorageError
 from storage.messages import Arrival, MessageKind, key_of
+from storage.moving import move_chat
 from storage.types import Incoming, Known, Person, Place
 
 RECENT = 20  # of a person's messages are looked at, for their language, bursts and refusals
@@ -78,9 +79,18 @@ class Reception:
     async def amend(self, now: Incoming, was: Incoming | None = None) -> None:
         async with self._turn_of(now.place.conversation), self._turn_of(f"from {now.sender.id}"):
             await take_edit(self._bot, self._backlog, now, was, await self._arrivals(now.sender))
+            if await gained_a_mention(self._bot, now, was):
+                await self._bot.store.messages.drop_overheard(key_of(now))
+                await self._take(replace(now, text=now.text.strip(), continues=False, expects_more=False))
 
     async def leave(self, place: Place) -> None:
         await self._bot.store.messages.stop_chat(place.chat_key)
+
+    async def move(self, old: Place, new: Place) -> None:
+        store = self._bot.store
+        await move_chat(store.database, old, new)
+        if old.chat_key in self._bot.settings.mullover_allow:
+            await store.grants.set(new.chat_key, allowed=True)
 
     async def set_aside(self, message: Incoming) -> None:
         language = _usual_language(message.sender, await self._arrivals(message.sender))

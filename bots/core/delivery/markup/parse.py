@@ -16,7 +16,6 @@ _STYLES: dict[str, Style] = {"strong": "bold", "em": "italic", "s": "strike"}
 _INDENT = "    "
 _RULE = "――――――――"
 _LANGUAGE = re.compile(r"[A-Za-z][\w+#.-]{0,19}", re.ASCII)
-_LINE_BREAK_TAG = re.compile(r"<br ?/?>")
 _BARE_URL = re.compile(r"(https?://(?:[\w.~:/?#@!$&*+,;=%-]|\([\w.,%-]*\))+(?<![.:?!*,;]))", re.ASCII)
 
 
@@ -104,7 +103,7 @@ def _listing(token: Token) -> Span:
 def _cell(source: str) -> list[Span]:
     if source.isalnum():
         return [Span(source)]
-    spans = _inline(MARKDOWN.parseInline(_LINE_BREAK_TAG.sub(" ", source))[0].children or [])
+    spans = _inline(MARKDOWN.parseInline(source)[0].children or [])
     return [span.saying(span.text.replace("\n", " ").replace("\t", " ")) for span in spans]
 
 

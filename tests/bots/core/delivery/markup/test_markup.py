@@ -22,7 +22,7 @@ def styled(source, style):
         "snake_case, __init__, obj.__dict__ and _private",
         "f(*args, **kwargs), g(**a), h(**b), COUNT(*) + COUNT(*), *.py or *.md, src/**/a/**/b, 138****1234",
         r"C:\Users\_me\*.txt and C:\Program Files (x86)\$Recycle.Bin\times and \\server\share\_a and .\_build",
-        '<div class="a">x &amp; y</div><br><!-- note -->',
+        '<div class="a">x & y</div><!-- note --> Map<K, V> AT&T; <sup>',
         "It costs $5 or $7, $5-$7, US$5 or US$7, $ 5 or $ 7, $5 (in US$)",
         "5$ or 7$, 5$/7$",
         "单价$5，总价7$。",
