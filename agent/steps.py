@@ -1,5 +1,6 @@
 """The typed steps that a strategy emits. Progress, the trace, history and reports all read these."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 from typing import Protocol
@@ -35,7 +36,13 @@ class StepKind(StrEnum):
     DIFFERS = "differs"
     SETTLING = "settling"
     NO_CLAIM = "no_claim"
+    SOLVED = "solved"
+    CHECKED = "checked"
+    IN_DOUBT = "in_doubt"
+    ROUND = "round"
 
+
+ACCOUNT = (StepKind.SOLVED, StepKind.CHECKED, StepKind.IN_DOUBT)
 
 _TITLES = {
     StepKind.SEARCH: Phrase("Search", "搜索"),
@@ -64,6 +71,10 @@ _TITLES = {
     StepKind.MEND: Phrase("Correction", "更正"),
     StepKind.DIFFERS: Phrase("The program reached another answer", "程序算出了不同的答案"),
     StepKind.SETTLING: Phrase("A second look at the doubts", "再次审视疑点"),
+    StepKind.SOLVED: Phrase("How it was solved", "如何求解"),
+    StepKind.CHECKED: Phrase("How it was checked", "如何核对"),
+    StepKind.IN_DOUBT: Phrase("Still in doubt", "尚存的疑点"),
+    StepKind.ROUND: Phrase("Another round, after what the last one broke", "针对上一轮的问题再来一轮"),
     StepKind.NO_CLAIM: Phrase("Read as claiming nothing", "不含待核事实的内容"),
 }
 
@@ -93,9 +104,16 @@ def activity(kind: StepKind, language: Language) -> str:
 class Step:
     kind: StepKind
     text: str = ""  # Markdown from the model or a tool; a program is in a fence
+    is_reply: bool = False  # its text went out as the reply
 
     def title(self, language: Language) -> str:
         return _TITLES[self.kind](language)
+
+
+def as_shown(steps: Sequence[Step]) -> list[Step]:
+    """What a trace holds: the account first, then the work behind it, and never the reply again."""
+    account = [step for step in steps if step.kind in ACCOUNT]
+    return [*account, *(step for step in steps if step.kind not in ACCOUNT and not step.is_reply)]
 
 
 class Observer(Protocol):

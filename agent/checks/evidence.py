@@ -9,7 +9,7 @@ from agent.checks.sentences import lines_of
 from agent.language import Language, Phrase
 from agent.notation import Figure, figures_in
 from agent.tokens import tokens_in
-from agent.tools.results import Result
+from agent.tools.results import Deduction, Result
 from agent.types import Question, Source, Verdict
 
 _ON_PAGE = Phrase("{title}, page {page}", "{title}，第 {page} 页")
@@ -68,6 +68,7 @@ class Program:
     code: str
     output: str
     results: tuple[Result, ...] = ()
+    deduction: Deduction | None = None
 
 
 @dataclass(frozen=True)
@@ -82,6 +83,10 @@ class Evidence:
     @property
     def results(self) -> tuple[Result, ...]:
         return self.check.results if self.check else ()
+
+    @property
+    def deduction(self) -> Deduction | None:
+        return self.check.deduction if self.check else None
 
     @cached_property
     def materials(self) -> list[Material]:
@@ -110,10 +115,12 @@ class Evidence:
         return [Line(number, text, material) for number, (text, material) in enumerate(texts, 1)]
 
     def parts(self, room: int) -> list[list[Line]]:
-        """In as few parts of `room` tokens as it takes. What is no file or passage is in each of them."""
+        """In as few parts of `room` tokens as it takes. What is no file or passage is in each, if it is short."""
         common = [line for line in self.lines if not line.material.is_source]
-        room = max(room - sum(map(_size, common)), room // 4)
-        return [common + part for part in _filled([line for line in self.lines if line.material.is_source], room)]
+        if sum(map(size_of, common)) > room * 3 // 4:
+            return list(_filled(self.lines, room))
+        rest = [line for line in self.lines if line.material.is_source]
+        return [common + part for part in _filled(rest, room - sum(map(size_of, common)))]
 
 
 def place_of(title: str, page: int | None, language: Language) -> str:
@@ -124,13 +131,13 @@ def _filled(lines: Sequence[Line], room: int) -> Iterator[list[Line]]:
     part: list[Line] = []
     left = room
     for line in lines:
-        if part and _size(line) > left:
+        if part and size_of(line) > left:
             yield part
             part, left = [], room
         part.append(line)
-        left -= _size(line)
+        left -= size_of(line)
     yield part
 
 
-def _size(line: Line) -> int:
-    return tokens_in(line.text) + 3  # with its number
+def size_of(line: Line) -> int:
+    return tokens_in(line.text) + sum(map(str.isdecimal, line.text)) // 2 + 4  # digits are dear, and it has its number

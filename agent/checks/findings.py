@@ -49,7 +49,7 @@ def checks_of(findings: Sequence[Finding]) -> tuple[Check, ...]:
     return tuple(firsts.values())
 
 
-def claims_listed(checks: Sequence[Check], language: Language) -> str:
+def claims_listed(checks: Sequence[Check], language: Language, most: int = _MOST_LISTED) -> str:
     """As Markdown, with those in doubt first."""
     ordered = sorted(checks, key=lambda check: (check.verdict.confirmed, check.verdict is not Verdict.WRONG))
     lines = [
@@ -59,7 +59,7 @@ def claims_listed(checks: Sequence[Check], language: Language) -> str:
             verdict=VERDICTS[each.verdict](language),
             evidence=literal(each.evidence),
         )
-        for each in ordered[:_MOST_LISTED]
+        for each in ordered[:most]
     ]
-    more = [_MORE(language, count=len(checks) - _MOST_LISTED)] if len(checks) > _MOST_LISTED else []
+    more = [_MORE(language, count=len(checks) - most)] if len(checks) > most else []
     return "\n".join((*lines, *more))

@@ -43,6 +43,8 @@ class Reading(BaseModel):
     typed: str = ""  # the results and output that a program did not compute
     open: bool = False  # something that was asked for is not among the results, or not in the reply
     basis: list[str] = []
+    clues: list[str] = []  # of a puzzle, that the checker drops or gets wrong
+    instead: dict[str, list[str]] = {}  # the reply's own values, for the results of a search
     compute: str = ""  # a request for a program, where the reply works something out and none has run
 
 

@@ -13,6 +13,7 @@ from agent.types import Question
 
 _BETWEEN_PARTS = re.compile(r", |[;；，、\n]| and |(?<=[^\W\d]),(?=[^\W\d])")
 _NAME_BEFORE = re.compile(r"\A[^\d:：=]*[:：=]\s*")
+_WORD = re.compile(r"-?\d+(?:[.,]\d+)*|[^\W\d_]+")
 _MOST_PARTS = 50
 
 
@@ -21,6 +22,9 @@ async def agrees(stated: str, results: Sequence[Result], question: Question, com
     if question.options:
         letters = read_letters(stated, question.options)
         return bool(letters) and letters == read_letters(results[-1].value, question.options)
+
+    if _spells_out(stated, results):
+        return True
 
     results = results[:_MOST_PARTS]
     in_words = [result for result in results if not is_numeric(result)]
@@ -48,6 +52,19 @@ async def agrees(stated: str, results: Sequence[Result], question: Question, com
     return places == sorted(places) or all(
         _NAME_BEFORE.match(part) or (figures_in(part) and _has_words(part)) for part in parts
     )
+
+
+def _spells_out(stated: str, results: Sequence[Result]) -> bool:
+    """Whether it is all the results in their order, as a table or a list gives them, with no word but their labels'."""
+    wanted = [word for result in results for member in result.members for word in _WORD.findall(member.casefold())]
+    labels = {word for result in results for word in _WORD.findall(result.label.casefold())}
+    place = 0
+    for word in _WORD.findall(stated.casefold()):
+        if wanted[place : place + 1] == [word]:
+            place += 1
+        elif word not in labels:
+            return False
+    return 1 < place == len(wanted) and not all(map(is_numeric, results))
 
 
 def is_numeric(result: Result) -> bool:

@@ -29,6 +29,7 @@ _NOT_HELD = Phrase("the evidence for it does not show this figure", "相应的�
 _NOT_FOUND = Phrase("no evidence for it was found", "没有找到相应的依据")
 _NOT_QUOTED = Phrase("these words are in none of the sources", "任何来源中都没有这段话")
 _NOT_READ = Phrase("the check passed over it", "核对时遗漏了这句话")
+_MISTRANSLATED = Phrase("the check may have misread this clue", "核对时可能误解了这个条件")
 _CONTRADICTED = Phrase("the evidence says otherwise", "与依据不符")
 
 
@@ -46,6 +47,8 @@ def findings_of(
     language = evidence.question.language
     for value in dict.fromkeys(value for reading in readings for value in reading.memory):
         findings.append(Finding(Check(value, Verdict.ASSUMED, _ASSUMES(language, what=value), "input")))
+    for clue in dict.fromkeys(clue for reading in readings for clue in reading.clues):
+        findings.append(Finding(Check(clue, Verdict.UNCONFIRMED, _MISTRANSLATED(language), "input")))
     return findings
 
 
@@ -150,7 +153,7 @@ class _Holder:
             if finding.verdict.confirmed:
                 self._confirmed[claim.sentence].append((figure, finding))
             yield finding
-        if not has_own and all(is_year(figure) for figure in figures):
+        if not has_own and all(self._is_context(figure, on, False) for figure in figures):
             yield self._statement(sentence, on, base, is_last)
         yield from self._misquotes(sentence, base)
 
@@ -174,9 +177,11 @@ class _Holder:
         return found(Verdict.UNCONFIRMED, _NOT_HELD(self._language))
 
     def _is_context(self, figure: Figure, on: _Cited, is_beside_a_claim: bool) -> bool:
-        """A cited clause's number, a year that its material names, or a value of the question's that sets the scene."""
+        """It only sets the scene: a cited clause's number, a result's label, a year, or a value of the question's."""
         if any(re.match(rf"[#* ]*{re.escape(figure.text)}[.)、] ", line.text) for line in on.lines):
             return is_beside_a_claim
+        if any(is_among(figures_in(result.label), figure) for result in on.results):
+            return True
         if is_year(figure):
             materials = {line.material for line in on.lines}
             around = [*self._asked, *(each for material in materials for each in material.figures)]

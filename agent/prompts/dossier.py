@@ -25,7 +25,7 @@ def dossier(
     parts += (("a program of the reply's author", _code(each.code)) for each in evidence.programs[-_MOST_PROGRAMS:])
     if evidence.check:
         parts += [
-            ("the checker's program", _code(evidence.check.code)),
+            ("the checker's program", clipped(evidence.check.code, _LONGEST_PROGRAM * _MOST_PROGRAMS)),
             ("its results", numbered("R", evidence.results)),
         ]
     parts += [("the reply", numbered("S", sentences)), ("the doubts", doubts)]

@@ -8,6 +8,7 @@ from itertools import chain
 
 from agent.models.protocol import Message
 from agent.prompts import texts
+from agent.tools.results import NO_SOLUTION, SEVERAL_SOLUTIONS
 from agent.types import Attachment, Question, Source
 
 _OWN_CLOSING_LINE = re.compile(r"(?:#{1,6} {0,3})?(?:the final answer is|最终答案[是为]?) ?[:：]", re.IGNORECASE)
@@ -37,7 +38,10 @@ def drafting(question: Question, sources: Sequence[Source], notes: str = "", *, 
     earlier = "\n".join(result for turn in question.history for result in turn.results)
     parts = (
         texts.AUTHOR,
-        tools and texts.AUTHOR_WITH_TOOLS,
+        tools
+        and texts.AUTHOR_WITH_TOOLS.format(
+            none=NO_SOLUTION(question.language), several=SEVERAL_SOLUTIONS(question.language)
+        ),
         sources and texts.CITE,
         earlier and texts.VERIFIED_EARLIER,
     )

@@ -17,7 +17,13 @@ invent it. A format that the user dictates comes before all this."""
 AUTHOR_WITH_TOOLS = """\
 Work nothing out in your head that a program can. Sums, counts, dates, comparisons and puzzles go to Python first, and \
 you write from what it prints. Put a short answer in bold in your first sentence. If the question has two meanings \
-that give different answers, say which one you took."""
+that give different answers, say which one you took.
+When a request needs working out, open your first turn with <plan>...</plan>, in the user's language and at most three \
+short lines: what is asked, what is easy to get wrong, and how this differs from the famous version, if there is one. \
+Chat and simple look-ups have no plan.
+If a puzzle has no solution, name the clues that conflict, and let the closing line say "{none}". If it has several, \
+give two and what would decide, and let it say "{several}". Put a cron line, regex or SQL query that is asked for in a \
+fence labelled cron, regex or sql, with no closing line."""
 AUTHOR_CLOSING = """\
 If the request has a short answer, such as a figure, a name or a list, end with the line "{line} X", where X is that \
 alone. Chat, advice, writing, a dictated format and "I cannot tell" have no such line."""
@@ -55,10 +61,21 @@ End with a program that calls the built-in result(label, value, unit="") once fo
 the order asked, and for nothing else. The value is what the asker wants: a number, a name, an option's letter, \
 a date, True or False, or a list in its order. Give a number in the unit and scale that is asked for, such as \
 12.5 with "%", and unrounded unless the request says how to round. Let the label say what it is of, and in which \
-direction. Search a puzzle through; if it has no solution or several, hand back that. That program ends your work, \
+direction. Give a puzzle to deduce where it fits, \
+which hands back its finding itself; otherwise search it through, and never stop at the first solution. \
+ That program ends your work, \
 so look at any data first if you need to. Draw nothing. Follow any definition in the standing instructions."""
 CHECKER_IN_WORDS = """\
 If there is nothing to compute, answer in a few words, and end with "{line} X", where X is the short answer alone."""
+TRIAL = """\
+Do not answer this yourself. A colleague has written a cron line, regex or SQL query for it, which your program \
+gets as the string CANDIDATE. Try that with croniter, re or sqlite3, on cases that you choose from the request, \
+edge cases among them. Expect only what the request makes certain. Print one short line for each case in the user's \
+language, or the next five firing times. Then call result("right", True or False) and, if it is not right, \
+result("fails on", the first such case, with what it gave). If it cannot be tried here, such as SQL that SQLite \
+does not know, hand back nothing."""
+CHECKER_ERRED = "An earlier program for this was found mistaken: {why}"
+AGAIN = "An earlier attempt did not pass its check:\n{findings}\nSolve it afresh, with that in mind."
 CHECKER_CHOICE = "The one result is the letter of the right option."
 
 PROGRAM = """\
@@ -111,7 +128,8 @@ REPAIR = "This program failed:\n```python\n{program}\n```\n{error}\nWrite it aga
 PRINTED = Phrase(
     "Python has worked this out, and printed:\n{output}\n\n"
     "I cannot see that. Tell me these results in a sentence or two, without code and without working them out again.",
-    "Python 已经算出了结果：\n{output}\n\n我看不到这些输出。请用一两句话照实告诉我这些结果，不要写代码，也不要重新计算。",
+    "Python 已经算出了结果：\n{output}\n\n"
+    "我看不到这些输出。请用一两句话照实告诉我这些结果，不要写代码，也不要重新计算。",
 )
 PRINTED_CLOSING = Phrase('Then end with "{line}" and the result alone.', "最后一行写“{line}”和这个结果。")
 # Told the error too, a small model writes more code and makes up its output.
@@ -164,6 +182,9 @@ and conventions are not among them.
 "open":true if there are Rs, and a computed result that the request asks for is missing from them or from the reply.
 "basis":["Test accounts are left out"]: at most two choices that the request leaves open, and that would change the \
 answer if a careful person made them otherwise.
+"clues":["Ben was not last"]: if the checker calls deduce, match each clue of the request to its constraint, and list \
+those that it drops or gets wrong.
+"instead":{"R1":["Dee"]}: if it calls deduce and the reply's solution is another, the reply's values for each R.
 "compute":"...": if there is no R, and the reply works out its main result and does not look it up: a request for a \
 program to compute that, which does not give the result away."""
 READER_BRIEFLY = """\
@@ -195,10 +216,13 @@ Your reply was checked before it was sent, and this was found:
 Write the reply again, as if for the first time: no apology, and no word about this check. Change what is wrong and \
 all that follows from it, and keep the rest. If you are sure that the check is mistaken, change nothing."""
 FINDING = "- {claim}: {evidence}"
+BREAKS = "The reply's solution cannot hold together with these clues: {clues}"
+MISTRANSLATED = "These clues may be missing or wrong in the checker's program: {clues}"
 COMPUTED_APART = "A program that was written apart:\n```python\n{program}\n```\ngives:\n{results}"
 TWO_MEANINGS = """\
 The question has two meanings: {why} Open with both answers and what decides between them. Any closing line keeps \
 your own answer."""
+RIVAL = "Another attempt got {answer}."
 OUTVOTED = "Other attempts, made apart, answered {answer}. One of them:\n{attempt}"
 
 SAME_MEANING = """\

@@ -56,4 +56,5 @@ async def _run(strategy: Strategy, question: Question, work: Work) -> Solution:
         answer = await strategy(question, work)
     except ModelError as error:
         raise ModelError(error.fault, str(error), work.usage) from error
+    work.mark_as_reply(answer.text)
     return Solution(answer, tuple(work.steps), work.usage, time.monotonic() - started)

@@ -10,7 +10,7 @@ from agent.prompts import layout, texts
 from agent.steps import StepKind
 from agent.strategies import fenced
 from agent.strategies.attempts import SAMPLING_TEMPERATURE
-from agent.strategies.loop import converse
+from agent.strategies.loop import converse, split_plan
 from agent.strategies.solver import Solver
 from agent.tools.results import Result
 
@@ -18,7 +18,6 @@ from agent.tools.results import Result
 @dataclass
 class Author(Solver):
     messages: tuple[Message, ...] = ()  # up to its last reply
-    takes_tools: bool = True
 
     async def write(self, notes: str = "") -> str:
         """Raises ModelError or OutOfBudget."""
@@ -85,4 +84,4 @@ class Author(Solver):
         self.messages = (*messages, completion.as_message())
 
     def _show(self, text: str) -> None:
-        self.work.show_draft(text.partition(layout.closing_line(self.question))[0].rstrip(" *\n"))
+        self.work.show_draft(split_plan(text)[1].partition(layout.closing_line(self.question))[0].rstrip(" *\n"))

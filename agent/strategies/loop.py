@@ -27,7 +27,10 @@ async def converse(
         if not solver.apart:
             work.begin(StepKind.ATTEMPT)
         completion = await work.complete(solver.model, Request(messages, temperature=0, tools=specs, on_text=on_text))
-        messages += (completion.as_message(),)
+        plan, text = split_plan(completion.text)
+        if plan and not solver.apart:
+            work.note(StepKind.PLAN, plan)
+        messages += (completion.as_message() if completion.calls else Message("assistant", text or plan),)
         if not completion.calls:
             return messages
         if number > last_round:
@@ -41,6 +44,15 @@ async def converse(
         if solver.apart and any(program.results for program in solver.programs):
             return messages
     raise ModelError(Fault.NO_REPLY, "The model went on calling tools, and wrote no reply. Ask a narrower question.")
+
+
+def split_plan(text: str) -> tuple[str, str]:
+    """The plan that a model opens with, and the rest. It may still be writing either."""
+    opening = text.lstrip()
+    if not "<plan>".startswith(opening[: len("<plan>")]):
+        return "", text
+    plan, _, rest = opening[len("<plan>") :].partition("</plan>")
+    return plan.strip(), rest.lstrip()
 
 
 async def _use(call: ToolCall, tools: Sequence[Tool], solver: Solver) -> str:

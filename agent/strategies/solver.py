@@ -1,7 +1,7 @@
 """One model's work on a question. The author is a solver, and so is the checker."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from agent.checks.evidence import Program
@@ -15,6 +15,8 @@ from agent.tools.python import Python
 from agent.tools.search.tool import WebSearch
 from agent.types import Attachment, Question, Source
 
+COMPUTING = (StepKind.PYTHON, StepKind.TOOL)  # a reply that came from one of these gets the checker
+
 
 @dataclass
 class Solver:
@@ -24,6 +26,8 @@ class Solver:
     sources: list[Source]  # in the order of their numbers
     apart: bool = False  # it is the checker: it works beside the author, so its steps are held back until it ends
     on_computing: Callable[[], None] = lambda: None  # told of each program and outside call
+    given: Mapping[str, object] = field(default_factory=dict)  # names that its programs start with
+    takes_tools: bool = True
     programs: list[Program] = field(default_factory=list)  # those that ran to their end
     files: dict[str, Attachment] = field(default_factory=dict)
     held_back: list[Step] = field(default_factory=list)
@@ -31,7 +35,7 @@ class Solver:
 
     @property
     def python(self) -> Python:
-        return python_for(self.question, self.work)
+        return replace(python_for(self.question, self.work), given=self.given)
 
     @property
     def tools(self) -> list[Tool]:
@@ -39,21 +43,17 @@ class Solver:
         tools: list[Tool] = [self.python, *([WebSearch(kit.search)] if kit.search else []), *kit.offered]
         return [tool for tool in tools if not (self.apart and getattr(tool, "changes", False))]
 
-    @property
-    def has_computed(self) -> bool:
-        return not self.used.isdisjoint((StepKind.PYTHON, StepKind.TOOL))
-
     async def call(self, tool: Tool, arguments: Mapping[str, Any]) -> ToolResult:
         """Raises OutOfBudget."""
         self.used.add(tool.step)
-        if self.has_computed:
+        if tool.step in COMPUTING:
             self.on_computing()
         result = await self.work.call(tool, arguments, traced=not self.apart)
         if self.apart:
             kind, text = step_for(tool, arguments, result, self.work.language)
             self.held_back.append(Step(StepKind.PROGRAM if kind is StepKind.PYTHON else kind, text))
         if tool.step is StepKind.PYTHON and not result.failed:
-            self.programs.append(Program(arguments["code"], result.text, result.results))
+            self.programs.append(Program(arguments["code"], result.text, result.results, result.deduction))
         self.files |= {file.name: file for file in result.files}
         self.sources += [source for source in dict.fromkeys(result.sources) if source not in self.sources]
         return result
@@ -67,4 +67,4 @@ class Solver:
 
 def python_for(question: Question, work: Work) -> Python:
     kit = work.tools
-    return Python(kit.sandbox, kit.files, question.attachments, question.asked_at, kit.person)
+    return Python(kit.sandbox, kit.files, question.attachments, question.asked_at, kit.person, question.with_options)

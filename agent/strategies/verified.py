@@ -6,18 +6,19 @@ from dataclasses import replace
 from agent.checks.figures import has_figures
 from agent.errors import Fault, ModelError
 from agent.language import Phrase
+from agent.markdown import literal
+from agent.prompts import texts
 from agent.steps import StepKind
 from agent.strategies import research
-from agent.strategies.attempts import make_plan
 from agent.strategies.author import Author
 from agent.strategies.checking.case import Case, evidence_of
 from agent.strategies.checking.checker import Checker
-from agent.strategies.checking.conclusion import conclude, results_alone
+from agent.strategies.checking.conclusion import conclude, results_alone, status_for
 from agent.strategies.checking.examining import examine
-from agent.strategies.checking.revising import revise
+from agent.strategies.checking.revising import faults_told, revise
 from agent.strategies.checking.settling import settle
 from agent.strategies.work import OutOfBudget, Work
-from agent.types import Answer, Question, Source
+from agent.types import Answer, Question, Source, Status, Verdict
 
 LONGEST_CHECKED = 200_000  # characters
 
@@ -29,10 +30,11 @@ _TOO_LONG = Phrase(
 
 async def verified(question: Question, work: Work) -> Answer:
     passages = await research.first_passages(question, work)
-    plan = await make_plan(question, work) if work.harder else ""
-    case, author = await _checked_reply(question, list(passages.sources), plan, work)
+    case, author = await _checked_reply(question, list(passages.sources), work)
     if case.rests_on_memory and StepKind.SEARCH not in author.used and not work.halted:
-        case, author = await _looked_up(question, author.sources, plan, work) or (case, author)
+        case, author = await _looked_up(question, author.sources, work) or (case, author)
+    if work.harder:
+        case, author = await _kept_going(case, author, work)
 
     answer = conclude(case, work, list(author.files.values()))
     if passages.sources and not answer.checkable:  # so that "they do not say" names what was searched
@@ -40,12 +42,15 @@ async def verified(question: Question, work: Work) -> Answer:
     return research.own_up_to_refusal(answer, work) if research.was_refused(work) else answer
 
 
-async def _checked_reply(question: Question, sources: list[Source], plan: str, work: Work) -> tuple[Case, Author]:
+async def _checked_reply(
+    question: Question, sources: list[Source], work: Work, after: Case | None = None
+) -> tuple[Case, Author]:
+    """`after` is the round before, which did not pass."""
     model = work.next_model(StepKind.ATTEMPT)
-    with closing(Checker(question, work, sources)) as checker:
+    with closing(Checker(question, work, sources, notes=_for_checker(after))) as checker:
         author = Author(question, model, work, list(sources), on_computing=checker.start)
         try:
-            draft = await author.write(plan)
+            draft = await author.write(texts.AGAIN.format(findings=_what_broke(after)) if after else "")
         except ModelError as error:
             # Prose that counts case by case runs on until it is cut off, where a program needs a few lines.
             if (
@@ -57,20 +62,20 @@ async def _checked_reply(question: Question, sources: list[Source], plan: str, w
             work.excuse(error)
             return results_alone(question, await checker.solved()), author
 
-        case = Case.open(draft, await evidence_of(author))
+        case = Case.open(draft, await evidence_of(author), author.used)
         if len(draft) > LONGEST_CHECKED:
             return replace(case, remark=_TOO_LONG(work.language)), author
-        case = await examine(case, checker, work, is_computed=author.has_computed)
+        case = await examine(case, checker, work)
         case = await settle(case, work)
         return await revise(case, author, work), author
 
 
-async def _looked_up(question: Question, sources: list[Source], plan: str, work: Work) -> tuple[Case, Author] | None:
+async def _looked_up(question: Question, sources: list[Source], work: Work) -> tuple[Case, Author] | None:
     """Where search is on, the question is answered again from its results. None unless that reply rests on them."""
     if not (found := await research.look_up(question, work)):
         return None
     try:
-        case, author = await _checked_reply(question, [*sources, *found], plan, work)
+        case, author = await _checked_reply(question, [*sources, *found], work)
     except (ModelError, OutOfBudget) as error:
         if isinstance(error, ModelError) and error.fault in research.REFUSALS:
             research.note_refusal(error, work)
@@ -78,3 +83,40 @@ async def _looked_up(question: Question, sources: list[Source], plan: str, work:
             work.excuse(error)
         return None
     return (case, author) if any(finding.by_source for finding in case.findings) else None
+
+
+async def _kept_going(case: Case, author: Author, work: Work) -> tuple[Case, Author]:
+    """Think harder: a further round for as long as something breaks and the budget lasts. The best one is sent."""
+    best = case, author
+    for _ in range(work.tools.budget.attempts - 1):
+        if status_for(case) in (Status.CODE, Status.SOURCES) or work.runs_low or work.halted or not _what_broke(case):
+            break
+        work.note(StepKind.ROUND, literal(_what_broke(case)))
+        try:
+            case, author = await _checked_reply(case.question, author.sources, work, after=case)
+        except (ModelError, OutOfBudget) as error:
+            work.excuse(error)
+            break
+        if status_for(case).strength >= status_for(best[0]).strength:
+            best = case, author
+    return best
+
+
+def _what_broke(case: Case) -> str:
+    """No further round can do without a remembered value, or choose between two meanings."""
+    if case.two_meanings:
+        return ""
+    doubts = (each.check for each in case.findings if each.verdict is Verdict.UNCONFIRMED)
+    lines = (
+        faults_told(case),
+        *(texts.FINDING.format(claim=each.claim, evidence=each.evidence) for each in doubts),
+        *(texts.RIVAL.format(answer=rival) for rival in case.rivals),
+        case.objection,
+        case.remark,
+    )
+    return "\n".join(filter(None, lines))
+
+
+def _for_checker(after: Case | None) -> str:
+    """It learns only of its own mistake, so that it still works apart."""
+    return texts.CHECKER_ERRED.format(why=after.remark) if after and after.grounds.differs else ""

@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import AsyncIterator, Mapping
 from contextlib import asynccontextmanager
+from dataclasses import replace
 from itertools import cycle
 from typing import Any
 
@@ -71,6 +72,12 @@ class Work:
         self.steps.append(step)
         if self._observer:
             self._observer.finished(step)
+
+    def mark_as_reply(self, text: str) -> None:
+        """So that a trace need not repeat it."""
+        self.steps[:] = (
+            replace(step, is_reply=True) if step.text.strip() == text.strip() else step for step in self.steps
+        )
 
     def show_draft(self, text: str) -> None:
         if self._observer:

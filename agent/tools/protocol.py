@@ -6,7 +6,7 @@ from typing import Any, Protocol
 
 from agent.models.protocol import ToolSpec
 from agent.steps import StepKind
-from agent.tools.results import Result
+from agent.tools.results import Deduction, Result
 from agent.types import Attachment, Source
 
 
@@ -18,6 +18,7 @@ class ToolResult:
     files: tuple[Attachment, ...] = ()  # made for the asker
     exact: bool = True  # False for a program that ran on Monty, which can print what Python would not
     results: tuple[Result, ...] = ()  # that a program handed back
+    deduction: Deduction | None = None  # that its results come from
 
 
 class Tool(Protocol):

@@ -7,11 +7,16 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 
+from agent.language import Phrase
 from agent.tools.handing_back import RESULT_MARK
 
 MOST_RESULTS = 200
+DEDUCTION_MARK = "\x1ededuction "
+NO_SOLUTION = Phrase("no solution", "无解")
+SEVERAL_SOLUTIONS = Phrase("several solutions", "多个解")
 
 _HANDED_BACK = re.compile(rf"{RESULT_MARK}(.*)\n?")
+_DEDUCED = re.compile(rf"{DEDUCTION_MARK}(.*)\n?")
 _LABELLED = re.compile(r"(?:(.{1,120})(?:: |：| = |  ))?\s*(\S.*)")
 _PANDAS_FOOTER = re.compile(r"(?:Name: .*)?dtype: ")
 _NOISY_FLOAT = re.compile(r"(?<![\d.])\d+\.\d{9,}(?![\d.eE])")
@@ -30,6 +35,51 @@ class Result:
 
     def __str__(self) -> str:
         return f"{self.label}: {self.value}" if self.label else self.value
+
+
+@dataclass(frozen=True, slots=True)
+class Deduction:
+    """What a search through a puzzle's clues found."""
+
+    clues: tuple[str, ...]
+    answers: tuple[tuple[Result, ...], ...]  # none, the only one, or two of several
+    conflict: tuple[str, ...]  # the clues that leave no answer, or else that a proposed answer breaks
+
+    @property
+    def is_unique(self) -> bool:
+        return len(self.answers) == 1
+
+    @property
+    def finding(self) -> Phrase | None:
+        """The words with which a reply must close, unless there is just one answer."""
+        return None if self.is_unique else SEVERAL_SOLUTIONS if self.answers else NO_SOLUTION
+
+    @property
+    def results(self) -> tuple[Result, ...]:
+        if not self.finding:
+            return self.answers[0]
+        shown = (Result(f"solution {n}", tuple(map(str, answer))) for n, answer in enumerate(self.answers, 1))
+        conflict = () if self.answers else (Result("clues that conflict", self.conflict or ("the rules",)),)
+        return (Result("", (self.finding.en,)), *shown, *conflict)
+
+
+def split_deduction(output: str) -> tuple[str, Deduction | None]:
+    """A program's output as a person would read it, and what its last call of `deduce` found."""
+    found: list[Deduction] = []
+
+    def shown(line: re.Match[str]) -> str:
+        with suppress(ValueError, TypeError, KeyError, AttributeError):
+            told = json.loads(line[1])
+            answers = (
+                tuple(Result(label, tuple(map(_text, values))) for label, values in answer.items())
+                for answer in told["answers"][:2]
+            )
+            found.append(Deduction(tuple(map(str, told["clues"])), tuple(answers), tuple(map(str, told["conflict"]))))
+            heading = "The only solution:\n" if found[-1].is_unique else ""
+            return heading + "".join(f"{result}\n" for result in found[-1].results)
+        return ""
+
+    return _DEDUCED.sub(shown, output), found[-1] if found else None
 
 
 def split_results(output: str) -> tuple[str, tuple[Result, ...]]:

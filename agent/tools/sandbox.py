@@ -47,15 +47,20 @@ class Sandbox:
         self._choosing = asyncio.Lock()
 
     async def run(
-        self, code: str, files: Mapping[str, Path] | None = None, now: datetime | None = None, person: str = ""
+        self,
+        code: str,
+        files: Mapping[str, Path] | None = None,
+        now: datetime | None = None,
+        person: str = "",
+        given: Mapping[str, object] | None = None,
     ) -> Execution:
-        """Run a program among copies of these files, with its clock set to `now`."""
-        files = files or {}
+        """Run a program among copies of these files, with its clock set to `now` and the `given` names defined."""
+        files, given = files or {}, given or {}
         if (await self.confinement()).kind == "monty":
-            return await WORKSHOP.run(lambda _: self._monty.run(code, files, now), MAX_MEMORY / 1e6, person)
+            return await WORKSHOP.run(lambda _: self._monty.run(code, files, now, given), MAX_MEMORY / 1e6, person)
         expected = LEAST_MEGABYTES + EXPANSION * megabytes_in(files.values())
         try:
-            return await WORKSHOP.run(partial(self._jail.run, code, files, now), expected, person)
+            return await WORKSHOP.run(partial(self._jail.run, code, files, now, given), expected, person)
         except NoRoom as error:
             return Execution("", f"MemoryError: there is no room for more than {error.megabytes:,} MB")
 

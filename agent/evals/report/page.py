@@ -20,7 +20,7 @@ from agent.evals.summary import Mark, Summary
 from agent.evals.types import Item, Result, Transcript
 from agent.language import Language, Phrase
 from agent.money import money
-from agent.steps import Step, StepKind
+from agent.steps import Step, StepKind, as_shown
 from agent.types import Check
 
 _TEMPLATES = Path(__file__).with_name("templates")
@@ -114,7 +114,9 @@ class _Blocks:
                 "corrections": [[*map(rendering.inline, pair)] for pair in transcript.corrections],
                 "faults": [*map(_claim, transcript.faults)],
                 "basis": [*map(rendering.inline, transcript.basis)],
-                "steps": [{"title": step.title(self._language), "text": _text_of(step)} for step in transcript.steps],
+                "steps": [
+                    {"title": step.title(self._language), "text": _text_of(step)} for step in as_shown(transcript.steps)
+                ],
                 "checks": [*map(_claim, transcript.checks)],
                 "foot": " · ".join([figures.duration(result.seconds), f"{usage.tokens:,} tokens", *cost]),
             }

@@ -1,17 +1,19 @@
 """A reply under examination."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
 from agent.answers.extract import stated_answer
-from agent.checks.evidence import Evidence
+from agent.checks.evidence import Evidence, Program
 from agent.checks.figures import has_figures
 from agent.checks.findings import Finding
 from agent.checks.reading import Reading
 from agent.checks.sentences import sentences_of
 from agent.checks.status import Grounds
 from agent.materials.reading import pages_of
+from agent.steps import StepKind
 from agent.strategies.attempts import Attempt
 from agent.strategies.solver import Solver
 from agent.types import Question, Source, Verdict
@@ -22,11 +24,14 @@ class Case:
     reply: str
     stated: str | None  # the short answer that it closes with, if any
     evidence: Evidence
+    means: frozenset[StepKind] = frozenset()  # the kinds of tool that its author used
     findings: tuple[Finding, ...] = ()
     grounds: Grounds = field(default_factory=Grounds)
     reading: Reading | None = None  # None unless one succeeded
     matches: bool | None = None  # whether its stated answer is the checker's; None if either is missing
     tests: str = ""  # that were written apart for its code
+    trial: Program | None = None  # that tried its cron line, regex or query
+    breaks: tuple[str, ...] = ()  # the clues that its own solution cannot hold with
     overruled_by: Attempt | None = None  # the answer that stands in place of its own, and where that came from
     two_meanings: str = ""  # of the question, and what decides between them
     rivals: tuple[str, ...] = ()
@@ -35,12 +40,12 @@ class Case:
     draft: "Case | None" = None  # that it is the revision of
 
     @classmethod
-    def open(cls, reply: str, evidence: Evidence) -> "Case":
+    def open(cls, reply: str, evidence: Evidence, means: Iterable[StepKind] = ()) -> "Case":
         question = evidence.question
         attempt = Attempt.read(reply, question)
         # Outside an eval, a bare "Hello" is a greeting and no answer.
         is_stated = question.graded or question.options or stated_answer(attempt.text)
-        return cls(attempt.text, attempt.answer if is_stated else None, evidence)
+        return cls(attempt.text, attempt.answer if is_stated else None, evidence, frozenset(means))
 
     @property
     def question(self) -> Question:

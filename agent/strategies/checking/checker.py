@@ -2,7 +2,7 @@
 
 import ast
 import asyncio
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from agent.answers.extract import stated_answer
@@ -33,7 +33,16 @@ class Solved:
 class Checker:
     """Close it to drop work that nobody asked for in the end."""
 
-    def __init__(self, question: Question, work: Work, sources: Sequence[Source] = ()) -> None:
+    def __init__(
+        self,
+        question: Question,
+        work: Work,
+        sources: Sequence[Source] = (),
+        *,
+        notes: str = "",
+        given: Mapping[str, object] | None = None,
+    ) -> None:
+        self._notes, self._given = notes, given or {}
         self._question, self._work, self._sources = question, work, tuple(sources)
         self._solver: Solver | None = None
         self._task: asyncio.Task[Solved] | None = None
@@ -57,34 +66,34 @@ class Checker:
 
     def _begin(self) -> "asyncio.Task[Solved]":
         model = self._work.next_model(StepKind.PROGRAM)
-        self._solver = Solver(self._question, model, self._work, list(self._sources), apart=True)
-        self._task = asyncio.create_task(_solve(self._solver))
+        self._solver = Solver(self._question, model, self._work, list(self._sources), apart=True, given=self._given)
+        self._task = asyncio.create_task(_solve(self._solver, self._notes))
         return self._task
 
 
-async def _solve(solver: Solver) -> Solved:
+async def _solve(solver: Solver, notes: str) -> Solved:
     try:
-        words = await _work_on(solver)
+        words = await _work_on(solver, notes)
     except (ModelError, OutOfBudget) as error:
         solver.work.excuse(error)
         return Solved(has_failed=True)
     program = next((each for each in reversed(solver.programs) if each.results and _does_anything(each.code)), None)
     attempt = Attempt.read(words, solver.question) if stated_answer(words) and not program else None
-    has_failed = not program and StepKind.PYTHON in solver.used and not solver.programs
+    has_failed = not program and StepKind.PYTHON in solver.used and (solver.takes_tools or not solver.programs)
     return Solved(program, attempt, tuple(solver.sources), has_failed)
 
 
-async def _work_on(solver: Solver) -> str:
+async def _work_on(solver: Solver, notes: str) -> str:
     """What it said last, if it ended in words."""
     question = solver.question
     task = f"{texts.CHECKER}\n{texts.CHECKER_IN_WORDS.format(line=layout.closing_line(question))}"
+    notes = f"{texts.CHECKER_CHOICE}\n{notes}".strip() if question.options else notes
     try:
-        *_, last = await converse(
-            solver, layout.solving(task, question, solver.sources, texts.CHECKER_CHOICE if question.options else "")
-        )
+        *_, last = await converse(solver, layout.solving(task, question, solver.sources, notes))
     except ModelError as error:
         if error.fault is not Fault.NO_TOOLS:
             raise
+        solver.takes_tools = False
         await fenced.compute(solver, SAMPLING_TEMPERATURE)  # asked as the author was, it would only repeat the author
         return ""
     return last.text if last.role == "assistant" else ""

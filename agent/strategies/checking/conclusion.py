@@ -15,9 +15,10 @@ from agent.language import Phrase
 from agent.markdown import literal
 from agent.prompts import layout
 from agent.steps import StepKind
+from agent.strategies.checking.account import give_account
 from agent.strategies.checking.case import Case
 from agent.strategies.checking.checker import Solved
-from agent.strategies.checking.settling import values_of
+from agent.strategies.checking.settling import answer_of, values_of
 from agent.strategies.work import Work
 from agent.types import Answer, Attachment, Check, Question, Status, Verdict
 
@@ -46,7 +47,8 @@ def conclude(case: Case, work: Work, files: Sequence[Attachment] = ()) -> Answer
     if corrections:
         lines = (_CHANGED(work.language, before=literal(old), after=literal(new)) for old, new in corrections)
         work.note(StepKind.CORRECTED, "\n".join(lines))
-    return replace(
+    work.mark_as_reply(case.reply)
+    answer = replace(
         answer,
         text=_text(case, _worth_listing(case, answer.status)),
         short=case.overruled_by.answer if case.overruled_by else case.stated,
@@ -56,13 +58,18 @@ def conclude(case: Case, work: Work, files: Sequence[Attachment] = ()) -> Answer
         draft=case.draft.reply if case.draft else "",
         faults=checks_of(_faults(case.draft)) if case.draft else (),
     )
+    give_account(case, answer, work)
+    return answer
+
+
+def status_for(case: Case) -> Status:
+    return status_of(_findings(case), case.grounds, incomplete=case.question.incomplete)
 
 
 def verdicts_on(case: Case, work: Work) -> Answer:
     """All of an answer that does not depend on who wrote the text."""
-    findings = [*(each for each in case.findings if each.verdict is not Verdict.WRONG), *_faults(case)]
+    findings, status = _findings(case), status_for(case)
     checks = checks_of(findings)
-    status = status_of(findings, case.grounds, incomplete=case.question.incomplete)
     _note_claims(case, checks, work)
     basis = [case.two_meanings] if case.two_meanings else case.reading.basis if case.reading else []
     remark = _TWO_MEANINGS(work.language) if case.two_meanings else case.remark
@@ -90,6 +97,10 @@ def results_alone(question: Question, solved: Solved) -> Case:
         f"{layout.closing_line(question)} {literal(value)}",
     )
     return Case("\n\n".join(lines), value, evidence, remark=_UNWRITTEN(question.language))
+
+
+def _findings(case: Case) -> list[Finding]:
+    return [*(each for each in case.findings if each.verdict is not Verdict.WRONG), *_faults(case)]
 
 
 def _faults(case: Case) -> list[Finding]:
@@ -151,7 +162,7 @@ def _lead(case: Case) -> str:
     language = case.question.language
     if case.overruled_by:
         return _INSTEAD(language, answer=literal(str(case.overruled_by.answer)))
-    if case.matches is False and case.grounds.disputed:
-        return _EITHER(language, stated=literal(str(case.stated)), other=literal(values_of(case.evidence.results)))
+    if case.stated and case.matches is False and case.grounds.disputed:
+        return _EITHER(language, stated=literal(str(case.stated)), other=literal(answer_of(case)))
     opening = [each for each in case.wrong if [each.sentence] == case.sentences[:1] or each in case.on_its_answer]
     return _CORRECTION(language, evidence=literal(opening[0].check.evidence)) if opening else ""

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from agent.checks.downloads import missing_files
 from agent.checks.figures import figures_claimed, figures_of, has_figures, holds
+from agent.checks.quotes import is_in
 from agent.checks.stated import agrees, is_numeric
 from agent.language import Phrase
 from agent.steps import StepKind
@@ -14,18 +15,22 @@ from agent.strategies.checking.checker import Checker, Solved
 from agent.strategies.checking.delivered import by_running, tests_for
 from agent.strategies.checking.reader import by_reading
 from agent.strategies.checking.review import by_review
+from agent.strategies.checking.trial import by_trial, candidate_in, tried_again
+from agent.strategies.solver import COMPUTING
 from agent.strategies.work import Work
 from agent.types import Status, Verdict
 
 NO_PROGRAM = Phrase("No program ran that could check it.", "没有程序能运行并验证它。")
 
 
-async def examine(case: Case, checker: Checker, work: Work, *, is_computed: bool) -> Case:
-    """`is_computed` says that the reply came from a program or an outside tool."""
+async def examine(case: Case, checker: Checker, work: Work) -> Case:
     case = await by_running(replace(case, tests=await tests_for(case, work)), work)
-    if not _is_only_code(case):
-        case = await _examine_prose(case, checker, work, is_computed=is_computed)
-    if work.harder and not (case.findings or case.grounds.agreement or case.grounds.disputed):
+    if StepKind.TOOL not in case.means and (candidate := candidate_in(case)):
+        checker.close()
+        case = await by_trial(case, candidate, work)
+    elif not _is_only_code(case):
+        case = await _examine_prose(case, checker, work)
+    if work.harder and not (case.findings or case.evidence.check or case.grounds.agreement or case.grounds.disputed):
         review = await by_review(case.question, Attempt(case.reply, case.stated), work)
         case = case.on(reviewed=review.status is Status.REVIEWED, disputed=review.status is Status.DISPUTED)
         case = replace(case, objection=review.objection)
@@ -35,7 +40,9 @@ async def examine(case: Case, checker: Checker, work: Work, *, is_computed: bool
 async def examine_again(revision: Case, draft: Case, work: Work) -> Case:
     """A revision is held to all that its draft was, against the same checker."""
     revision = await by_running(replace(revision, tests=draft.tests), work)
-    if draft.reading or draft.evidence.check:
+    if draft.trial:
+        revision = await tried_again(revision, draft.trial, work)
+    elif draft.reading or draft.evidence.check:
         revision = await by_reading(await _compared(revision, work), work)
     return with_its_files(_with_grounds(revision))
 
@@ -62,7 +69,8 @@ async def against(case: Case, solved: Solved, work: Work) -> Case:
     return _with_grounds(await by_reading(case, work))
 
 
-async def _examine_prose(case: Case, checker: Checker, work: Work, *, is_computed: bool) -> Case:
+async def _examine_prose(case: Case, checker: Checker, work: Work) -> Case:
+    is_computed = not case.means.isdisjoint(COMPUTING)
     if not is_computed and (_has_material(case) or (not case.stated and has_figures(case.question.text))):
         case = await by_reading(case, work)
         is_recalled = case.stated and case.reading and not case.on_its_answer
@@ -77,7 +85,8 @@ async def _examine_prose(case: Case, checker: Checker, work: Work, *, is_compute
     if is_computed:
         case = await by_reading(case, work)
     if solved.has_failed:  # attempts that guess alike would confirm nothing
-        return replace(case, remark=case.remark or NO_PROGRAM(work.language))
+        is_sourced = any(finding.by_source for finding in case.findings)
+        return case if is_sourced else replace(case, remark=case.remark or NO_PROGRAM(work.language))
     is_open = all(each.verdict is Verdict.COMPUTED for each in case.on_its_answer) and not case.wrong
     return await by_agreement(case, solved.attempt, work) if case.stated and is_open else case
 
@@ -101,6 +110,8 @@ def _is_only_code(case: Case) -> bool:
 async def _compared(case: Case, work: Work) -> Case:
     if not (case.stated and case.evidence.results):
         return case
+    if (deduction := case.evidence.deduction) and (finding := deduction.finding):
+        return replace(case, matches=any(is_in(words, case.stated) for words in (finding.en, finding.zh)))
     return replace(case, matches=await agrees(case.stated, case.evidence.results, case.question, work.tools.comparer))
 
 
@@ -123,6 +134,8 @@ def _with_grounds(case: Case) -> Case:
     reading = case.reading
     if not (reading and case.evidence.results):
         return case
+    if (deduction := case.evidence.deduction) and deduction.finding and not case.stated:
+        return case  # it has not said so in words that code can hold it to
     is_borne_out = case.matches if case.stated else _shows_every_result(case) or _rests_on_a_result(case)
     is_whole = not (reading.open or "R" in reading.typed)
     return case.on(computed=bool(is_borne_out and is_whole), agreement=(2, 2) if case.matches else None)

@@ -67,6 +67,8 @@ def _joined(readings: Sequence[Reading]) -> Reading:
         typed=" ".join(each.typed for each in readings),
         open=any(each.open for each in readings),
         basis=list(dict.fromkeys(line for each in readings for line in each.basis)),
+        clues=readings[0].clues,
+        instead=readings[0].instead,
         compute=next((each.compute for each in readings if each.compute), ""),
     )
 

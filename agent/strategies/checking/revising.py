@@ -20,7 +20,7 @@ async def revise(draft: Case, author: Author, work: Work) -> Case:
         return draft
     unrevised = draft.on(disputed=True)
     try:
-        text = await author.revise(_findings(draft), draft.evidence.results if draft.overruled_by else ())
+        text = await author.revise(faults_told(draft), draft.evidence.results if draft.overruled_by else ())
     except (ModelError, OutOfBudget) as error:
         work.excuse(error)
         return unrevised
@@ -31,18 +31,20 @@ async def revise(draft: Case, author: Author, work: Work) -> Case:
     sources = tuple(dict.fromkeys((*own.sources, *draft.evidence.sources)))
     is_set_aside = draft.matches is False and not (draft.overruled_by or draft.two_meanings)
     evidence = replace(own, sources=sources, check=None if is_set_aside else draft.evidence.check)
-    revision = await examine_again(Case.open(text, evidence), draft, work)
+    revision = await examine_again(Case.open(text, evidence, author.used), draft, work)
     revision = dismissing(revision, [each for each in revision.wrong if _is_let_stand(each, draft, work)])
     if not await _is_better(revision, draft, work):
         return unrevised
     return _carrying_over(replace(revision, draft=draft), draft)
 
 
-def _findings(draft: Case) -> str:
+def faults_told(draft: Case) -> str:
     lines = [texts.FINDING.format(claim=each.check.claim, evidence=each.check.evidence) for each in draft.wrong]
     lines = list(dict.fromkeys(lines))[:_MOST_FINDINGS]
     if draft.overruled_by:
         lines.append(draft.overruled_by.text)
+    if draft.breaks:
+        lines.append(texts.BREAKS.format(clues="; ".join(draft.breaks)))
     if draft.two_meanings and draft.evidence.check:
         results = "\n".join(map(str, draft.evidence.results))
         lines.append(texts.COMPUTED_APART.format(program=draft.evidence.check.code, results=results))

@@ -8,7 +8,7 @@ from typing import Literal
 
 from pydantic import BaseModel
 
-from agent.checks.evidence import Line
+from agent.checks.evidence import Line, size_of
 from agent.checks.figures import figures_claimed, figures_of, holds
 from agent.checks.findings import Finding
 from agent.checks.reading import parsed
@@ -24,8 +24,8 @@ from agent.strategies.attempts import Attempt
 from agent.strategies.checking.case import Case
 from agent.strategies.checking.checker import Checker
 from agent.strategies.checking.reader import room_for
-from agent.strategies.work import Work
-from agent.tokens import tokens_in
+from agent.strategies.solver import python_for
+from agent.strategies.work import OutOfBudget, Work
 from agent.tools.results import Result, printed_results
 from agent.types import Check, Verdict
 
@@ -47,10 +47,16 @@ async def settle(case: Case, work: Work) -> Case:
     if not work.tools.settles:  # its word alone makes nothing wrong
         case = dismissing(case, [each for each in doubts if not each.is_proven])
     is_miscopied = case.matches is False or (not work.tools.settles and _leaves_out_a_result(case))
-    if is_miscopied and await _agree(_authors_results(case), case.evidence.results, case, work):
+    # A dropped or mistranslated clue also leaves several answers or none, so those are always looked at.
+    is_plain = not (case.evidence.deduction and case.evidence.deduction.finding)
+    if case.matches is False:
+        case = replace(case, breaks=await _broken_clues(case, work))
+    if is_miscopied and is_plain and await _agree(_authors_results(case), case.evidence.results, case, work):
         return _overruled(case, "")  # two programs agree, and only the prose says otherwise
     if not work.tools.settles:
         return await _by_a_witness(case, work) if case.matches is False else case
+    if not (is_plain or case.stated):  # it gives no finding that code could compare
+        case = replace(case, matches=False)
     if not doubts and case.matches is not False:
         return case
     return _following(await _by_a_second_look(case, doubts, work), case, doubts)
@@ -67,10 +73,12 @@ def _following(ruling: Ruling | None, case: Case, doubts: list[Finding]) -> Case
     if ruling.answer == "reply":
         return _overruled(dismissing(case, dismissed), why)
 
-    computed, language = values_of(case.evidence.results), case.question.language
+    computed, language = answer_of(case), case.question.language
     erred = _CHECKER_ERRED(language, results=computed, why=why).strip()
     if ruling.answer == "both":
-        answer = Finding(Check(str(case.stated), Verdict.WRONG, why or erred, "answer"), case.sentences[-1])
+        answer = Finding(
+            Check(case.stated or case.sentences[0], Verdict.WRONG, why or erred, "answer"), case.sentences[-1]
+        )
         rest = (each for each in dismissing(case, dismissed).findings if each not in case.on_its_answer)
         return replace(case, findings=(answer, *rest), remark=erred).on(differs=True)
 
@@ -98,7 +106,16 @@ def dismissing(case: Case, dismissed: list[Finding]) -> Case:
     return replace(case, findings=tuple(findings))
 
 
+def answer_of(case: Case) -> str:
+    """The checker's answer, as a reply would state it."""
+    if (deduction := case.evidence.deduction) and deduction.finding:
+        return deduction.finding(case.question.language)
+    return values_of(case.evidence.results)
+
+
 def values_of(results: tuple[Result, ...]) -> str:
+    if len(results) > 1 and any(len(result.members) > 1 for result in results):  # the rows of a table
+        return "; ".join(map(str, results))
     return ", ".join(result.value for result in results)
 
 
@@ -110,13 +127,27 @@ def _overruled(case: Case, why: str) -> Case:
     assert case.evidence.check
     results = "\n".join(map(str, case.evidence.results))
     shown = texts.COMPUTED_APART.format(program=case.evidence.check.code, results=results)
-    return replace(case, overruled_by=Attempt(f"{why}\n{shown}".strip(), values_of(case.evidence.results)))
+    return replace(case, overruled_by=Attempt(f"{why}\n{shown}".strip(), answer_of(case)))
 
 
 def _leaves_out_a_result(case: Case) -> bool:
     shown = figures_claimed(case.reply)
     computed = (figure for result in case.evidence.results if is_numeric(result) for figure in figures_of(result))
     return not case.stated and not all(any(holds(each, figure) for figure in shown) for each in computed)
+
+
+async def _broken_clues(case: Case, work: Work) -> tuple[str, ...]:
+    """The checker's search again, with the reply's own solution put in."""
+    check, instead = case.evidence.check, case.reading.instead if case.reading else {}
+    if not (check and check.deduction and check.deduction.is_unique and instead):
+        return ()
+    proposed = {each.label: instead.get(f"R{number}", []) for number, each in enumerate(check.results, 1)}
+    python = replace(python_for(case.question, work), given={"PROPOSED": proposed})
+    try:
+        ran = await work.call(python, {"code": check.code, "proposed": proposed}, traced=False)
+    except OutOfBudget:
+        return ()
+    return ran.deduction.conflict if ran.deduction else ()
 
 
 def _authors_results(case: Case) -> tuple[Result, ...]:
@@ -131,9 +162,13 @@ async def _agree(first: tuple[Result, ...], second: tuple[Result, ...], case: Ca
 
 async def _by_a_second_look(case: Case, doubts: list[Finding], work: Work) -> Ruling | None:
     listed = numbered("D", [f"“{each.check.claim}” in “{each.sentence}”: {each.check.evidence}" for each in doubts])
-    differs = texts.ANSWERS_DIFFER.format(stated=case.stated) if case.matches is False else ""
+    notes = (
+        texts.ANSWERS_DIFFER.format(stated=case.stated or "not stated") if case.matches is False else "",
+        texts.BREAKS.format(clues="; ".join(case.breaks)) if case.breaks else "",
+        texts.MISTRANSLATED.format(clues="; ".join(case.reading.clues)) if case.reading and case.reading.clues else "",
+    )
     lines = await asyncio.to_thread(_bearing_on, doubts, case, room_for(case, work))
-    messages = dossier(texts.SETTLER, case.sentences, case.evidence, lines, f"{listed}\n{differs}".strip())
+    messages = dossier(texts.SETTLER, case.sentences, case.evidence, lines, "\n".join(filter(None, (listed, *notes))))
     reply = await work.try_ask(StepKind.SETTLING, Request(messages, temperature=0)) or ""
     if (ruling := parsed(Ruling, reply[max(reply.rfind("{"), 0) :]) or parsed(Ruling, reply)) is None:
         return None
@@ -148,7 +183,7 @@ def _bearing_on(doubts: list[Finding], case: Case, room: int) -> list[Line]:
     for line in sorted(
         case.evidence.lines, key=lambda line: line.material.is_source * min(abs(line.number - each) for each in cited)
     ):
-        if (room := room - tokens_in(line.text) - 3) < 0:
+        if (room := room - size_of(line)) < 0:
             break
         kept.append(line)
     return sorted(kept, key=lambda line: line.number)

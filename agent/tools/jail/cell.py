@@ -11,6 +11,7 @@ from contextlib import suppress
 from dataclasses import asdict, dataclass
 from itertools import count
 from pathlib import Path
+from typing import Any
 
 from agent.materials.names import free_name
 from agent.tools.execution import MAX_OUTPUT, Execution
@@ -27,6 +28,7 @@ class Order:
     limits: Limits
     now: str | None  # ISO 8601
     zone: str | None  # its IANA name, if it has one
+    given: dict[str, Any]  # names that it starts with
 
 
 class Cell:

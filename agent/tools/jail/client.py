@@ -21,6 +21,7 @@ _SIGNS = {
     "pandas": {"pandas"},
     "scipy": {"scipy"},
     "sympy": {"sympy"},
+    "z3": {"z3", "deduce"},
     "openpyxl": {"openpyxl", "to_excel", "ExcelWriter"},
     "matplotlib": {"matplotlib", "pylab", "plot", "plotting", "hist", "boxplot"},
 }
@@ -46,11 +47,17 @@ class Jail:
         self._plain, self._scientific = _Parent(), _Parent()
 
     async def run(
-        self, code: str, files: Mapping[str, Path], now: datetime | None, bench: Bench | None = None
+        self,
+        code: str,
+        files: Mapping[str, Path],
+        now: datetime | None,
+        given: Mapping[str, object],
+        bench: Bench | None = None,
     ) -> Execution:
         words = set(re.findall(r"\w+", code))
         packages = [package for package, signs in _SIGNS.items() if signs & words]
-        order = Order(code, self._limits, now.isoformat() if now else None, getattr(now and now.tzinfo, "key", None))
+        zone = getattr(now and now.tzinfo, "key", None)
+        order = Order(code, self._limits, now.isoformat() if now else None, zone, dict(given))
         try:
             return await self._run(order, files, packages, bench)
         except OSError as error:

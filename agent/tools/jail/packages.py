@@ -12,6 +12,7 @@ _MODULES = {
     "pandas": ("pandas", "pandas.io.formats.string", "pyarrow.parquet", "python_calamine"),
     "scipy": ("scipy.stats", "scipy.optimize"),
     "sympy": ("sympy",),
+    "z3": ("z3",),
     "openpyxl": ("openpyxl",),
     "matplotlib": ("matplotlib.pyplot", "matplotlib.backends.backend_agg"),
 }

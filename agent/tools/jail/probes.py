@@ -47,7 +47,7 @@ async def fault_in(jail: Jail) -> str | None:
         return "the jail needs /proc/self/io, to count what a program writes"
     with TemporaryDirectory(prefix="mullover-probe-") as folder:
         (outside := Path(folder, "outside")).write_text("private")
-        execution = await jail.run(_PROGRAM.format(outside=str(outside), probes=_PROBES), {}, None)
+        execution = await jail.run(_PROGRAM.format(outside=str(outside), probes=_PROBES), {}, None, {})
     lines = execution.output.splitlines()
     if through := [name for name in _PROBES if name in lines]:
         return f"in the jail's test a program could {', '.join(through)}"

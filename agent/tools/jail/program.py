@@ -13,6 +13,7 @@ import traceback
 import warnings
 from contextlib import suppress
 from datetime import datetime
+from functools import partial
 from importlib import import_module
 from types import ModuleType
 from typing import Any
@@ -23,6 +24,7 @@ from agent.tools.execution import PRELOADED
 from agent.tools.handing_back import result
 from agent.tools.jail import charts
 from agent.tools.jail.cell import MAX_ERROR, Cell, Order
+from agent.tools.jail.deduction import deduce
 
 _NAME = "program.py"
 _LIBRARY = re.compile("|".join(re.escape(f"{path}/") for path in sorted(sys.path, key=len, reverse=True) if path))
@@ -65,6 +67,7 @@ def _set_up(order: Order, cell: Cell) -> ModuleType:
         _set_clock(datetime.fromisoformat(order.now), order.zone)
     main = sys.modules["__main__"] = ModuleType("__main__")
     vars(main).update({name: import_module(name) for name in PRELOADED}, __file__=_NAME, display=print, result=result)
+    vars(main).update(order.given, deduce=partial(deduce, proposed=order.given.get("PROPOSED", {})))
     return main
 
 

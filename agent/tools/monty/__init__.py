@@ -30,7 +30,9 @@ class Monty:
         self._starting = asyncio.Lock()
         self._resources = AsyncExitStack()
 
-    async def run(self, code: str, files: Mapping[str, Path], now: datetime | None) -> Execution:
+    async def run(
+        self, code: str, files: Mapping[str, Path], now: datetime | None, given: Mapping[str, object]
+    ) -> Execution:
         from pydantic_monty import CollectString, MontyError, MontyRuntimeError, MontySyntaxError, MountDir
 
         limits: ResourceLimits = {
@@ -48,7 +50,9 @@ class Monty:
                     await asyncio.to_thread(shutil.copyfile, path, Path(folder, free_name(name, ())))
                 with MountDir(host_path=folder, virtual_path="/work", mode="read-only") as mount:
                     async with pool.checkout(limits=limits, os_policy=policy) as session:
-                        await session.feed_run(source, print_callback=printed, mount=mount, cwd="/work")
+                        await session.feed_run(
+                            source, inputs=dict(given), print_callback=printed, mount=mount, cwd="/work"
+                        )
         except (MontyRuntimeError, MontySyntaxError) as error:
             failure = error.display("type-msg")
             if failure.startswith("ModuleNotFoundError"):

@@ -12,7 +12,7 @@ from agent.markdown import literal
 from agent.types import Attachment
 from bots.core.delivery.layout import laid_out
 from bots.core.delivery.outlet import BadSetting, PlatformError, RateLimited, Unreachable
-from bots.core.delivery.presentation import STOPPED, unanswered
+from bots.core.delivery.presentation import STOPPED, is_unanswered, unanswered
 from bots.core.delivery.reply import File, Reply
 from bots.core.delivery.response import Response
 from storage.messages import StoredMessage
@@ -62,7 +62,7 @@ class _Handover:
         for number, made in enumerate(reply.files):
             await self._once(f"file {number}", partial(self._upload_made, made))
         if time.time() - _asked_at(self._message) > LONG_WAIT_SECONDS:
-            words = (READY if reply.trace else GAVE_UP)(reply.language)
+            words = (GAVE_UP if is_unanswered(reply) else READY)(reply.language)
             await self._once("word", partial(self._response.courier.notify, self._message.incoming, words))
 
     async def _is_wanted(self) -> bool:

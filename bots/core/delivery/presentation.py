@@ -1,12 +1,13 @@
 """How an answer, its status and its trace are put into words."""
 
 from dataclasses import replace
+from itertools import count
 
 from agent.errors import Fault, ModelError, MulloverError
 from agent.language import Language, Phrase
 from agent.markdown import literal
 from agent.money import money
-from agent.steps import StepKind, activity
+from agent.steps import ACCOUNT, StepKind, activity, as_shown
 from agent.types import Answer, Solution, Usage
 from bots.core.delivery.reply import Button, Reply, Trace, TraceStep
 from bots.core.delivery.status import aside, status_line
@@ -85,7 +86,13 @@ def foot(solution: Solution, language: Language) -> str:
 
 def trace_of(message: StoredMessage, outcome: Conclusion) -> Trace:
     language, solution = message.language, outcome.solution
-    steps = (TraceStep(f"{n}. {step.title(language)}", step.text) for n, step in enumerate(solution.steps, 1))
+    numbers = count(1)
+    steps = (
+        TraceStep(
+            step.title(language) if step.kind in ACCOUNT else f"{next(numbers)}. {step.title(language)}", step.text
+        )
+        for step in as_shown(solution.steps)
+    )
     return Trace(
         TRACE(language),
         tuple(steps),
@@ -118,22 +125,27 @@ def _placeholder(message: StoredMessage, doing: str) -> Reply:
 
 def answered(message: StoredMessage, outcome: Conclusion) -> Reply:
     answer, trace = outcome.solution.answer, trace_of(message, outcome)
+    opening = (trace.button,) if trace.steps else ()
     for_an_answer = (
         Button(THINK_HARDER(message.language), f"harder:{message.id}"),
-        trace.button,
+        *opening,
         Button("👍", f"right:{message.id}"),
         Button("👎", f"wrong:{message.id}"),
     )
-    buttons = (trace.button,) if message.incoming.is_check else for_an_answer
+    buttons = opening if message.incoming.is_check else for_an_answer
     heard = HEARD(message.language, words=aside(message.incoming.heard)) if message.incoming.heard else ""
     lines = (status_line(answer, message.language), changes_line(answer, message.language), heard, *outcome.notes)
     status = "\n".join(filter(None, lines))
-    return Reply(answer.text, status, trace, buttons, message.language, answer.files)
+    return Reply(answer.text, status, trace if trace.steps else None, buttons, message.language, answer.files)
 
 
 def unanswered(message: StoredMessage, text: str) -> Reply:
     again = Button(TRY_AGAIN(message.language), f"again:{message.id}")
     return Reply(text, buttons=(again,), language=message.language)
+
+
+def is_unanswered(reply: Reply) -> bool:
+    return any(button.action.startswith("again:") for button in reply.buttons)
 
 
 def explain(error: MulloverError, language: Language) -> str:

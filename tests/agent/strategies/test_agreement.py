@@ -65,7 +65,7 @@ async def test_the_prompts_placeholder_is_no_answer(desk):
     assert ((await desk.ask("Hi")).text, desk.line) == ("Hello!", "")
 
 
-async def test_thinking_harder_plans_and_reviews_what_nothing_else_can_check(desk):
-    desk.script(plan="Be brief.", first="Talk to them first.", review="Verdict: right")
+async def test_thinking_harder_reviews_what_nothing_else_can_check(desk):
+    desk.script(first="Talk to them first.", review="Verdict: right")
     assert (await desk.ask("How do I give feedback?", harder=True)).status is Status.REVIEWED
-    assert desk.tasks == ["plan", "first", "review"]
+    assert desk.tasks == ["first", "review"]

@@ -153,9 +153,18 @@ async def test_the_observer_sees_each_step_begin_and_finish(desk):
 
     desk.script(**EVERY_TASK)
     await desk.ask(SUM, observer=Watcher())
-    attempt, program, confirmed, claims = desk.solution.steps
+    attempt, program, confirmed, claims, *account = desk.solution.steps
     steps = [each for each in seen if type(each) is not str]
-    assert steps == [StepKind.ATTEMPT, attempt, StepKind.PROGRAM, program, confirmed, StepKind.CLAIMS, claims]
+    assert steps == [
+        StepKind.ATTEMPT,
+        Step(attempt.kind, RIGHT),
+        StepKind.PROGRAM,
+        program,
+        confirmed,
+        StepKind.CLAIMS,
+        claims,
+        *account,
+    ]
 
 
 @pytest.mark.parametrize("kind", StepKind)
