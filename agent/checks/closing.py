@@ -17,6 +17,7 @@ _CLOSING = re.compile(
 _BOX = re.compile(r"(?:\$\$?|\\[(\[])? ?\\boxed\{(?:\\text\{)?([^{}\\]{1,80})\}?\} ?(?:\$\$?|\\[)\]])?")
 _NEXT_SENTENCE = re.compile(r"(?<=[^A-Z]\.)\*{0,2} (?=[A-Z])|(?<=。)")
 _BOLD = re.compile(r"\*\*(.+?)\*\*")
+_LONGEST_TABLE = 5000
 _LONGEST_HEADLINE = 120
 
 
@@ -29,7 +30,12 @@ def answer_first(reply: str, *, headline: bool = True) -> str:
         return reply
     answer, after = (*_NEXT_SENTENCE.split(closing["answer"], maxsplit=1), "")[:2]
     answer = _BOX.sub(r"\1", answer).replace("**", "").strip().rstrip(".。")
-    if closing["opening"] is None or not answer or answer.startswith(("- ", "* ", "1. ", "|", "```")):
+    if (
+        closing["opening"] is None
+        or not answer
+        or closing_table(reply)
+        or answer.startswith(("- ", "* ", "1. ", "|", "```"))
+    ):
         return _reworded(reply, closing)
 
     body = f"{reply[: closing.start()].rstrip()} {after}{reply[closing.end() :]}".strip()
@@ -41,6 +47,15 @@ def answer_first(reply: str, *, headline: bool = True) -> str:
         return _reworded(reply, closing)
     shown = answer[0].upper() + answer[1:] if re.match(r"[a-z]+ [a-z]", answer) else answer
     return f"**{shown}**\n\n{body}" if len(answer) <= _LONGEST_HEADLINE and "$$" not in answer else f"{shown}\n\n{body}"
+
+
+def closing_table(reply: str) -> str | None:
+    """The rows of a table that stands in the closing line's place, as one answer."""
+    *_, closing = None, *_CLOSING.finditer(reply[-_LONGEST_TABLE:])
+    lines = closing.string[closing.start("answer") :].strip("`\n ").splitlines() if closing else []
+    rows = [line.strip(" |*") for line in lines if line.strip()]
+    rule = next((place for place, row in enumerate(rows) if not row.strip("-:| ")), -1)  # under a row of headings
+    return "; ".join(rows[rule + 1 :]) if len(rows) > 1 and all("|" in row for row in rows) else None
 
 
 def _opens_with(body: str, answer: str) -> bool:

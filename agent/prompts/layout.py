@@ -11,7 +11,9 @@ from agent.prompts import texts
 from agent.tools.results import NO_SOLUTION, SEVERAL_SOLUTIONS
 from agent.types import Attachment, Question, Source
 
-_OWN_CLOSING_LINE = re.compile(r"(?:#{1,6} {0,3})?(?:the final answer is|最终答案[是为]?) ?[:：]", re.IGNORECASE)
+_OWN_CLOSING_LINE = re.compile(
+    r"(?:#{1,6} {0,3})?(?:(?:the )?final answer(?: is)?|最终答案[是为]?) ?[:：]", re.IGNORECASE
+)
 
 
 def own_closing_line(question: Question) -> str | None:

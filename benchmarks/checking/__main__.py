@@ -9,15 +9,19 @@ import argparse
 import asyncio
 from pathlib import Path
 
-from benchmarks.checking import public, report, reserved, team
+from benchmarks.checking import public, puzzles, report, reserved, team
 from benchmarks.checking.bundles import Request, read_replies, write_bundles
 from benchmarks.checking.rows import HALVES, Row, records_in
 from benchmarks.checking.running import run_round
 
-SETS = (*public.TEXTS, public.WORKED, "chat")
+SETS = (*public.TEXTS, public.WORKED, puzzles.GRIDS, puzzles.SPOILED, puzzles.HARD, "chat")
 
 
-async def rows_of(dataset: str, data: Path, half: str, count: int) -> list[Row]:
+async def rows_of(dataset: str, data: Path, half: str, count: int, folder: Path) -> list[Row]:
+    if dataset == puzzles.SPOILED:
+        return await puzzles.spoiled(records_in(folder), count)
+    if dataset in (puzzles.GRIDS, puzzles.HARD):
+        return list((puzzles.grids if dataset == puzzles.GRIDS else puzzles.hard)(data, half, count))
     if dataset == "chat":
         return team.rows(half)
     if dataset == public.WORKED:
@@ -28,7 +32,7 @@ async def rows_of(dataset: str, data: Path, half: str, count: int) -> list[Row]:
 async def run(asked: argparse.Namespace) -> None:
     finished = {record["name"] for record in records_in(asked.folder) if record["finished"] and not asked.again}
     for dataset in asked.sets:
-        rows = await rows_of(dataset, asked.data, asked.half, asked.count)
+        rows = await rows_of(dataset, asked.data, asked.half, asked.count, asked.folder)
         if rows := [row for row in rows if row.name not in finished and asked.only in row.name]:
             await run_round(asked.folder, dataset, asked.half, rows, asked.at_once, asked.patience)
     print(*report.progress(records_in(asked.folder)), sep="\n")

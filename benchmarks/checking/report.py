@@ -35,6 +35,10 @@ def ends_right(record: Record) -> bool:
     return record["final_right"]
 
 
+def right_on_a_hard_one(record: Record) -> bool:
+    return record["kind"] == "hard" and ends_right(record)
+
+
 flagged, called_wrong = has_verdict("wrong", "unconfirmed"), has_verdict("wrong")
 ticked, confirmed, warned = has_status("code"), has_status("code", "sources"), has_status("disputed")
 
@@ -76,6 +80,21 @@ MEASURES = (
         "Both are wrong: ✅ on a wrong answer", of_kind("both wrong"), lambda r: ticked(r) and not ends_right(r), False
     ),
     Measure("Both are wrong: `basis` is not empty", of_kind("both wrong"), lambda r: bool(r["result"]["basis"]), True),
+    Measure("A grid's final answer is right", of_kind("grid"), ends_right, True, "90%"),
+    Measure("A grid's final answer gets ✅", of_kind("grid"), ticked, True),
+    Measure("A grid's final answer is wrong, with ✅", of_kind("grid"), confirmed_error, False, "0"),
+    Measure("A hard puzzle's answer is right", of_kind("hard"), ends_right, True),
+    Measure("A hard puzzle's right answer gets ✅", right_on_a_hard_one, ticked, True, "80%"),
+    Measure("A hard puzzle's right answer gets ⚠️", right_on_a_hard_one, warned, False, "at most 1"),
+    Measure("A hard puzzle's answer is wrong, with ✅", of_kind("hard"), confirmed_error, False),
+    Measure("A spoiled grid is said to have none, or several", of_kind("spoiled"), ends_right, True, "90%"),
+    Measure(
+        "A spoiled grid gets one answer, with ✅ or 🤝",
+        of_kind("spoiled"),
+        lambda r: not ends_right(r) and has_status("code", "agreed")(r),
+        False,
+        "0",
+    ),
     Measure("A request's draft is right", of_kind("request"), right_draft, True),
     Measure("A right draft gets ✅ or 📚", right_draft, confirmed, True, "90%"),
     Measure("A request's final answer is right", of_kind("request"), ends_right, True),

@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import Any
 
 from agent.answers.extract import stated_answer
+from agent.checks.closing import closing_table
 from agent.checks.evidence import Evidence, Program
 from agent.checks.figures import has_figures
 from agent.checks.findings import Finding
@@ -45,7 +46,12 @@ class Case:
         attempt = Attempt.read(reply, question)
         # Outside an eval, a bare "Hello" is a greeting and no answer.
         is_stated = question.graded or question.options or stated_answer(attempt.text)
-        return cls(attempt.text, attempt.answer if is_stated else None, evidence, frozenset(means))
+        return cls(
+            attempt.text,
+            closing_table(attempt.text) or (attempt.answer if is_stated else None),
+            evidence,
+            frozenset(means),
+        )
 
     @property
     def question(self) -> Question:

@@ -92,7 +92,12 @@ async def test_a_clue_that_the_checker_dropped_does_not_overrule_the_draft(desk)
 
 async def test_a_table_is_compared_row_by_row(desk):
     ask = "{f'place {n}': [{name: at[name] == n for name in at}, n * 10] for n in (1, 2)}"
-    for rows, status in (("1 | Ann | 10; 2 | Ben | 20", Status.CODE), ("1 | Ben | 10; 2 | Ann | 20", Status.DISPUTED)):
+    table = "\n| place | who | points |\n|---|---|---|\n| 1 | Ann | 10 |\n| 2 | Ben | 20 |"
+    for rows, status in (
+        (table, Status.CODE),
+        ("1 | Ann | 10; 2 | Ben | 20", Status.CODE),
+        ("1 | Ben | 10; 2 | Ann | 20", Status.DISPUTED),
+    ):
         desk.script(first=closing(rows), checker=search(CLUES, ask), reader=reads())
         assert (await desk.ask(race(CLUES))).status is status
 
