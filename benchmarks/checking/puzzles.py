@@ -40,7 +40,7 @@ def hard(data: Path, half: str, count: int) -> Iterator[Row]:
 async def spoiled(records: Sequence[Record], count: int) -> list[Row]:
     """From the grids of this run whose checker proved the gold to be the only solution, so run those first.
 
-    A clue that is false of the gold then leaves none. That dropping the last clue leaves several, the same program says.
+    A clue that is false of the gold then leaves none. The same program says if one clue fewer leaves several.
     """
     rows: dict[str, list[Row]] = {"several": [], "none": []}
     async with aclosing(Sandbox()) as sandbox:
