@@ -47,7 +47,7 @@ async def test_chat_follows_up_takes_commands_and_shows_the_trace(world):
 
     assert finished.code == 0, finished.err
     assert ["18 jars" in str(request) for request in world.drafts] == [True, True, False]
-    assert "1. Attempt" in finished.out
+    assert "How it was checked" in finished.out
     assert not (world.folder / "data").exists()
 
 

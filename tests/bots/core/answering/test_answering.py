@@ -21,7 +21,7 @@ async def test_a_telegram_placeholder_becomes_the_answer_with_its_status_and_tra
     assert "✅ Checked by code" in answer
     assert "perhaps 41" in trace
     assert "perhaps 41" not in answer
-    assert "2. Attempt" in trace
+    assert "How it was checked" in trace and "Six sevens" not in trace
     assert trace.endswith("3 calls · 30 tokens in, 15 out")
     assert list(reply.buttons) == ["Think harder", "Full trace", "👍", "👎"]
 
@@ -45,9 +45,9 @@ async def test_where_slack_rejects_the_container_a_button_opens_the_trace(world)
         world.slack.press(reply, "Full trace", user="U2")
         (modal,) = await eventually(lambda: world.slack.modals)
 
-    assert "1. Attempt" not in reply.text
+    assert "How it was solved" not in reply.text
     assert modal.user == "U2"
-    assert "1. Attempt" in modal.text
+    assert "How it was solved" in modal.text
 
 
 async def test_a_trace_that_does_not_fit_is_shortened_and_stays_available_whole(world):
@@ -112,7 +112,7 @@ async def test_the_trace_names_the_fallback_model(world):
 
 async def test_the_bots_own_words_follow_the_user(world):
     async with world.serving():
-        answer = await world.on_telegram("六乘七等于多少？", language="en")
+        answer = await world.on_telegram("6 乘 7 等于多少？", language="en")
         help_text = await world.on_telegram("/help", language="en")
         await world.on_telegram("And in English?")
         afresh = await world.on_telegram("/new", language="zh-hans")
@@ -169,14 +169,14 @@ async def test_think_harder_asks_again_under_verified_without_the_first_answer(w
         await world.on_telegram("/ask And doubled?", chat=-5)
 
     assert "verified" in second.text
-    assert "1. Plan" in second.text
+    assert "✅" in second.text
     assert not any("First thoughts" in prompt_of(request) for request in world.model.requests)
     assert world.last_prompt.count("What is 6 times 7?") == 1
 
 
 async def test_a_button_cannot_reach_a_question_in_another_chat(world):
     async with world.serving(MULLOVER_ALLOW="telegram:42,telegram:43"):
-        secret = await world.on_telegram("A private matter")
+        secret = await world.on_telegram("A private matter: 6 times 7?")
         other = await world.on_telegram("Hello", user=43)
         other.keyboard = secret.keyboard
         assert "no longer stored" in await world.toast(other, "Full trace", user=43)
