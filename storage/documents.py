@@ -2,13 +2,15 @@
 
 import time
 from collections.abc import Collection, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
 
 import sqlalchemy as sa
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from agent.materials.passages.contents import Contents, Part, Section
 from storage.database import Database, Row
+from storage.files import StoredFiles, erase_unheld, file_holders
 from storage.schema import Id, Json, metadata
 
 EVERYONE = "everyone"
@@ -27,6 +29,10 @@ documents = sa.Table(
     sa.Column("at", sa.Double, nullable=False),
     sa.Column("embedder", sa.Text),  # that made its vectors, once they are all there
     sa.Column("progress", sa.Double, nullable=False),  # of those that are being made
+    sa.Column("reader", sa.Integer, nullable=False, server_default="0"),  # the version that read it
+    sa.Column("gaps", Json(tuple[str, ...]), nullable=False, server_default="[]"),  # other parts that were not read
+    sa.Column("scans", sa.Integer, nullable=False, server_default="0"),  # pictures that wait to be read
+    sa.Column("scans_read", sa.Integer, nullable=False, server_default="0"),  # of those, so far
     sa.Index("documents_by_name", "scope", "name", unique=True),
     sqlite_autoincrement=True,
 )
@@ -50,6 +56,8 @@ parts = sa.Table(
 )
 column = documents.c
 
+_ORIGINALS = file_holders.c.holder_table == documents.name
+
 _VERSION = sa.select(
     sa.func.count().label("size"),
     sa.func.max(column.id).label("newest"),
@@ -66,6 +74,9 @@ class NewDocument:
     in_folder: bool
     pages: int | None
     unread: tuple[int, ...]
+    reader: int = field(default=0, kw_only=True)
+    gaps: tuple[str, ...] = field(default=(), kw_only=True)
+    scans: int = field(default=0, kw_only=True)
 
 
 @dataclass(frozen=True, slots=True)
@@ -74,6 +85,7 @@ class StoredDocument(NewDocument):
     at: float
     embedder: str | None
     progress: float
+    scans_read: int = 0
 
 
 def _document(row: Row) -> StoredDocument:
@@ -88,30 +100,68 @@ async def _erase(connection: AsyncConnection, *conditions: sa.ColumnElement[bool
     for (number,) in (await connection.execute(documents.delete().where(*conditions).returning(column.id))).all():
         for table in (parts, indexes):
             await connection.execute(table.delete().where(table.c.document == number))
+        await connection.execute(file_holders.delete().where(_ORIGINALS, file_holders.c.holder_id == number))
 
 
 class Documents:
-    def __init__(self, database: Database) -> None:
+    def __init__(self, database: Database, files: StoredFiles) -> None:
         self._database = database
+        self._files = files
 
     async def put(self, new: NewDocument, contents: Contents, words: bytes) -> StoredDocument:
         """In one step, it takes the place of any that has its name."""
+        return await self._database.transaction(lambda connection: self._put(connection, new, contents, words))
 
-        async def work(connection: AsyncConnection) -> StoredDocument:
-            insert = self._database.insert(documents).values(**asdict(new), at=time.time(), progress=0)
-            row = None
-            while row is None:  # on PostgreSQL another process may take the name in between
-                await _erase(connection, column.scope == new.scope, column.name == new.name)
-                row = (await connection.execute(insert.on_conflict_do_nothing().returning(documents))).first()
-            await connection.execute(indexes.insert().values(document=row.id, outline=contents.outline, words=words))
-            rows = [{"document": row.id, "place": place, **asdict(part)} for place, part in enumerate(contents.parts)]
-            await connection.execute(parts.insert(), rows)
-            return _document(row)
+    async def revise(self, number: int, new: NewDocument, contents: Contents, words: bytes) -> None:
+        """The same for a new reading of one file, unless that has been removed or replaced meanwhile."""
 
-        return await self._database.transaction(work)
+        async def work(connection: AsyncConnection) -> None:
+            lock = documents.update().where(column.id == number).values(scans=0).returning(column.id)
+            if (await connection.execute(lock)).first():
+                held = file_holders.delete().where(_ORIGINALS, file_holders.c.holder_id == number)
+                originals = (await connection.execute(held.returning(file_holders))).all()
+                revised = await self._put(connection, new, contents, words)
+                for original in originals:
+                    await connection.execute(file_holders.insert(), original._asdict() | {"holder_id": revised.id})
+
+        await self._database.transaction(work)
+
+    async def _put(
+        self, connection: AsyncConnection, new: NewDocument, contents: Contents, words: bytes
+    ) -> StoredDocument:
+        insert = self._database.insert(documents).values(**asdict(new), at=time.time(), progress=0)
+        row = None
+        while row is None:  # on PostgreSQL another process may take the name in between
+            await _erase(connection, column.scope == new.scope, column.name == new.name)
+            row = (await connection.execute(insert.on_conflict_do_nothing().returning(documents))).first()
+        await connection.execute(indexes.insert().values(document=row.id, outline=contents.outline, words=words))
+        rows = [{"document": row.id, "place": place, **asdict(part)} for place, part in enumerate(contents.parts)]
+        await connection.execute(parts.insert(), rows)
+        return _document(row)
+
+    async def keep_original(self, number: int, content: bytes) -> None:
+        """Until the document goes. Raises Unreadable if the disk has no room."""
+        await self._files.held_by(documents, number).keep(content)
+
+    async def original(self, document: StoredDocument) -> Path:
+        """Raises FileNotFoundError."""
+        return await self._files.path(document.digest)
 
     async def remove(self, number: int) -> None:
         await erase_documents(self._database, column.id == number)
+        await erase_unheld(self._database)
+        await self._files.drop_copies()
+
+    async def to_read_again(self, reader: int, *, with_scans: bool) -> list[StoredDocument]:
+        """Those that an earlier version read or whose scans wait, and whose file can be had."""
+        is_kept = sa.exists().where(_ORIGINALS, file_holders.c.holder_id == column.id)
+        is_due = sa.or_(column.reader < reader, sa.and_(column.scans > 0, sa.literal(with_scans)))
+        return await self._select(is_due, sa.or_(column.in_folder, is_kept))
+
+    async def set_scans_read(self, number: int, done: int) -> bool:
+        """False if it has been removed."""
+        update = documents.update().where(column.id == number).values(scans_read=done).returning(column.id)
+        return bool(await self._database.execute(update))
 
     async def version(self, scope: str, embedder: str) -> tuple[int, ...] | None:
         """It differs whenever a search of this scope would. None while there is nothing to search."""

@@ -35,7 +35,7 @@ class Store:
         self.grants = Grants(database)
         self.paces = Paces(database)
         self.candidates = Candidates(database)
-        self.documents = Documents(database)
+        self.documents = Documents(database, self.files)
         self.runs = Runs(database)
         self.results = Results(database)
         self.baselines = Baselines(database)

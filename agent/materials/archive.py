@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from agent.language import Phrase
-from agent.materials.unreadable import Unreadable
+from agent.materials.unreadable import Unreadable, decode
 
 MAX_BYTES = 100_000_000
 
@@ -31,6 +31,10 @@ class Archive:
             self._zip = zipfile.ZipFile(io.BytesIO(content))
         check_unpacked(sum(member.file_size for member in self._zip.infolist()), limit)
         self.names = self._zip.namelist()
+
+    def shown(self, name: str) -> str:
+        """Windows writes names in the encoding of its language, and does not say which."""
+        return name if self._zip.getinfo(name).flag_bits & 0x800 else decode(name.encode("cp437", "replace"))
 
     def read(self, name: str) -> bytes:
         member = self._zip.getinfo(name)

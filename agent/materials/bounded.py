@@ -46,6 +46,7 @@ _OUT_OF_MEMORY = (signal.SIGABRT, signal.SIGTRAP, signal.SIGILL, signal.SIGKILL)
 class Bounds:
     seconds: int = 60
     megabytes: int = 400
+    usual_megabytes: int = LEAST_MEGABYTES  # before it has read anything
 
 
 USUAL = Bounds()
@@ -55,7 +56,7 @@ async def bounded(function: Callable[[*Arguments], T], *arguments: *Arguments, b
     """What a module's function returns. Whatever else becomes of it raises Unreadable."""
     task = pickle.dumps((function, arguments, bounds))
     size = len(task) / 1e6 + megabytes_in(each for each in arguments if isinstance(each, Path))
-    expected = min(LEAST_MEGABYTES + EXPANSION * size, bounds.megabytes)
+    expected = min(bounds.usual_megabytes + EXPANSION * size, bounds.megabytes)
     try:
         result: T = await WORKSHOP.run(partial(_in_process, task, bounds), expected)
     except NoRoom as error:

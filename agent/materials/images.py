@@ -21,23 +21,38 @@ TOO_MANY_PIXELS = Phrase("it has too many pixels. Send a smaller copy.", "图片
 
 def scaled_down(path: Path) -> bytes:
     """As PNG or JPEG, which every provider takes, and the right way up."""
+    image = _opened(path)
+    form = "JPEG" if image.format in ("JPEG", "MPO") else "PNG"
+    image = upright(image, min(1, (PIXELS / (image.width * image.height)) ** 0.5, TALLEST / max(image.size)))
+    content = encoded(image, form)
+    return content if len(content) <= MAX_BYTES or form == "JPEG" else encoded(image, "JPEG")
+
+
+def pages_in(path: Path) -> int:
+    """A scanner or a fax saves several in one TIFF."""
+    image = _opened(path)
+    return getattr(image, "n_frames", 1) if image.format == "TIFF" else 1
+
+
+def upright(image: "Image", scale: float) -> "Image":
     from PIL import Image, ImageOps
 
-    try:
-        image: Image.Image = Image.open(path)
-    except Image.DecompressionBombError:
-        raise Unreadable(TOO_MANY_PIXELS) from None
-    form = "JPEG" if image.format in ("JPEG", "MPO") else "PNG"
-    scale = min(1, (PIXELS / (image.width * image.height)) ** 0.5, TALLEST / max(image.size))
-    size = (max(1, int(image.width * scale)), max(1, int(image.height * scale)))
     if image.mode in ("P", "1") or image.has_transparency_data:
         image = image.convert("RGBA")
-    image.thumbnail(size)
+    image.thumbnail((max(1, int(image.width * scale)), max(1, int(image.height * scale))))
     image = ImageOps.exif_transpose(image)
     if image.mode == "RGBA":  # dark words on nothing would turn into black on black
         image = Image.alpha_composite(Image.new("RGBA", image.size, "white"), image)
-    content = encoded(image, form)
-    return content if len(content) <= MAX_BYTES or form == "JPEG" else encoded(image, "JPEG")
+    return image
+
+
+def _opened(path: Path) -> "Image":
+    from PIL import Image
+
+    try:
+        return Image.open(path)
+    except Image.DecompressionBombError:
+        raise Unreadable(TOO_MANY_PIXELS) from None
 
 
 def encoded(image: "Image", form: str) -> bytes:

@@ -23,15 +23,19 @@ class Kind(Enum):
     JSON = auto()
     PARQUET = auto()
     IMAGE = auto()
+    MAIL = auto()
+    ZIP = auto()
+    GZIP = auto()
 
 
 TABLES = (Kind.DELIMITED, Kind.WORKBOOK, Kind.JSON, Kind.PARQUET)
+PACKED = (Kind.MAIL, Kind.ZIP, Kind.GZIP)  # they hold other files
+OLD_OFFICE = b"\xd0\xcf\x11\xe0"  # and the wrapping of a new Office file that has a password
 
 _IMAGE = re.compile(
     rb"\x89PNG|\xff\xd8\xff|GIF8[79]a|RIFF....WEBP|II\*\0|MM\0\*|BM....\0\0\0\0|....ftypavif", re.DOTALL
 )
 _PAGE = re.compile(rb"<!doctype html|<html|<div class=.quip-canvas", re.IGNORECASE)  # the last is a Slack canvas
-_OLD_OFFICE = b"\xd0\xcf\x11\xe0"  # and the wrapping of a new Office file that has a password
 _ZIPPED = {
     "word/document": Kind.WORD,
     "ppt/presentation": Kind.SLIDES,
@@ -42,6 +46,7 @@ _SUFFIXES = {
     **dict.fromkeys((".html", ".htm", ".xhtml"), Kind.HTML),
     **dict.fromkeys((".csv", ".tsv", ".tab", ".psv", ".xls"), Kind.DELIMITED),  # many exports to "Excel" are text
     **dict.fromkeys((".json", ".jsonl", ".ndjson"), Kind.JSON),
+    ".eml": Kind.MAIL,
 }
 
 
@@ -61,7 +66,11 @@ def kind_of(name: str, path: Path) -> Kind:
         return Kind.IMAGE
     if opening.startswith(b"PAR1") and b"\0" in opening:
         return Kind.PARQUET
-    if opening.startswith(_OLD_OFFICE):
+    if opening.startswith(b"\x1f\x8b"):
+        return Kind.GZIP
+    if opening.startswith(OLD_OFFICE):
+        if suffix == ".msg":
+            return Kind.MAIL
         if suffix == ".xls":
             return Kind.WORKBOOK
         raise Unreadable(LOCKED if suffix in (".docx", ".pptx", ".xlsx", ".xlsm") else UNSUPPORTED)
@@ -80,7 +89,9 @@ def _zipped(file: BinaryIO, opening: bytes) -> Kind:
     for main_part, kind in _ZIPPED.items():
         if any(member.startswith(main_part) for member in members):
             return kind
-    raise Unreadable(UNSUPPORTED)
+    if {"mimetype", "[Content_Types].xml", "Index/Document.iwa"}.intersection(members):  # another program's document
+        raise Unreadable(UNSUPPORTED)
+    return Kind.ZIP
 
 
 def _textual(suffix: str, opening: bytes) -> Kind:

@@ -1,8 +1,8 @@
 """From a file to what a model is shown of it: all of a short one, and a profile or an outline of the rest."""
 
 import asyncio
-from collections.abc import Sequence
-from contextlib import suppress
+from collections.abc import AsyncIterator, Collection, Sequence
+from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -10,13 +10,15 @@ from tempfile import TemporaryDirectory
 from agent.errors import MulloverError
 from agent.language import Language, Phrase
 from agent.materials.bounded import Bounds, bounded
-from agent.materials.documents import Page, document_of, pictures_of, read_document, remember
-from agent.materials.documents.overview import overview, ranges, whole_text
+from agent.materials.documents import Document, Page, document_of, pictures_of, read_document, remember
+from agent.materials.documents.overview import overview, ranges, some_of, whole_text
+from agent.materials.documents.scans import PROMPT_PAGES, can_read_scans
 from agent.materials.files import Files, write_whole
 from agent.materials.images import data_url, scaled_down
-from agent.materials.kinds import TABLES, Kind, kind_of
+from agent.materials.kinds import PACKED, TABLES, Kind, kind_of
 from agent.materials.names import free_name
 from agent.materials.tables.profile import profile_of
+from agent.materials.unpacking import Member, members_of
 from agent.materials.unreadable import EMPTY, TOO_LARGE, Unreadable
 from agent.tokens import tokens_in
 from agent.types import Attachment
@@ -33,8 +35,23 @@ PAGES_NOT_READ = Phrase(
     "📎 {name}: these pages are pictures, and were not read: {pages}.",
     "📎 {name}：以下页面是图片，未能读取：{pages}。",
 )
+PARTS_NOT_READ = Phrase(
+    "📎 {name}: these pictures or embedded objects were not read: {parts}.",
+    "📎 {name}：以下图片或嵌入对象未能读取：{parts}。",
+)
+SCANNED = Phrase(
+    "📎 {name} was read from a scan, so a figure may be misread.", "📎 {name} 的文字是从扫描件识别的，数字可能有误。"
+)
 NO_VISION = Phrase("this model cannot see images.", "这个模型不能识别图片。")
 ONLY_SCANS = Phrase("its pages are pictures, which this model cannot read.", "文件的页面都是图片，这个模型无法读取。")
+GET_OCR = Phrase(
+    " To read scans, whoever runs this can install the extra: `pip install '.[ocr]'`.",
+    "如需识别扫描件，运行者可以安装扩展：`pip install '.[ocr]'`。",
+)
+LONG_SCAN = Phrase(
+    f" I read {PROMPT_PAGES} scanned pages of an attachment, and all of them after `/library add`.",
+    f"附件中的扫描页最多读取 {PROMPT_PAGES} 页；用 `/library add` 添加后会全部读取。",
+)
 TOO_LONG = Phrase(
     "it is too long to show this model whole. Use the verified strategy, or send only the part that matters.",
     "内容太长，无法完整提供给这个模型。请改用 verified 策略，或只发送相关部分。",
@@ -79,21 +96,55 @@ class Reading:
         return [attachment.name for attachment in self.attachments]
 
 
-async def read_file(name: str, content: bytes, files: Files, reader: Reader) -> Reading:
-    """Keeps the file, unless it raises Unreadable. The name is one that `free_name` gave."""
+async def read_file(name: str, content: bytes, files: Files, reader: Reader, taken: Collection[str] = ()) -> Reading:
+    """Keeps the file, unless it raises Unreadable. The name is one that `free_name` gave.
+
+    The files inside an archive or an email are read too, under names that are not `taken`.
+    """
+    async with _on_disk(name, content) as (path, kind):
+        if kind not in PACKED:
+            return await _single(name, content, path, kind, files, reader)
+        members = await members_of(name, kind, path)
+        reading = Reading()
+        if kind is Kind.MAIL:
+            share = replace(reader, room=share_of(reader.room, len(members) + 1))
+            reading = await _document(name, content, path, kind, files, share)
+    for position, member in enumerate(members):
+        share = replace(reader, room=share_of(reader.room - reading.tokens, len(members) - position))
+        reading += await _member(member, name, [name, *taken, *reading.names], files, share)
+    if not reading.attachments and not reading.notes:
+        raise Unreadable(EMPTY)
+    return reading
+
+
+@asynccontextmanager
+async def _on_disk(name: str, content: bytes) -> AsyncIterator[tuple[Path, Kind]]:
     if len(content) > MAX_MEGABYTES * 1_000_000:
         raise Unreadable(TOO_LARGE, megabytes=MAX_MEGABYTES)
     with TemporaryDirectory(prefix="mullover-") as folder:
         await asyncio.to_thread(write_whole, path := Path(folder, "copy"), content)
-        kind = await asyncio.to_thread(kind_of, name, path)
-        if kind is Kind.IMAGE:
-            if not reader.vision:
-                raise Unreadable(NO_VISION)
-            scaled = await bounded(scaled_down, path, bounds=Bounds(megabytes=1000))
-            return Reading((await _image(name, scaled, files),))
-        if kind in TABLES and (reading := await _table(name, content, path, kind, files, reader)):
-            return reading
-        return await _document(name, content, path, kind, files, reader)
+        yield path, await asyncio.to_thread(kind_of, name, path)
+
+
+async def _member(member: Member, within: str, taken: Collection[str], files: Files, reader: Reader) -> Reading:
+    name = free_name(member.name, taken)
+    try:
+        if isinstance(member.content, Unreadable):
+            raise member.content
+        async with _on_disk(name, member.content) as (path, kind):
+            return await _single(name, member.content, path, kind, files, reader)
+    except Unreadable as refusal:
+        reason = refusal.reason(reader.language)
+        return Reading(notes=(NOT_READ(reader.language, name=f"{name} ({within})", reason=reason),))
+
+
+async def _single(name: str, content: bytes, path: Path, kind: Kind, files: Files, reader: Reader) -> Reading:
+    if kind is Kind.IMAGE and reader.vision:
+        scaled = await bounded(scaled_down, path, bounds=Bounds(megabytes=1000))
+        return Reading((await _image(name, scaled, files),))
+    if kind in TABLES and (reading := await _table(name, content, path, kind, files, reader)):
+        return reading
+    return await _document(name, content, path, kind, files, reader)
 
 
 async def read_paths(paths: Sequence[Path], files: Files, reader: Reader) -> Reading:
@@ -103,7 +154,7 @@ async def read_paths(paths: Sequence[Path], files: Files, reader: Reader) -> Rea
         share = replace(reader, room=share_of(reader.room - reading.tokens, len(paths) - position))
         try:
             content = await asyncio.to_thread(_opening, path)
-            reading += await read_file(free_name(path.name, reading.names), content, files, share)
+            reading += await read_file(free_name(path.name, reading.names), content, files, share, reading.names)
         except Unreadable as refusal:
             raise MulloverError(f"{path} was not read: {refusal}") from refusal
         except OSError as error:
@@ -112,7 +163,25 @@ async def read_paths(paths: Sequence[Path], files: Files, reader: Reader) -> Rea
 
 
 def unread_pages(file: Attachment, language: Language) -> tuple[str, ...]:
-    return (PAGES_NOT_READ(language, name=file.name, pages=ranges(file.unread)),) if file.unread else ()
+    if not file.unread:
+        return ()
+    advice = LONG_SCAN(language) if file.unread[-1] > PROMPT_PAGES else ""
+    note = PAGES_NOT_READ(language, name=file.name, pages=ranges(file.unread))
+    return (note + (advice if can_read_scans() else GET_OCR(language)),)
+
+
+def remarks_on(name: str, document: Document, language: Language) -> tuple[str, ...]:
+    """What the asker should know of how it was read. The model finds the same in the text."""
+    parts = some_of([gap.label for gap in document.gaps])
+    advice = GET_OCR(language) if document.waiting and not can_read_scans() else ""
+    return (
+        *([SCANNED(language, name=name)] if document.scanned else []),
+        *([PARTS_NOT_READ(language, name=name, parts=parts) + advice] if parts else []),
+    )
+
+
+def refusal_of_scans(reason: Phrase) -> Unreadable:
+    return Unreadable(reason if can_read_scans() else Phrase(reason.en + GET_OCR.en, reason.zh + GET_OCR.zh))
 
 
 def share_of(room: int, waiting: int) -> int:
@@ -161,9 +230,11 @@ async def _table(name: str, content: bytes, path: Path, kind: Kind, files: Files
 
 async def _document(name: str, content: bytes, path: Path, kind: Kind, files: Files, reader: Reader) -> Reading:
     document = await read_document(name, path)
-    shown = document.unread[:SCANS_SHOWN] if reader.vision and kind is Kind.PDF else ()
-    if not shown and not any(page.text.strip() for page in document.pages):
-        raise Unreadable(ONLY_SCANS if document.unread else EMPTY)
+    shown = (*document.unread, *document.scanned)[:SCANS_SHOWN] if reader.vision and kind is Kind.PDF else ()
+    if not shown and document.is_blank:
+        if not document.unread and not document.gaps:
+            raise Unreadable(EMPTY)
+        raise refusal_of_scans(NO_VISION if kind is Kind.IMAGE else ONLY_SCANS)
     text = whole_text(document)
     whole = tokens_in(text) <= (min(reader.room, WHOLE_TOKENS) if reader.tools else reader.room)
     if not whole and not reader.tools:
@@ -175,4 +246,5 @@ async def _document(name: str, content: bytes, path: Path, kind: Kind, files: Fi
     unread = document.unread[len(shown) :]
     attachment = Attachment(name, text, id=await files.keep(content), form="document", whole=whole, unread=unread)
     remember(attachment, document)
-    return Reading((attachment, *scans), unread_pages(attachment, reader.language))
+    remarks = remarks_on(name, document, reader.language)
+    return Reading((attachment, *scans), unread_pages(attachment, reader.language), remarks)

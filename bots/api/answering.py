@@ -94,7 +94,8 @@ async def _read_files(chat: Chat, folder: Files, reader: Reader) -> Reading:
         name = free_name(file.name, reading.names)
         share = replace(reader, room=share_of(reader.room - reading.tokens, len(files) - position))
         try:
-            reading += await read_file(name, await asyncio.to_thread(_decoded, name, file.file_data), folder, share)
+            content = await asyncio.to_thread(_decoded, name, file.file_data)
+            reading += await read_file(name, content, folder, share, reading.names)
         except Unreadable as refusal:
             raise invalid(f"{name} was not read: {refusal}") from None
     return reading

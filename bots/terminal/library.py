@@ -43,7 +43,7 @@ class Librarian:
                 added.append({**_as_json(document), "change": change})
                 self._say(f"{change.capitalize()}: {described(document, '', 'en')}")
         if added:
-            await self._embed()
+            await self._embed(with_scans=True)
         if self.as_json:
             print_json(added)
         if problems:
@@ -84,13 +84,18 @@ class Librarian:
         if not sources:
             self._say("Nothing was found." if shelf else EMPTY)
 
-    async def _embed(self) -> None:
+    async def _embed(self, *, with_scans: bool = False) -> None:
         notes = Console(stderr=True, soft_wrap=True)
         with notes.status("") as status:
 
             def show(document: StoredDocument, progress: float) -> None:
                 status.update(styled(f"Searchable by words. Indexing {document.name} by meaning: {progress:.0%}"))
 
+            def show_scans(document: StoredDocument, progress: float) -> None:
+                status.update(styled(f"Reading the scans of {document.name}: {progress:.0%}"))
+
+            if with_scans:
+                await self.library.read_again(show_scans)
             try:
                 if not await self.library.embed(show):
                     notes.print("Another Mullover process is indexing by meaning. `library list` shows how far it is.")

@@ -8,13 +8,15 @@ from pathlib import Path
 from agent.language import Phrase
 from agent.materials.bounded import Bounds, bounded
 from agent.materials.documents.markdown import read_markdown, table
-from agent.materials.documents.types import MAX_CHARACTERS, Document, Heading, Page
+from agent.materials.documents.scans import Scans, with_scans
+from agent.materials.documents.types import MAX_CHARACTERS, Document, Heading, Page, check_pages
 from agent.materials.files import Files
+from agent.materials.images import pages_in
 from agent.materials.kinds import Kind, kind_of
 from agent.materials.unreadable import UNSUPPORTED, Unreadable, decode
 from agent.types import Attachment
 
-__all__ = ["Document", "Heading", "Page", "document_of", "pictures_of", "read_document", "remember"]
+__all__ = ["Document", "Heading", "Page", "Scans", "document_of", "pictures_of", "read_document", "remember"]
 
 CACHED_CHARACTERS = 20_000_000
 SHORT_TEXT = 200_000  # bytes that need no process of their own
@@ -28,12 +30,13 @@ TOO_LONG = Phrase(
 _recent: OrderedDict[tuple[str, str], Document] = OrderedDict()
 
 
-async def read_document(name: str, path: Path) -> Document:
+async def read_document(name: str, path: Path, scans: Scans = Scans.PROMPT) -> Document:
     """Raises Unreadable."""
     kind = await asyncio.to_thread(kind_of, name, path)
     if kind in (Kind.TEXT, Kind.MARKDOWN, Kind.DELIMITED, Kind.JSON) and path.stat().st_size <= SHORT_TEXT:
         return await asyncio.to_thread(_read, kind, path)
-    return await bounded(_read, kind, path, bounds=Bounds() if kind is Kind.PDF else MARKUP)
+    document = await bounded(_read, kind, path, bounds=Bounds() if kind is Kind.PDF else MARKUP)
+    return await with_scans(document, kind, path, scans)
 
 
 async def document_of(attachment: Attachment, files: Files) -> Document:
@@ -92,7 +95,15 @@ def _parsed(kind: Kind, path: Path) -> Document:
 
             sheets = sheets_of(path.read_bytes())
             return read_markdown("\n\n".join(f"# {sheet.name}\n\n{table(sheet.texts())}" for sheet in sheets))
-        case Kind.IMAGE | Kind.PARQUET:
+        case Kind.MAIL:
+            from agent.materials.mail import read_mail
+
+            return read_markdown(read_mail(path).text)
+        case Kind.IMAGE:
+            check_pages(pages := pages_in(path))
+            numbers = tuple(range(1, pages + 1))
+            return Document(tuple(Page(number, "") for number in numbers), unread=numbers)
+        case Kind.PARQUET | Kind.ZIP | Kind.GZIP:
             raise Unreadable(UNSUPPORTED)
     text = decode(path.read_bytes()).replace("\r\n", "\n").replace("\0", "")
     return read_markdown(text) if kind is Kind.MARKDOWN else Document((Page(None, text),))

@@ -7,6 +7,7 @@ from bs4 import BeautifulSoup, Tag
 from markdownify import MarkdownConverter
 
 from agent.materials.documents.markdown import table
+from agent.materials.documents.marks import RAISED, STRUCK, marked
 
 MAX_SPAN = 100  # rows or columns that one cell may cover
 
@@ -17,6 +18,8 @@ def markdown_of(html: bytes | str) -> str:
     page = BeautifulSoup(html, "lxml")
     for element in page.find_all(_UNSEEN):
         element.extract()
+    for element in page.find_all("span", style=re.compile("line-through")):
+        element.name = "del"
     for element in page.find_all("table"):
         rows = _rows(element)
         if all(len(_cells(row)) < 2 for row in rows) or (len(rows) == 1 and element.table):  # it lays the page out
@@ -36,7 +39,12 @@ class _Converter(MarkdownConverter):
 
     def convert_sup(self, el: Tag, text: str, parent_tags: Any) -> str:
         """A footnote's mark must not run into the figure before it."""
-        return text if text.strip() in ("", "st", "nd", "rd", "th", "®", "™") else f"^{text}"
+        return marked(text, RAISED)
+
+    def convert_del(self, el: Tag, text: str, parent_tags: Any) -> str:
+        return f"{marked(text, STRUCK)} "
+
+    convert_s = convert_strike = convert_del
 
     def convert_a(self, el: Tag, text: str, parent_tags: Any) -> str:
         address = str(el.get("href", ""))

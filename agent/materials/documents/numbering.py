@@ -2,21 +2,19 @@
 
 import re
 from collections import defaultdict
-from typing import TypeAlias
+from collections.abc import Iterator
 
-from lxml import etree
+from agent.materials.documents.elements import Element, value_of
 
 W = "{http://schemas.openxmlformats.org/wordprocessingml/2006/main}"
 LEVELS = 9
-
-Element: TypeAlias = etree._Element
 
 _ROMAN = {"M": 1000, "CM": 900, "D": 500, "CD": 400, "C": 100, "XC": 90, "L": 50, "XL": 40}
 _ROMAN |= {"X": 10, "IX": 9, "V": 5, "IV": 4, "I": 1}
 
 
-def write_numbers(body: Element, numbering: Element, styles: Element) -> None:
-    """Put each numbered paragraph's label into its text, and take it out of its list."""
+def labels(body: Element, numbering: Element, styles: Element) -> Iterator[tuple[Element, str]]:
+    """Each paragraph of a list, with its number or bullet."""
     schemes = {scheme.get(f"{W}abstractNumId"): scheme for scheme in numbering.iterfind(f"{W}abstractNum")}
     lists = {entry.get(f"{W}numId"): entry for entry in numbering.iterfind(f"{W}num")}
     styled = {style.get(f"{W}styleId"): style for style in styles.iterfind(f"{W}style")}
@@ -26,9 +24,12 @@ def write_numbers(body: Element, numbering: Element, styles: Element) -> None:
         entry = lists.get(_inherited(paragraph, "numId", styled))
         if entry is None or paragraph.find(f"{W}pPr/{W}rPr/{W}del") is not None:
             continue
-        scheme_id, depth = _value(entry, "abstractNumId"), int(_inherited(paragraph, "ilvl", styled) or 0)
+        scheme_id, depth = value_of(entry, "abstractNumId"), int(_inherited(paragraph, "ilvl", styled) or 0)
         levels = _levels(entry, schemes.get(scheme_id))
-        if depth not in levels or _value(levels[depth], "numFmt") == "bullet":
+        if depth not in levels:
+            continue
+        if value_of(levels[depth], "numFmt") == "bullet":
+            yield paragraph, "  " * depth + "-"
             continue
         count = counts[scheme_id]
         restart = entry.find(f"{W}lvlOverride[@{W}ilvl='{depth}']/{W}startOverride")
@@ -39,12 +40,7 @@ def write_numbers(body: Element, numbering: Element, styles: Element) -> None:
         begun.add((entry, depth))
         for deeper in range(depth + 1, LEVELS):
             count.pop(deeper, None)
-        _relabel(paragraph, _label(depth, levels, count))
-
-
-def _value(element: Element, *path: str) -> str | None:
-    found = element.find("/".join(W + name for name in path))
-    return None if found is None else found.get(f"{W}val")
+        yield paragraph, _label(depth, levels, count)
 
 
 def _inherited(paragraph: Element, setting: str, styled: dict[str | None, Element]) -> str | None:
@@ -52,9 +48,9 @@ def _inherited(paragraph: Element, setting: str, styled: dict[str | None, Elemen
     for _ in range(20):  # styles may be based on each other in a ring
         if holder is None:
             break
-        if (value := _value(holder, "pPr", "numPr", setting)) is not None:
+        if (value := value_of(holder, "pPr", "numPr", setting)) is not None:
             return value
-        holder = styled.get(_value(holder, "pPr", "pStyle") or _value(holder, "basedOn"))
+        holder = styled.get(value_of(holder, "pPr", "pStyle") or value_of(holder, "basedOn"))
     return None
 
 
@@ -64,7 +60,7 @@ def _levels(entry: Element, scheme: Element | None) -> dict[int, Element]:
 
 
 def _start(level: Element) -> int:
-    return int(_value(level, "start") or 0)
+    return int(value_of(level, "start") or 0)
 
 
 def _label(depth: int, levels: dict[int, Element], count: dict[int, int]) -> str:
@@ -72,9 +68,9 @@ def _label(depth: int, levels: dict[int, Element], count: dict[int, int]) -> str
 
     def number(place: re.Match[str]) -> str:
         level = levels.get(position := int(place[1]) - 1, levels[depth])
-        return _spelled(count.setdefault(position, _start(level)), "" if legal else _value(level, "numFmt") or "")
+        return _spelled(count.setdefault(position, _start(level)), "" if legal else value_of(level, "numFmt") or "")
 
-    return re.sub(r"%([1-9])", number, _value(levels[depth], "lvlText") or "")
+    return re.sub(r"%([1-9])", number, value_of(levels[depth], "lvlText") or "")
 
 
 def _spelled(number: int, form: str) -> str:
@@ -95,16 +91,3 @@ def _spelled(number: int, form: str) -> str:
         tens, ones = divmod(number, 10)
         spelled = (digits[tens] if tens > 1 else "") + ("十" if tens else "") + digits[ones]
     return spelled.lower() if form.startswith("lower") else spelled
-
-
-def _relabel(paragraph: Element, label: str) -> None:
-    settings = paragraph.find(f"{W}pPr")
-    assert settings is not None  # it is how the paragraph came to be numbered
-    for old in settings.findall(f"{W}numPr"):
-        settings.remove(old)
-    unlisted = etree.SubElement(settings, f"{W}numPr")
-    etree.SubElement(unlisted, f"{W}ilvl").set(f"{W}val", "0")
-    etree.SubElement(unlisted, f"{W}numId").set(f"{W}val", "0")
-    run = etree.Element(f"{W}r")
-    etree.SubElement(run, f"{W}t").text = f"{label} "
-    settings.addnext(run)

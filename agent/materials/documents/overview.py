@@ -12,7 +12,7 @@ OPENING = 300  # characters
 def whole_text(document: Document) -> str:
     if len(document.pages) == 1:
         return document.pages[0].text
-    return "\n\n".join(f"[page {page.number}]\n{page.text}" for page in document.pages if page.text)
+    return "\n\n".join(f"[{document.unit} {page.number}]\n{page.text}" for page in document.pages if page.text)
 
 
 def overview(document: Document, room: int) -> str:
@@ -34,6 +34,10 @@ def ranges(numbers: Iterable[int], most: int = 12) -> str:
         else:
             runs.append([number])
     return ", ".join(["–".join(map(str, run)) for run in runs[:most]] + ["…"] * (len(runs) > most))
+
+
+def some_of(names: Sequence[str], most: int = 5) -> str:
+    return ", ".join([*names[:most], *["…"] * (len(names) > most)])
 
 
 def _outline(headings: Sequence[Heading], room: int) -> str:

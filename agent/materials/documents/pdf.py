@@ -7,10 +7,14 @@ from pathlib import Path
 from typing import Any
 
 import pypdfium2
+from PIL.Image import Image
 from pypdfium2 import raw
 
+from agent.materials.documents.layout import Box
+from agent.materials.documents.marks import FROM_A_SCAN
 from agent.materials.documents.pdf_headings import Typography
-from agent.materials.documents.types import Document, Heading, Page, check_pages
+from agent.materials.documents.pdf_page import Face
+from agent.materials.documents.types import Document, Gap, Heading, Page, check_pages, is_large
 from agent.materials.images import LONGEST_SIDE, encoded
 from agent.materials.unreadable import DAMAGED, LOCKED, Unreadable
 
@@ -27,7 +31,7 @@ def read_pdf(path: Path) -> Document:
         check_pages(length := len(pdf))
         bookmarks = list(_bookmarks(pdf))
     typography = Typography()
-    pages, unread = [], []
+    pages, unread, scanned, gaps = [], [], [], list[Gap]()
     for first in range(0, length, PAGES_AT_A_TIME):
         with closing(_open(path)) as pdf:
             for number in range(first + 1, min(first + PAGES_AT_A_TIME, length) + 1):
@@ -35,13 +39,23 @@ def read_pdf(path: Path) -> Document:
                     printed = letters.get_text_range()
                     if len(bookmarks) < 2:
                         typography.observe(number, printed, letters)
-                    if _is_picture(page, printed):
+                    face = Face(page, letters)
+                    lines = [face.text(), *_annotations(pdf, page)]
+                    if _is_picture(page, printed, face):
                         unread.append(number)
-                    text = "\n".join((printed, *_annotations(pdf, page)))
-                pages.append(Page(number, _plain(text)))
+                    elif face.has_text_layer:
+                        scanned.append(number)
+                        lines.insert(0, FROM_A_SCAN)
+                    else:
+                        for box in _insets(face, letters):
+                            gaps.append(Gap(f"picture {len(gaps) + 1}", number, area=box))
+                            lines.append(gaps[-1].stand_in)
+                if (label := pdf.get_page_label(number - 1)) not in ("", str(number)) and any(lines):
+                    lines.append(f"[page {number} of the file is printed as page {label}]")
+                pages.append(Page(number, _plain("\n".join(lines))))
     found = bookmarks if len(bookmarks) > 1 else typography.headings()
     outline = (_placed(_plain(title), level, pages[number - 1]) for title, level, number in found)
-    return Document(tuple(pages), tuple(outline), tuple(unread))
+    return Document(tuple(pages), tuple(outline), tuple(unread), tuple(gaps), tuple(scanned))
 
 
 def render_pages(path: Path, numbers: Sequence[int]) -> list[bytes]:
@@ -51,6 +65,18 @@ def render_pages(path: Path, numbers: Sequence[int]) -> list[bytes]:
             with closing(pdf[number - 1]) as page:
                 pictures.append(encoded(page.render(scale=LONGEST_SIDE / max(page.get_size())).to_pil(), "JPEG"))
     return pictures
+
+
+def render(path: Path, number: int, area: Sequence[float], longest_side: int) -> Image:
+    """A page, or an area of it at the same scale."""
+    with closing(_open(path)) as pdf, closing(pdf[number - 1]) as page:
+        bitmap = page.render(scale=longest_side / max(page.get_size()))
+        image: Image = bitmap.to_pil().convert("RGB")
+        if not area:
+            return image
+        to_bitmap = bitmap.get_posconv(page).to_bitmap
+        xs, ys = zip(to_bitmap(*area[:2]), to_bitmap(*area[2:]), strict=True)
+        return image.crop((max(min(xs), 0), max(min(ys), 0), min(max(xs), image.width), min(max(ys), image.height)))
 
 
 def _open(path: Path) -> Any:
@@ -81,22 +107,23 @@ def _placed(title: str, level: int, page: Page) -> Heading:
     return Heading(" ".join(title.split())[:200], level, page.number, max(page.text.find(title), 0))
 
 
-def _is_picture(page: Any, printed: str) -> bool:
+def _is_picture(page: Any, printed: str, face: Face) -> bool:
     visible = "".join(printed[:2000].split())
     if sum(map(str.isprintable, visible.replace("\ufffd", ""))) < len(visible) / 2:
         return True  # its font does not say which letters it draws
-    if len(visible) > FEW_CHARACTERS:
+    if len(visible) > FEW_CHARACTERS or face.has_text_layer:
         return False
     if not visible and raw.FPDFPage_CountObjects(page) > DRAWN_OBJECTS:
         return True
     width, height = page.get_size()
-    covered = 0.0
-    for part in page.get_objects(max_depth=1):
-        inside = page.get_objects([raw.FPDF_PAGEOBJ_IMAGE], form=part) if part.type == raw.FPDF_PAGEOBJ_FORM else ()
-        if part.type == raw.FPDF_PAGEOBJ_IMAGE or any(inside):
-            left, bottom, right, top = part.get_bounds()
-            covered += (right - left) * (top - bottom)
+    covered = sum((box.right - box.left) * box.height for box in face.pictures)
     return bool(covered > width * height * (0.3 if visible else 0.05))
+
+
+def _insets(face: Face, letters: Any) -> list[Box]:
+    """The pictures that may show figures. One with text on it is a background."""
+    large = (box for box in dict.fromkeys(face.pictures) if is_large(box.right - box.left, box.height))
+    return [box for box in large if len(letters.get_text_bounded(*box).strip()) < FEW_CHARACTERS]
 
 
 def _annotations(pdf: Any, page: Any) -> Iterator[str]:

@@ -5,8 +5,10 @@ from dataclasses import dataclass
 from agent.language import Phrase
 from agent.materials.unreadable import Unreadable
 
+READER = 1  # raise it when a file would be read otherwise than before, and the library reads its documents again
 MAX_PAGES = 2000
 MAX_CHARACTERS = 20_000_000
+LARGE_PICTURE = (200, 50)  # points across and down. A smaller one is a logo, a signature or an icon.
 
 TOO_MANY_PAGES = Phrase(
     f"it has {{pages:,}} pages, and I read {MAX_PAGES:,} at most. Split it.",
@@ -29,14 +31,46 @@ class Heading:
 
 
 @dataclass(frozen=True, slots=True)
+class Gap:
+    """A picture or an embedded object that stands beside the text, and has not been read."""
+
+    name: str
+    page: int | None = None
+    part: str = ""  # of an Office file, that holds the picture
+    area: tuple[float, ...] = ()  # of a PDF's page, that shows it
+
+    @property
+    def label(self) -> str:
+        return f"{self.name} (p. {self.page})" if self.page else self.name
+
+    @property
+    def stand_in(self) -> str:
+        """What the text has in its place."""
+        return f"[not read: {self.name}]"
+
+
+@dataclass(frozen=True, slots=True)
 class Document:
     pages: tuple[Page, ...]
     outline: tuple[Heading, ...] = ()
     unread: tuple[int, ...] = ()  # pages that hold pictures in place of text
+    gaps: tuple[Gap, ...] = ()
+    scanned: tuple[int, ...] = ()  # pages whose text was made out from a picture
+    waiting: int = 0  # pictures whose words nobody has yet tried to make out
+    unit: str = "page"  # or "slide"
 
     @property
     def characters(self) -> int:
         return sum(len(page.text) for page in self.pages)
+
+    @property
+    def is_blank(self) -> bool:
+        stand_ins = {"", *(gap.stand_in for gap in self.gaps)}
+        return all(stand_ins.issuperset(page.text.strip().splitlines()) for page in self.pages)
+
+
+def is_large(width: float, height: float) -> bool:
+    return width >= LARGE_PICTURE[0] and height >= LARGE_PICTURE[1]
 
 
 def check_pages(pages: int) -> None:

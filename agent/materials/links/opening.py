@@ -68,7 +68,7 @@ async def read_download(link: str, found: Download, files: Files, reader: Reader
         name, content = f"{title.strip()[:80] or found.url.host}.md", text.encode(errors="replace")
     else:
         name, content = _name_of(found), _as_utf8(found)
-    reading = await read_file(free_name(name, taken), content, files, reader)
+    reading = await read_file(free_name(name, taken), content, files, reader, taken)
     return replace(reading, attachments=tuple(replace(each, url=without_login(link)) for each in reading.attachments))
 
 

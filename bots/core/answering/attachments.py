@@ -100,8 +100,10 @@ class Attachments:
             raise Unreadable(TOO_LARGE, megabytes=min(error.limit // 1_000_000, MAX_MEGABYTES)) from None
         file_id = await asyncio.to_thread(id_of, content)
         same = next((file for file in self._earlier if file.id == file_id), None)  # it was sent again
-        reading = await read_file(same.name if same else free_name(upload.name, self._names), content, files, reader)
-        self._earlier = [file for file in self._earlier if file is not same]
+        name = same.name if same else free_name(upload.name, self._names)
+        reading = await read_file(name, content, files, reader, self._names)
+        again = {file_id, *(file.id for file in reading.attachments)}  # or it came again in an archive
+        self._earlier = [file for file in self._earlier if file.id not in again]
         return reading
 
     async def _recall(self, file: Attachment, reader: Reader) -> Reading | None:
@@ -115,5 +117,6 @@ class Attachments:
                 return Reading((file,), unread_pages(file, reader.language))
             if path and reader.room >= LEAST_ROOM:
                 content = await asyncio.to_thread(path.read_bytes)
-                return await read_file(file.name, content, self._files, replace(reader, vision=False))
+                again = await read_file(file.name, content, self._files, replace(reader, vision=False))
+                return replace(again, attachments=again.attachments[:1])  # an email's files are recalled by themselves
         return None

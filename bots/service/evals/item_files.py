@@ -69,17 +69,19 @@ class Readings:
             share = replace(reader, room=share_of(reader.room - reading.tokens, len(item.files) - position))
             content = await content_of(self._store, file)
             try:
-                reading += await _as_much_as_fits(free_name(file.name, reading.names), content, files, share)
+                reading += await _as_much_as_fits(file.name, content, files, share, reading.names)
             except Unreadable as refusal:
                 raise MulloverError(f"{file.name} was not read: {refusal}") from refusal
         return reading
 
 
-async def _as_much_as_fits(name: str, content: bytes, files: Files, reader: Reader) -> Reading:
+async def _as_much_as_fits(name: str, content: bytes, files: Files, reader: Reader, taken: list[str]) -> Reading:
     """An arm without tools gets the outline of a long file. That it cannot see the rest is part of its score."""
+    name = free_name(name, taken)
     try:
-        return await read_file(name, content, files, reader)
+        return await read_file(name, content, files, reader, taken)
     except Unreadable as refusal:
         if refusal.phrase is not TOO_LONG:
             raise
-        return await read_file(name, content, files, replace(reader, tools=True)) + Reading(notes=(str(refusal),))
+        outlined = await read_file(name, content, files, replace(reader, tools=True), taken)
+        return outlined + Reading(notes=(str(refusal),))

@@ -53,6 +53,12 @@ class Mirror:
                 await self._read(name, path)
                 self._seen[name] = state
 
+    async def path_of(self, name: str) -> Path:
+        """Raises OSError."""
+        if path := (await asyncio.to_thread(files_under, self._root)).get(name):
+            return path
+        raise FileNotFoundError(name)
+
     def _look(self) -> dict[str, tuple[Path, tuple[int, int]]]:
         states = ((name, path, path.stat()) for name, path in files_under(self._root).items())
         return {name: (path, (state.st_size, state.st_ctime_ns)) for name, path, state in states}

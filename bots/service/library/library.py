@@ -2,14 +2,20 @@
 
 import asyncio
 import logging
+import shutil
 from collections.abc import Callable
 from contextlib import aclosing
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
+from agent.materials.documents.scans import can_read_scans, watching_scans
+from agent.materials.documents.types import READER
 from agent.materials.passages.embedder import Embedder, NoEmbedder
 from agent.materials.passages.embedding import vectors_of
+from agent.materials.unreadable import Unreadable
 from bots.service.audience import NO_CHAT, Audience
 from bots.service.library.folder import Mirror
+from bots.service.library.keeping import read_again
 from bots.service.library.shelves import Catalogues, LibraryShelf
 from bots.service.upkeep import every
 from storage.documents import EVERYONE, StoredDocument
@@ -19,6 +25,7 @@ from storage.store import Store
 log = logging.getLogger(__name__)
 
 FOLDER_SECONDS = 10
+READING_SECONDS = 5
 EMBEDDING_SECONDS = 5
 RETRY_SECONDS = 300
 PROGRESS_STEP = 0.05
@@ -27,7 +34,7 @@ Watcher = Callable[[StoredDocument, float], None]
 
 
 class _Removed(Exception):
-    """The document went while its vectors were being made."""
+    """The document went while it was being read, or its vectors made."""
 
 
 class Library:
@@ -40,6 +47,7 @@ class Library:
         self._database = store.database
         self._embedder = embedder
         self._catalogues = Catalogues(store.documents, self.embedder_name)
+        self._unreadable: set[int] = set()  # they serve as they are, and get another try at the next start
 
     async def shelf(self, audience: Audience = NO_CHAT) -> LibraryShelf | None:
         """What was kept for their chat and for everyone, as far as they may see it. None if that is nothing."""
@@ -55,7 +63,38 @@ class Library:
         """Until cancelled."""
         chores = [every(EMBEDDING_SECONDS, self._embed_or_wait, first_after=0)] if self._embedder else []
         chores += [every(FOLDER_SECONDS, self.mirror.catch_up, first_after=0)] if self.mirror else []
-        await asyncio.gather(*chores)
+        await asyncio.gather(every(READING_SECONDS, self.read_again), *chores)
+
+    async def read_again(self, watcher: Watcher = lambda document, progress: None) -> None:
+        """Read the scans that wait, and what an earlier version read, unless another process is at it."""
+        if not await self._next_to_read():
+            return
+        async with aclosing(open_locks(self._database)) as locks:
+            if await locks.hold("reading"):
+                while document := await self._next_to_read():
+                    await self._read_again(document, watcher)
+
+    async def _next_to_read(self) -> StoredDocument | None:
+        due = await self.documents.to_read_again(READER, with_scans=can_read_scans())
+        possible = (each for each in due if each.id not in self._unreadable and (self.mirror or not each.in_folder))
+        return min(possible, key=lambda each: each.scans, default=None)
+
+    async def _read_again(self, document: StoredDocument, watcher: Watcher) -> None:
+        async def advance(done: int, count: int) -> None:
+            watcher(document, done / count)
+            if not await self.documents.set_scans_read(document.id, done):
+                raise _Removed
+
+        try:
+            mirror = self.mirror if document.in_folder else None
+            path = await (mirror.path_of(document.name) if mirror else self.documents.original(document))
+            with watching_scans(advance), TemporaryDirectory(prefix="mullover-") as folder:
+                # A long scan outlasts a stored file's copy, and the folder's file may change.
+                copy = await asyncio.to_thread(shutil.copyfile, path, Path(folder, "copy"))
+                await read_again(self.documents, document, copy)
+        except (_Removed, Unreadable, OSError) as error:
+            self._unreadable.add(document.id)
+            log.info("Document %d was not read again: %s", document.id, type(error).__name__)
 
     async def embed(self, watcher: Watcher = lambda document, progress: None) -> bool:
         """Make the vectors that are missing. False if another process is at it. Raises NoEmbedder."""

@@ -90,7 +90,7 @@ async def test_a_parser_that_never_ends_is_ended():
         await bounded(time.sleep, 600, bounds=Bounds(seconds=1))
 
 
-async def test_word_keeps_headings_clause_numbers_tables_and_accepted_changes(read):
+async def test_word_keeps_headings_clause_numbers_tables_and_tracked_changes(read):
     def clause(text, depth):
         return paragraph(text, f'<w:numPr><w:ilvl w:val="{depth}"/><w:numId w:val="1"/></w:numPr>')
 
@@ -121,7 +121,7 @@ async def test_word_keeps_headings_clause_numbers_tables_and_accepted_changes(re
     assert list(filter(None, document.pages[0].text.splitlines())) == [
         *("[on each page: Contract 77]", "# 1. Term", "1.1 One year.", "An aside.", "1.2 It renews."),
         *("# 2. Fees", "2.1 They are:", "(a) fixed;", "(b) in euros."),
-        *("| Plan | Price |", "| --- | --- |", r"| A\|B | 1,200 |", "45 days"),
+        *("| Plan | Price |", "| --- | --- |", r"| A\|B | 1,200 |", "[deleted: 30] [added: 45 days]"),
     ]
     assert outline(document) == [("1. Term", 1, None), ("2. Fees", 1, None)]
 
@@ -137,7 +137,7 @@ async def test_slides_are_pages_with_their_tables_charts_and_notes(read):
     figures.add_series("Sales", [10, 12.5])
     first.shapes.add_chart(XL_CHART_TYPE.LINE, 0, 20, 99, 99, figures)
     first.notes_slide.notes_text_frame.text = "Unaudited"
-    second.shapes.add_picture(io.BytesIO(picture()), 0, 0)
+    second.shapes.add_picture(io.BytesIO(picture((400, 300))), 0, 0)
     deck.save(saved := io.BytesIO())
     document = await read("deck.pptx", saved.getvalue())
 
