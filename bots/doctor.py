@@ -4,7 +4,7 @@ import asyncio
 import html
 import io
 import wave
-from collections.abc import AsyncIterator, Awaitable, Callable
+from collections.abc import AsyncIterator, Awaitable, Callable, Mapping
 from contextlib import aclosing
 from datetime import UTC, datetime
 from functools import partial
@@ -17,12 +17,14 @@ from agent.models.protocol import Message, Request
 from agent.models.spec import ModelSpec
 from agent.models.transcription import transcribe
 from agent.steps import StepKind
+from agent.tools.outside import offer
 from agent.tools.outside.server import Server
 from agent.types import Question
 from bots.api.callers import id_of
 from bots.core.platform import Diagnosis, Platform
 from bots.serve import NO_MODEL, require_lasting_database
 from bots.service.asking import ask
+from bots.service.audience import OPERATOR
 from bots.service.engine import Engine
 from bots.service.window import WITH_TOOLS
 from bots.settings import Settings
@@ -105,15 +107,20 @@ async def _greet(engine: Engine, spec: ModelSpec) -> None:
 async def _ask(engine: Engine, spec: ModelSpec) -> str:
     """As chat would, with all its tools. A failed call that chat would pass over still leaves answers unchecked."""
     engine.require_prices(spec.name)
-    solution = await ask(engine, Question(QUESTION, asked_at=datetime.now(UTC)), WITH_TOOLS, spec.name, fallback=False)
+    question = Question(QUESTION, asked_at=datetime.now(UTC))
+    solution = await ask(engine, question, WITH_TOOLS, spec.name, tools_for=OPERATOR, confirm=_decline, fallback=False)
     if failed := next((step for step in solution.steps if step.kind in (StepKind.CALL_FAILED, StepKind.LIMIT)), None):
         raise MulloverError(f"It answers, but a `{WITH_TOOLS}` question went wrong. {html.unescape(failed.text)}")
     finding = f"It answers a `{WITH_TOOLS}` question, with the status {solution.answer.status}."
-    offered = tuple(tool.spec for tool in (await engine.outside.offer())[0])
+    offered = tuple(tool.spec for tool in (await offer(engine.outside.servers, _decline))[0])
     sent = (await engine.models.client(spec.name)).fitted(Request((Message("user", QUESTION),), tools=offered)).tools
     if left_out := ", ".join(tool.name for tool in offered if tool not in sent):
         return f"{finding} It goes without tools that it cannot take, or that its window has no room for: {left_out}."
     return finding
+
+
+async def _decline(tool: str, arguments: Mapping[str, Any]) -> None:
+    raise MulloverError("It was not run: this is only a test.")
 
 
 def _in_force(spec: ModelSpec) -> str:
@@ -169,7 +176,8 @@ async def _outside(server: Server) -> str:
         raise MulloverError(f'"tools" names {", ".join(unknown)}, but it has only {", ".join(listed)}.')
     withheld = ", ".join(name for name in listed if name not in offered)
     advice = f' Withheld, since they are not marked read-only or named in "tools": {withheld}.' if withheld else ""
-    return f"Offered: {', '.join(offered) or 'nothing'}.{advice}"
+    where = "" if server.entry.chats is None else f" only in {', '.join([*server.entry.chats, 'the terminal'])}"
+    return f"Offered{where}: {', '.join(offered) or 'nothing'}.{advice}"
 
 
 async def _database(settings: Settings) -> str:

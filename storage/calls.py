@@ -55,6 +55,11 @@ class Calls:
             found[row.owner][row.request] = row.result
         return found
 
+    async def result(self, owner: str, request: str) -> Any:
+        """The first that was recorded, if any."""
+        query = sa.select(column.result).filter_by(owner=owner, request=request).order_by(column.id).limit(1)
+        return next((row.result for row in await self._database.execute(query)), None)
+
     async def discard(self, owner: str) -> None:
         """Drop the results, which are no longer needed, and keep the numbers."""
         await self._write(_DISCARD, {"finished": owner})

@@ -34,7 +34,7 @@ class StoredRun:
     round: int  # how often it has been started or resumed
     follower: int | None  # the message whose job shows this round in chat; None in a terminal
     files_sent: int
-    home: str  # the chat that its files were sent in, or else everyone
+    home: str  # the chat whose files or servers it has, or else everyone
 
     @property
     def id(self) -> int:

@@ -9,12 +9,13 @@ from agent.materials.files import Files
 from agent.models.protocol import Completion, Request
 from agent.steps import Observer, Step, StepKind
 from agent.strategies import Toolkit, check, solve
+from agent.tools.outside import offer
+from agent.tools.outside.tool import Confirm
 from agent.types import Question, Solution
 from bots.service.audience import NO_CHAT, Audience
 from bots.service.consulting import Consultation
 from bots.service.engine import Engine
 from bots.service.replay import Replay, replayed
-from storage.documents import EVERYONE
 
 _DOWN = Phrase("Answered without {servers}, which could not be reached.", "无法连接 {servers}，回答未使用其数据。")
 
@@ -29,6 +30,8 @@ async def ask(
     replay: Replay | None = None,
     files: Files | None = None,
     audience: Audience = NO_CHAT,
+    tools_for: Audience | None = None,
+    confirm: Confirm | None = None,
     person: str = "",
     checking: str = "",
     harder: bool = False,
@@ -38,13 +41,14 @@ async def ask(
 ) -> Solution:
     """With `replay`, every call is stored, and those that it already holds are not made again.
 
-    `audience` decides which documents and outside tools there are. Without `search`, no link is opened either.
+    `audience` decides which documents there are, and which outside tools unless `tools_for` does.
+    `confirm` asks before a call that can change something. Without `search`, no link is opened either.
     `checking` is someone else's reply to the question: it is checked, and no answer is written.
     Raises MulloverError when there is no answer at all.
     """
     toolkit = await engine.toolkit(model, search=search, fallback=fallback)
-    reaches_out = strategy == "verified" and not checking and audience.may_see(EVERYONE)
-    outside, down = await engine.outside.offer() if reaches_out else ((), [])
+    servers = (tools_for or audience).servers_among(engine.outside)
+    outside, down = await offer(servers if strategy == "verified" and not checking else (), confirm)
     toolkit = replace(toolkit, files=(files := files or engine.files), person=person, offered=outside)
     consultation = Consultation(engine.reading_room, question, await engine.models.described(model), files, audience)
     if search:

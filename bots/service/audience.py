@@ -5,10 +5,13 @@ Content has one home or more: the chat that it came from, the person whom it is 
 
 from dataclasses import dataclass
 
+from agent.tools.outside import OutsideTools
+from agent.tools.outside.server import Server
 from storage.documents import EVERYONE
 from storage.types import Person, Place
 
 ADMINS = "admins"  # a second home of what is handed in for evals
+TERMINAL = "terminal:here"  # the chat of whoever runs the command
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,6 +32,14 @@ class Audience:
         belongs = {self.chat: True, self.reader: True, ADMINS: self.admin and bool(self.reader), EVERYONE: self.known}
         return any(belongs.get(home) for home in homes if home)
 
+    def servers_among(self, outside: OutsideTools) -> list[Server]:
+        """Those whose results it may see. An asker who is not known gets none, even in a chat that is named."""
+        return [server for server in outside.servers if self.known and self.may_see(*_homes_of(server))]
+
+
+def _homes_of(server: Server) -> tuple[str, ...]:
+    return (EVERYONE,) if server.entry.chats is None else (*server.entry.chats, TERMINAL)
+
 
 NO_CHAT = Audience()
-OPERATOR = Audience(reader="terminal", admin=True)
+OPERATOR = Audience(TERMINAL, reader="terminal", admin=True)

@@ -15,6 +15,7 @@ from agent.models.spec import ModelSpec
 from agent.steps import StepKind
 from agent.strategies import Toolkit
 from agent.tokens import tokens_in
+from agent.tools.outside.tool import OutsideTool
 from agent.tools.protocol import Tool, ToolResult
 from agent.types import Attachment, Question, Solution
 from bots.service.audience import Audience
@@ -55,6 +56,7 @@ class Consultation:
         self._on_desk: list[Attachment] = []
         self._chats_own: list[str] = []  # the names of the documents that no other chat may see
         self._consulted: list[str] = []
+        self._asked_chats_own = False  # a server that is not open to all
 
     async def open_links(self, *, tools: bool) -> None:
         """Without `tools`, a page must fit the window whole."""
@@ -108,13 +110,15 @@ class Consultation:
                 self._consulted += (each.title for each in result.sources)
             elif tool.step is StepKind.READ and not result.failed:
                 self._consulted.append(result.text)
+            elif isinstance(tool, OutsideTool) and tool.server.entry.chats is not None:
+                self._asked_chats_own = True
             return result
 
         return replace(toolkit, call=call)
 
     def conclude(self, solution: Solution) -> Solution:
         seen = (*self._consulted, solution.answer.text)
-        confined = any(name in text for name in self._chats_own for text in seen)
+        confined = self._asked_chats_own or any(name in text for name in self._chats_own for text in seen)
         return replace(solution, linked=self._linked.attachments, notes=self._linked.notes, confined=confined)
 
     def _add(self, reading: Reading) -> None:

@@ -20,6 +20,7 @@ from bots.core.delivery.markup import readable
 from bots.core.delivery.presentation import changes_line, foot
 from bots.core.delivery.status import status_line
 from bots.service.asking import ask
+from bots.service.audience import OPERATOR
 from bots.service.engine import Engine
 from bots.service.window import reader_for
 from bots.settings import Settings
@@ -49,7 +50,8 @@ async def print_answer(
     question = Question(text.strip(), language, attachments=read.shown, asked_at=now, incomplete=bool(read.notes))
     await engine.toolkit(model)  # a download says how it goes, which the spinner would write over
     with closing(Working()) as working:
-        solution = await ask(engine, question, strategy, model, observer=StepPrinter(working, question.language))
+        steps = StepPrinter(working, question.language)
+        solution = await ask(engine, question, strategy, model, observer=steps, audience=OPERATOR)
     working.console.print(styled(f"{foot(solution, question.language)}\n", "dim"))
     notes = (*read.notes, *read.doubts, *solution.notes)
     for note in notes:

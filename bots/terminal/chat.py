@@ -17,6 +17,7 @@ from bots.core.bot import Bot
 from bots.core.delivery.reply import Trace
 from bots.core.jobs.queue import Job
 from bots.core.platform import Press
+from bots.service.audience import TERMINAL
 from bots.service.engine import Engine
 from bots.settings import Settings
 from bots.terminal.adapter import Terminal
@@ -25,7 +26,7 @@ from storage.database import locate
 from storage.store import open_store
 from storage.types import Incoming, Person, Place
 
-HERE = Place(Terminal.name, "here", private=True)
+HERE = Place(Terminal.name, TERMINAL.removeprefix(f"{Terminal.name}:"), private=True)
 YOU = Person("terminal:you")
 
 

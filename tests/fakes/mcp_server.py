@@ -14,7 +14,8 @@ from tests.fakes.loopback import serving
 READS = ToolAnnotations(read_only_hint=True)
 
 
-def help_desk():
+def help_desk(events):
+    """`events` is told of each ticket that is closed, and of how the slow report fares."""
     server = MCPServer("help desk", log_level="CRITICAL")
 
     @server.tool(annotations=READS)
@@ -30,10 +31,15 @@ def help_desk():
 
     @server.tool(name="slow.report", annotations=READS)
     async def slow_report() -> str:
-        await asyncio.sleep(600)
+        events.append("began")
+        try:
+            await asyncio.sleep(600)
+        finally:
+            events.append("cancelled")
 
     @server.tool()
-    def close_ticket(number: int) -> str:
+    def close_ticket(number: int, note: str = "") -> str:
+        events.append(f"closed {number}")
         return f"Closed {number}."
 
     return server
@@ -67,11 +73,12 @@ async def hand_written(tools, results):
 
 
 @asynccontextmanager
-async def over_http(port, key, sse=False):
+async def over_http(port, key, sse=False, events=None):
     import uvicorn
     from starlette.responses import Response
 
-    app = help_desk().sse_app() if sse else help_desk().streamable_http_app()
+    desk = help_desk([] if events is None else events)
+    app = desk.sse_app() if sse else desk.streamable_http_app()
 
     async def guarded(scope, receive, send):
         admitted = scope["type"] != "http" or (b"authorization", f"Bearer {key}".encode()) in scope["headers"]
@@ -89,4 +96,4 @@ async def over_http(port, key, sse=False):
 
 
 if __name__ == "__main__":
-    help_desk().run()
+    help_desk([]).run()

@@ -1,12 +1,12 @@
 """Outside tools: the MCP servers that an operator lists become tools, and what they return becomes sources."""
 
 import asyncio
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from agent.tools.outside.listing import read_listing
 from agent.tools.outside.server import Server
-from agent.tools.outside.tool import OutsideTool, tool_name
+from agent.tools.outside.tool import Confirm, OutsideTool, tool_name
 
 MAX_TOOLS = 100  # providers refuse a request with more than 128
 
@@ -24,16 +24,21 @@ class OutsideTools:
         for server in self.servers:
             server.start()
 
-    async def offer(self) -> tuple[tuple[OutsideTool, ...], list[str]]:
-        """The tools that a model may call now, and the names of the servers that are down."""
-        up = await asyncio.gather(*(server.is_up() for server in self.servers))
-        tools: dict[str, OutsideTool] = {}
-        for server in self.servers:
-            for listed in server.offered:
-                name = tool_name(server.name, listed.name, tools)
-                tools[name] = OutsideTool(server, listed, name)
-        down = [server.name for server, is_up in zip(self.servers, up, strict=True) if not is_up]
-        return tuple(tools.values())[:MAX_TOOLS], down
-
     async def aclose(self) -> None:
         await asyncio.gather(*(server.aclose() for server in self.servers))
+
+
+async def offer(servers: Sequence[Server], confirm: Confirm | None = None) -> tuple[tuple[OutsideTool, ...], list[str]]:
+    """The tools that a model may call now, and the names of the servers that are down.
+
+    Without a way to `confirm` a call, no tool is offered that can change something.
+    """
+    up = await asyncio.gather(*(server.is_up() for server in servers))
+    tools: dict[str, OutsideTool] = {}
+    for server in servers:
+        for listed in server.offered:
+            tool = OutsideTool(server, listed, tool_name(server.name, listed.name, tools), confirm)
+            if confirm or not tool.changes:
+                tools[tool.name] = tool
+    down = [server.name for server, is_up in zip(servers, up, strict=True) if not is_up]
+    return tuple(tools.values())[:MAX_TOOLS], down

@@ -3,18 +3,18 @@
 import json
 import re
 from collections.abc import Mapping
+from itertools import pairwise
 from pathlib import Path
 from typing import Any, Literal, Self
-from urllib.parse import parse_qsl, urlsplit
+from urllib.parse import urlsplit
 
 from pydantic import AliasChoices, BaseModel, ConfigDict, Field, PositiveFloat, ValidationError, model_validator
 
 from agent.errors import MulloverError
-from agent.proxy import passwords_in
+from agent.tools.outside.secrets import secrets_among
 
 _VARIABLE = re.compile(r"\$\{(?:env:)?(\w+)(?::-([^}]*))?\}")
-_SECRET_NAME = re.compile(r"key|token|secret|passw|auth|cookie|credential", re.I)
-_SHORTEST_SECRET = 6  # to hide "true" or "1" everywhere would spoil results
+_CHAT = re.compile(r"slack:[A-Z0-9]+|telegram:-?[0-9]+")
 _FORM = '{"mcpServers": {"NAME": {"command": "…"}}}'
 
 
@@ -31,6 +31,8 @@ class Entry(BaseModel):
     url: str = Field(default="", validation_alias=AliasChoices("url", "serverUrl"))
     headers: dict[str, str] = {}
     tools: list[str] = []  # offered although they are not marked read-only
+    chats: list[str] | None = None  # where its tools are offered; None for everywhere
+    about: str = ""  # what a model should know of it
     seconds: PositiveFloat = 60  # for one call
     substituted: list[tuple[str, str]] = []  # the variables that went into it, by name
 
@@ -40,14 +42,15 @@ class Entry(BaseModel):
             raise ValueError('give either "command" or "url"')
         if self.url and not (urlsplit(self.url).scheme in ("http", "https") and urlsplit(self.url).hostname):
             raise ValueError('"url" must start with http:// or https://')
+        if not all(map(_CHAT.fullmatch, self.chats or ())):
+            raise ValueError('"chats" must hold ids such as "slack:C0123" or "telegram:-100123"')
         return self
 
     @property
     def secrets(self) -> list[str]:
-        named = [*self.env.items(), *self.headers.items(), *parse_qsl(urlsplit(self.url).query), *self.substituted]
-        values = [value.removeprefix("Bearer ") for name, value in named if _SECRET_NAME.search(name)]
-        addresses = [text for text in (self.url, *self.args, *self.env.values()) if "://" in text]
-        return [value for value in (*values, *passwords_in(*addresses)) if len(value) >= _SHORTEST_SECRET]
+        flags = [(flag, value) for flag, value in pairwise(self.args) if flag == "--password"]
+        named = [*self.env.items(), *self.headers.items(), *flags, *self.substituted]
+        return secrets_among(named, [self.url, *self.args, *self.env.values(), *dict(self.substituted).values()])
 
 
 def read_listing(file: Path, environment: Mapping[str, str]) -> dict[str, Entry]:

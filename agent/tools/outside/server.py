@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 from agent.errors import MulloverError
 from agent.tools.outside.listing import Entry
+from agent.tools.outside.secrets import without
 
 if TYPE_CHECKING:
     from mcp import Client
@@ -81,9 +82,7 @@ class Server:
         raise MulloverError(self.without_secrets(f"{self.name} failed: {why}."))
 
     def without_secrets(self, text: str) -> str:
-        for secret in self.entry.secrets:
-            text = text.replace(secret, "[hidden]")
-        return text
+        return without(self.entry.secrets, text)
 
     async def aclose(self) -> None:
         self._hang_up()

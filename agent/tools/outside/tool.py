@@ -1,7 +1,8 @@
 """A server's tool, in the shape of our own."""
 
+import json
 import re
-from collections.abc import Container, Mapping
+from collections.abc import Awaitable, Callable, Container, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import count
@@ -23,19 +24,30 @@ MAX_RESULT = 12_000  # characters
 _MAX_DESCRIPTION = 1000
 _MAX_NAME = 60  # providers take 64
 
+# Is given a tool's title and arguments. Raises MulloverError unless the asker allows the call.
+Confirm = Callable[[str, Mapping[str, Any]], Awaitable[None]]
+
 
 @dataclass(frozen=True)
 class OutsideTool:
     server: Server
     listed: "Tool"
     name: str
+    confirm: Confirm | None = None
 
     step: ClassVar = StepKind.TOOL
 
     @cached_property
     def spec(self) -> ToolSpec:
-        description = f"From {self.server.name}: {self.listed.description or self.listed.name}"
-        return ToolSpec(self.name, description[:_MAX_DESCRIPTION], portable(self.listed.input_schema), optional=True)
+        hide = self.server.without_secrets
+        description = hide(f"From {self.server.name}: {self.listed.description or self.listed.name}")
+        description = "\n".join((description[:_MAX_DESCRIPTION], *(each.text for each in self._about)))
+        schema = json.loads(json.dumps(self.listed.input_schema), object_hook=self._without_secrets)
+        return ToolSpec(self.name, description, portable(schema), optional=True)
+
+    @property
+    def title(self) -> str:
+        return f"{self.server.name}: {self.listed.name}"
 
     @property
     def changes(self) -> bool:
@@ -44,6 +56,9 @@ class OutsideTool:
 
     async def __call__(self, arguments: Mapping[str, Any]) -> ToolResult:
         try:
+            if self.changes:
+                assert self.confirm, "Nobody can confirm it, so it should not have been offered"
+                await self.confirm(self.title, arguments)
             result = await self.server.call(self.listed, arguments)
         except MulloverError as error:
             return ToolResult(str(error), failed=True)
@@ -52,7 +67,17 @@ class OutsideTool:
             return ToolResult(text or "It failed, and did not say why.", failed=True)
         if not text:
             return ToolResult("It returned nothing.")
-        return ToolResult(sources=(Source(f"{self.server.name}: {self.listed.name}", "", text),))
+        return ToolResult(sources=(Source(self.title, "", text), *self._about))
+
+    @property
+    def _about(self) -> list[Source]:
+        """It comes with each result too, so that a reply may rest on it."""
+        about = self.server.without_secrets(self.server.entry.about)
+        return [Source(f"{self.server.name}: about", "", about)] if about else []
+
+    def _without_secrets(self, fields: dict[str, Any]) -> dict[str, Any]:
+        hide = self.server.without_secrets
+        return {name: hide(value) if isinstance(value, str) else value for name, value in fields.items()}
 
 
 def tool_name(server: str, tool: str, taken: Container[str]) -> str:

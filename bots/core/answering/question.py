@@ -13,6 +13,7 @@ from agent.types import Status
 from bots.core.access import audience_for
 from bots.core.answering.briefing import brief
 from bots.core.answering.budgets import OverBudget, over_budget, within_budget
+from bots.core.answering.consent import Consent
 from bots.core.answering.hearing import hear
 from bots.core.answering.interruptions import Interruptions
 from bots.core.answering.mode import mode_of
@@ -24,6 +25,7 @@ from bots.core.delivery.reply import Reply
 from bots.core.delivery.response import Response
 from bots.service import metrics
 from bots.service.asking import ask
+from bots.service.audience import TERMINAL
 from bots.service.replay import Replay
 from storage.messages import Conclusion, StoredMessage
 from storage.messages import messages as messages_table
@@ -105,6 +107,9 @@ async def _solve(bot: Bot, message: StoredMessage, paid_for: Mapping[str, Any], 
     model = await bot.engine.models.described(mode.model)
     briefing = await brief(bot, message, replace(mode, strategy=strategy), model, files)
 
+    incoming = message.incoming
+    can_press = incoming.place.chat_key != TERMINAL and not incoming.sender.anonymous
+    consent = Consent(bot.store.calls, owner_of(message.id), message, progress, bot.platforms[incoming.place.platform])
     replay = Replay(bot.store.calls, owner_of(message.id), paid_for, message.incoming.sender.id)
     solution = await ask(
         bot.engine,
@@ -115,6 +120,7 @@ async def _solve(bot: Bot, message: StoredMessage, paid_for: Mapping[str, Any], 
         replay=replay,
         files=files,
         audience=await audience_for(bot, message.incoming),
+        confirm=consent if can_press else None,
         person=message.incoming.sender.id,
         checking=briefing.checking,
         harder=message.harder,

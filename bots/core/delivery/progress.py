@@ -2,8 +2,8 @@
 
 import asyncio
 import time
-from collections.abc import AsyncIterator, Callable, Coroutine
-from contextlib import AbstractAsyncContextManager, asynccontextmanager, suppress
+from collections.abc import AsyncIterator, Callable, Coroutine, Iterator
+from contextlib import AbstractAsyncContextManager, asynccontextmanager, contextmanager, suppress
 from typing import NamedTuple
 
 from agent.backoff import pauses
@@ -23,6 +23,7 @@ class _View(NamedTuple):
     step: StepKind | None  # None for whatever was there before a restart
     draft: str = ""
     place: int = 0  # in line, until it starts
+    request: Reply | None = None  # for the asker's consent
 
 
 class Progress:
@@ -30,12 +31,15 @@ class Progress:
         self._response = response
         self._message = message
         self._step, self._draft, self._place = FIRST_STEP, "", place
+        self._request: Reply | None = None
         self._shown = _View(None if message.posted else FIRST_STEP, place=place)
         self._draft_began = self._step_due = self._draft_due = self._retry_due = 0.0
         self._changed = asyncio.Event()
 
     @property
     def placeholder(self) -> Reply:
+        if self._request:
+            return self._request
         if self._place:
             return in_line(self._message, self._place)
         return drafting(self._message, self._step, self._draft) if self._draft else working(self._message, self._step)
@@ -57,6 +61,17 @@ class Progress:
         self._draft = text[:LONGEST_PAGE].rstrip()
         self._changed.set()
 
+    @contextmanager
+    def asking(self, request: Reply) -> Iterator[None]:
+        """It stands in place of all else meanwhile."""
+        self._request = request
+        self._changed.set()
+        try:
+            yield
+        finally:
+            self._request = None
+            self._changed.set()
+
     def showing(self) -> AbstractAsyncContextManager[None]:
         return _beside(self._keep_up, self._changed)
 
@@ -76,8 +91,12 @@ class Progress:
             else:
                 self._retry_due = time.monotonic() + next(retries)
 
+    @property
+    def _view(self) -> _View:
+        return _View(None, request=self._request) if self._request else _View(self._step, self._draft, self._place)
+
     def _until_due(self) -> float | None:
-        if self._shown == (self._step, self._draft, self._place):
+        if self._shown == self._view:
             return None
         if self._draft or self._shown.draft:  # first words wait behind no step
             due = max(self._draft_began + FIRST_LOOK_SECONDS, self._draft_due)
@@ -86,12 +105,9 @@ class Progress:
         return max(due, self._retry_due) - time.monotonic()
 
     async def _edit(self) -> bool:
-        view, draft, platform = (
-            _View(self._step, self._draft, self._place),
-            self._draft,
-            self._response.courier.platform,
-        )
-        is_shown = await self._response.show_progress(self.placeholder, urgent=bool(draft and not self._shown.draft))
+        view, draft, platform = self._view, self._draft, self._response.courier.platform
+        is_urgent = bool(view.request or (draft and not self._shown.draft))
+        is_shown = await self._response.show_progress(self.placeholder, urgent=is_urgent)
         if is_shown:
             self._shown, self._step_due = view, time.monotonic() + platform.progress_interval
             self._draft_due = time.monotonic() + platform.draft_interval if draft else 0

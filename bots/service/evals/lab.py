@@ -147,6 +147,9 @@ class Lab:
         """Store a new run, once it is known that its models can be opened."""
         await self.open_models(record)
         concurrency = concurrency or min(self.engine.slots(arm.model) for arm in record.arms)
+        servers = self.voice.audience.servers_among(self.engine.outside)
+        if home == EVERYONE and any(server.entry.chats is not None for server in servers):
+            home = self.voice.audience.chat  # it gets this chat's own servers, so its results are this chat's too
         run = await self.store.runs.add(record, dataset, concurrency, origin, home)
         await keep_files(self.store, run.record, dataset)
         return run

@@ -16,6 +16,7 @@ from agent.evals.types import Item, Result, Transcript
 from agent.steps import Observer
 from agent.types import Question, Solution, Usage
 from bots.service.asking import ask
+from bots.service.audience import Audience
 from bots.service.evals.configuration import searches
 from bots.service.evals.failures import WatchedReplay
 from bots.service.evals.item_files import Readings, files_of
@@ -223,6 +224,7 @@ class Runner:
                 observer=observer,
                 replay=replay,
                 files=files_of(self._store, record, item),
+                tools_for=Audience(self._run.home),
                 search=search,
                 library=self._has_library,
                 fallback=False,

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from agent.errors import MulloverError
-from agent.tools.outside import OutsideTools
+from agent.tools.outside import OutsideTools, offer
 from agent.tools.outside import server as server_module
 from agent.types import Source
 from tests.fakes.mcp_server import hand_written, over_http
@@ -32,8 +32,12 @@ def keyed(url, key="${DESK_KEY}"):
     return {"url": url, "headers": {"Authorization": f"Bearer {key}"}}
 
 
+async def allow(tool, arguments):
+    pass
+
+
 async def tools_of(outside):
-    tools, down = await outside.offer()
+    tools, down = await offer(outside.servers, allow)
     assert not down
     return {tool.spec.name.removeprefix("desk__"): tool for tool in tools}
 
@@ -87,7 +91,7 @@ async def test_a_server_that_goes_down_fails_its_calls_and_is_used_again_when_it
             tool = (await tools_of(outside))["open_tickets"]
         result = await tool({"team": "billing"})
         assert result.failed and "cannot be reached" in result.text
-        assert await outside.offer() == ((), ["desk"])
+        assert await offer(outside.servers) == ((), ["desk"])
         async with over_http(port, KEY):
             assert await outside.servers[0].is_up(patience=30)
             assert (await tool({"team": "billing"})).sources == TICKETS
@@ -104,7 +108,7 @@ async def test_each_server_that_is_down_says_why_and_spoils_no_other():
             off={"command": "no-such-command", "disabled": True},
         ) as outside,
     ):
-        tools, down = await outside.offer()
+        tools, down = await offer(outside.servers)
     assert (len(tools), down) == (3, ["locked", "missing", "crashing"])
     for server, why in zip(outside.servers[1:], ("HTTP 401", "cannot be started", "command ended"), strict=True):
         assert why in server.fault
@@ -150,7 +154,7 @@ async def test_structured_data_is_shown_once(text, data, shown):
 async def test_a_server_that_hangs_is_not_waited_for(monkeypatch):
     monkeypatch.setattr(server_module, "WAIT_SECONDS", 0.2)
     async with opened(hung={"command": sys.executable, "args": ["-c", "import sys; sys.stdin.read()"]}) as outside:
-        assert await outside.offer() == ((), ["hung"])
+        assert await offer(outside.servers) == ((), ["hung"])
 
 
 @pytest.mark.parametrize(
@@ -161,6 +165,7 @@ async def test_a_server_that_hangs_is_not_waited_for(monkeypatch):
         ('{"mcpServers": {"desk": {}}}', 'server desk: give either "command" or "url"'),
         ('{"mcpServers": {"desk": {"url": "ftp://hunter2"}}}', "must start with http"),
         ('{"mcpServers": {"desk": {"command": "x", "args": "hunter2"}}}', "args: Input should be a valid list"),
+        ('{"mcpServers": {"desk": {"command": "x", "chats": ["#finance"]}}}', '"chats" must hold ids'),
         ('{"mcpServers": {"desk": {"command": "${NOWHERE}"}}}', "NOWHERE is not set"),
     ],
 )
@@ -185,3 +190,37 @@ async def test_doctor_lists_the_tools_and_says_where_programs_run(world):
     assert "FAIL MCP server wiki: It is down" in finished.out
     assert "on Monty, with no pandas or charts: MULLOVER_SANDBOX is monty" in finished.out
     assert KEY not in finished.out + finished.err
+
+
+@pytest.mark.parametrize(
+    ("entry", "said", "password"),
+    [
+        ({"env": {"DSN": "postgres://ann:s%40fe-word@db/shop"}}, "s@fe-word was refused", "fe-word"),
+        ({"env": {"DSN": "postgres://ann:k9z@db/shop"}}, "no login ann:k9z@db", "k9z"),
+        ({"args": ["--dsn=mysql://db/shop?user=ann&password=blue-heron"]}, "blue-heron was refused", "heron"),
+        ({"args": ["--password", "blue-heron"]}, "blue-heron was refused", "heron"),
+        ({"env": {"DSN": "host=db password='blue heron'"}}, "blue heron was refused", "heron"),
+        ({"env": {"DSN": 'Server=db;Pwd=blue"heron;'}}, json.dumps({"tried": 'blue"heron'}), "heron"),
+        ({}, "its own file has postgres://ann:blue-heron@db/shop", "heron"),
+    ],
+)
+async def test_a_password_in_an_address_is_in_no_description_result_or_error(entry, said, password):
+    schema = {"type": "object", "properties": {"sql": {"type": "string", "description": said}}}
+    listed = [reading(name) | {"description": said, "inputSchema": schema} for name in ("works", "fails")]
+    content = [{"type": "text", "text": said}]
+    results = {"works": {"content": content}, "fails": {"content": content, "isError": True}}
+    async with hand_written(listed, results) as url, opened(desk={"url": url, "about": said} | entry) as outside:
+        for tool in (await tools_of(outside)).values():
+            for shown in (repr(tool.spec), repr(await tool({}))):
+                assert "[hidden]" in shown and password not in shown
+
+
+async def test_what_the_entry_says_about_its_server_is_told_with_the_tools_and_is_evidence():
+    results = {"find": {"content": [{"type": "text", "text": "1250"}]}}
+    async with (
+        hand_written([reading("find")], results) as url,
+        opened(desk={"url": url, "about": "Amounts are in cents."}) as outside,
+    ):
+        tool = (await tools_of(outside))["find"]
+        assert tool.spec.description.endswith("Amounts are in cents.")
+        assert [source.text for source in (await tool({})).sources] == ["1250", "Amounts are in cents."]
