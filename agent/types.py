@@ -8,6 +8,7 @@ from typing import Literal
 
 from agent.language import Language
 from agent.steps import Step
+from agent.tokens import tokens_in
 
 
 class Status(StrEnum):
@@ -65,6 +66,11 @@ class Attachment:
     url: str = ""  # of the link that it was opened from
     loading: tuple[str, ...] = ()  # for each of its tables, the line of pandas that loads it
     unread: tuple[int, ...] = ()  # pages that are pictures which the model was not shown
+    written_at: float = 0  # of a quote or a forward, in Unix seconds
+
+
+def stamp(moment: datetime) -> str:
+    return f"{moment:%a %Y-%m-%d %H:%M}"
 
 
 @dataclass(frozen=True, slots=True)
@@ -75,6 +81,20 @@ class Turn:
     text: str
     author: str = ""  # set where several people talk
     results: tuple[str, ...] = ()  # of an answer of ours, that code bore out
+    sent_at: datetime | None = None  # in the asker's time zone
+    aside: str = ""  # on where its author was, such as their time zone
+    url: str = ""  # a link to the message, which no model is shown
+
+    @property
+    def signed(self) -> str:
+        """With when it was said, and by whom."""
+        when = f"[{stamp(self.sent_at)}] " if self.sent_at else ""
+        who = f"{self.author} ({self.aside})" if self.aside else self.author
+        return f"{when}{who}: {self.text}" if self.author else when + self.text
+
+    @property
+    def tokens(self) -> int:
+        return tokens_in(self.signed)
 
 
 @dataclass(frozen=True, slots=True)
@@ -89,6 +109,13 @@ class Question:
     author: str = ""  # set where several people talk
     incomplete: bool = False  # a file or message that it may rest on went unread
     graded: bool = False  # a program reads the reply, so it keeps its closing line
+    transcript: tuple[Turn, ...] = ()  # the whole conversation, where `history` is only a part of it
+    own_work: str = ""  # how the earlier answers in it were checked
+    may_offer: bool = False  # the reply may offer a line for the standing instructions
+
+    @property
+    def is_among_people(self) -> bool:
+        return any(turn.author not in ("", self.author) for turn in self.history)
 
     @property
     def with_options(self) -> str:
@@ -160,6 +187,7 @@ class Answer:
     results: tuple[str, ...] = ()  # that the checker computed and the reply gives, for follow-ups
     draft: str = ""  # the first reply, if it was revised
     faults: tuple[Check, ...] = ()  # that were found in the draft
+    to_remember: str = ""  # a line that it offers for the standing instructions
 
     @property
     def mended(self) -> bool:

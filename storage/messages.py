@@ -43,6 +43,7 @@ class Conclusion:
     sent: tuple[str, ...] = ()  # what has followed the answer's messages: files, and word that it is ready
     read_from: float = 0  # it saw no message that was sent before this
     erased: bool = False  # the solution held something that was taken back since, and is now empty
+    run: int = 0  # the eval run that it was shown
 
 
 @dataclass(frozen=True, slots=True)
@@ -129,6 +130,13 @@ _LATEST = (
     .where(column.id < sa.bindparam("before"))
     .order_by(column.id.desc())
     .limit(sa.bindparam("limit"))
+)
+_COMMANDS = (
+    sa.select(column.id)
+    .where(*_where("conversation"), column.kind == MessageKind.COMMAND)
+    .where(column.received_at >= sa.bindparam("since"), column.id < sa.bindparam("before"))
+    .order_by(column.id.desc())
+    .limit(10)
 )
 _ITS_CONVERSATION = sa.select(column.conversation).where(column.id == sa.bindparam("up_to")).correlate(None)
 _FIRST_DUE = (
@@ -217,9 +225,31 @@ class Messages:
 
     async def has_posted(self, place: Place, message_id: str) -> bool:
         """Whether that message on the platform is a reply that is stored here."""
-        among = sa.type_coerce(column.posted, sa.Text).contains(json.dumps(message_id), autoescape=True)
-        query = sa.select(column.id).where(column.conversation.in_({place.conversation, place.chat_key}), among)
-        return bool(await self._database.execute(query.limit(1)))
+        return bool(await self._database.execute(sa.select(column.id).where(*_posted_as(place, message_id)).limit(1)))
+
+    async def behind(self, place: Place, message_id: str) -> StoredMessage | None:
+        """What a message on the platform is, or is our reply to. Of one that was asked again, the latest."""
+        in_reach, is_its_reply = _posted_as(place, message_id)
+        query = _SELECT.where(in_reach, is_its_reply | (column.key == f"{place.chat_key}:{message_id}"))
+        return next(iter(await self._select(query.order_by(column.id.desc()).limit(1))), None)
+
+    async def askings_of(self, incoming: Incoming) -> list[StoredMessage]:
+        """The message as a question, and each time that it was asked again."""
+        first = sa.select(column.id).where(column.key == key_of(incoming)).correlate(None).scalar_subquery()
+        wanted = (column.conversation == incoming.place.conversation, (column.id == first) | (column.reruns == first))
+        return await self._select(_SELECT.where(*wanted, column.kind == MessageKind.QUESTION))
+
+    async def commands(self, conversation: str, since: float, before: int) -> list[int]:
+        """The ids of the latest, newest first."""
+        values = {"conversation": conversation, "since": since, "before": before}
+        return [row.id for row in await self._database.prepared(_COMMANDS, values)]
+
+    async def begun_in_channel(self, place: Place, since: float, until: float) -> set[str]:
+        """The conversations of the questions that were asked there outside any thread."""
+        starts_a_thread = (column.key == column.conversation) & column.key.startswith(f"{place.chat_key}:")
+        asked = (column.kind == MessageKind.QUESTION, column.received_at.between(since, until))
+        query = sa.select(column.conversation).where(*asked, starts_a_thread | (column.conversation == place.chat_key))
+        return {row.conversation for row in await self._database.execute(query)}
 
     async def first_question(self, conversation: str) -> StoredMessage | None:
         query = _SELECT.where(column.conversation == conversation, column.kind == MessageKind.QUESTION)
@@ -329,6 +359,11 @@ class Messages:
 
     async def _prepared(self, query: sa.Executable, **values: object) -> list[StoredMessage]:
         return [_message(row) for row in await self._database.prepared(query, values)]
+
+
+def _posted_as(place: Place, message_id: str) -> tuple[sa.ColumnElement[bool], sa.ColumnElement[bool]]:
+    among = sa.type_coerce(column.posted, sa.Text).contains(json.dumps(message_id), autoescape=True)
+    return column.conversation.in_({place.conversation, place.chat_key}), among
 
 
 def _as_known(message: StoredMessage) -> dict[str, object]:

@@ -8,6 +8,7 @@ from sqlalchemy.ext.asyncio import AsyncConnection
 from storage.calls import calls, discard_results
 from storage.candidates import TEAM
 from storage.database import Database
+from storage.messages import messages
 from storage.results import owner_prefix, results
 from storage.runs import Runs, State, StoredRun, in_page, run_items, runs
 from storage.schedules import Baselines
@@ -22,6 +23,7 @@ async def erase_team_items(database: Database, candidate_ids: Collection[int]) -
                 await stored.end(run, State.CANCELLED)  # whoever is running it has the item in memory
                 await discard_results(database, calls.c.owner.startswith(owner_prefix(run.id, position)))
                 await _erase(database, run, range(position, position + 1))
+                await _erase_answers_about(database, run)
 
 
 async def erase_runs_before(database: Database, moment: float) -> None:
@@ -34,6 +36,14 @@ async def erase_runs_before(database: Database, moment: float) -> None:
             for page in run.pages():
                 await _erase(database, run, page)
             await database.execute(runs.delete().where(runs.c.id == run.id))
+
+
+async def _erase_answers_about(database: Database, run: StoredRun) -> None:
+    """Questions that followed the run were shown its items."""
+    names_it = sa.type_coerce(messages.c.outcome, sa.Text).contains(f'"run": {run.id}')
+    rows = await database.execute(sa.select(messages.c.id, messages.c.outcome).where(names_it))
+    shown = messages.c.id.in_([row.id for row in rows if row.outcome.run == run.id])
+    await database.execute(messages.update().where(shown).values(outcome=None, revision=messages.c.revision + 1))
 
 
 async def _erase(database: Database, run: StoredRun, page: range) -> None:

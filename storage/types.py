@@ -79,6 +79,11 @@ class Incoming:
         return self.text.split(maxsplit=1)[:1] == ["/check"]
 
     @property
+    def is_in_channel(self) -> bool:
+        """Whether it stands outside any thread, in a chat of several people."""
+        return not self.place.private and self.place.thread in ("", self.id)
+
+    @property
     def typed(self) -> str:
         return "" if self.text == self.heard else self.text
 

@@ -1,7 +1,7 @@
 """Everything that a reply may rest on, in numbered lines. The bot's own earlier words are not among it."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import Enum
 from functools import cached_property
 
@@ -10,9 +10,10 @@ from agent.language import Language, Phrase
 from agent.notation import Figure, figures_in
 from agent.tokens import tokens_in
 from agent.tools.results import Deduction, Result
-from agent.types import Question, Source, Verdict
+from agent.types import Question, Source, Turn, Verdict
 
 _ON_PAGE = Phrase("{title}, page {page}", "{title}，第 {page} 页")
+_SHORT_MESSAGE = 300  # characters. One that is longer is cited by its sentences
 _NO_FILES = "No file is attached to the reply."
 
 
@@ -24,13 +25,14 @@ class Origin(Enum):
     CONVERSATION = Phrase("the conversation", "对话")
     INSTRUCTIONS = Phrase("the standing instructions", "常设说明")
     EARLIER = Phrase("an earlier result, checked by code", "此前经代码验证的结果")
+    OWN_WORK = Phrase("how earlier answers were checked", "此前回答的核对过程")
     OUTPUT = Phrase("a program's output", "程序输出")
     FILE = Phrase("an attached file", "附件")
     PASSAGE = Phrase("a passage", "资料")
 
     @property
     def verdict(self) -> Verdict:
-        if self in (Origin.OUTPUT, Origin.EARLIER):
+        if self in (Origin.OUTPUT, Origin.EARLIER, Origin.OWN_WORK):
             return Verdict.COMPUTED
         return Verdict.SOURCED if self is Origin.PASSAGE else Verdict.GIVEN
 
@@ -57,6 +59,7 @@ class Line:
     number: int
     text: str
     material: Material
+    said: Turn | None = None  # the message that it is from
 
     @cached_property
     def figures(self) -> list[Figure]:
@@ -91,14 +94,14 @@ class Evidence:
     @cached_property
     def materials(self) -> list[Material]:
         question = self.question
-        said = (f"{turn.author}: {turn.text}".removeprefix(": ") for turn in question.history if turn.role == "user")
         made = f"Attached to the reply: {', '.join(self.made)}" if self.made else _NO_FILES
         texts = (
             (Origin.QUESTION, question.with_options),
-            (Origin.TODAY, f"{question.asked_at:%A, %Y-%m-%d}" if question.asked_at else ""),
+            (Origin.TODAY, f"{question.asked_at:%A, %Y-%m-%d %H:%M}" if question.asked_at else ""),
             (Origin.INSTRUCTIONS, question.instructions),
-            (Origin.CONVERSATION, "\n".join(said)),
+            (Origin.CONVERSATION, "\n".join(turn.signed for turn in self._said)),
             (Origin.EARLIER, "\n".join(result for turn in question.history for result in turn.results)),
+            (Origin.OWN_WORK, question.own_work),
             *((Origin.OUTPUT, program.output) for program in self.programs),
             (Origin.OUTPUT, made if self.programs else ""),
         )
@@ -111,16 +114,30 @@ class Evidence:
     @cached_property
     def lines(self) -> list[Line]:
         """Line n is at n - 1."""
-        texts = ((text, material) for material in self.materials for text in lines_of(material.source.text))
-        return [Line(number, text, material) for number, (text, material) in enumerate(texts, 1)]
+        pieces = ((text, material, said) for material in self.materials for text, said in self._pieces(material))
+        return [Line(number, *piece) for number, piece in enumerate(pieces, 1)]
 
     def parts(self, room: int) -> list[list[Line]]:
-        """In as few parts of `room` tokens as it takes. What is no file or passage is in each, if it is short."""
-        common = [line for line in self.lines if not line.material.is_source]
+        """In as few parts of `room` tokens as it takes. What is no long material is in each, if it is short."""
+        long = [line for line in self.lines if line.material.is_source or (line.said and self.question.transcript)]
+        common = sorted(set(self.lines).difference(long), key=lambda line: line.number)
         if sum(map(size_of, common)) > room * 3 // 4:
             return list(_filled(self.lines, room))
-        rest = [line for line in self.lines if line.material.is_source]
-        return [common + part for part in _filled(rest, room - sum(map(size_of, common)))]
+        return [common + part for part in _filled(long, room - sum(map(size_of, common)))]
+
+    @property
+    def _said(self) -> list[Turn]:
+        """Also what the author was not shown, since that may reverse what it was."""
+        return [turn for turn in self.question.transcript or self.question.history if turn.role == "user"]
+
+    def _pieces(self, material: Material) -> Iterator[tuple[str, Turn | None]]:
+        """Each line of a message says who wrote it, and when."""
+        if material.origin is not Origin.CONVERSATION:
+            yield from ((text, None) for text in lines_of(material.source.text))
+            return
+        for turn in self._said:
+            texts = lines_of(turn.text) if len(turn.text) > _SHORT_MESSAGE else [" ".join(turn.text.split())]
+            yield from ((replace(turn, text=text).signed, turn) for text in texts)
 
 
 def place_of(title: str, page: int | None, language: Language) -> str:

@@ -9,7 +9,7 @@ from itertools import chain
 from agent.models.protocol import Message
 from agent.prompts import texts
 from agent.tools.results import NO_SOLUTION, SEVERAL_SOLUTIONS
-from agent.types import Attachment, Question, Source
+from agent.types import Attachment, Question, Source, Turn
 
 _OWN_CLOSING_LINE = re.compile(
     r"(?:#{1,6} {0,3})?(?:(?:the )?final answer(?: is)?|最终答案[是为]?) ?[:：]", re.IGNORECASE
@@ -46,6 +46,7 @@ def drafting(question: Question, sources: Sequence[Source], notes: str = "", *, 
         ),
         sources and texts.CITE,
         earlier and texts.VERIFIED_EARLIER,
+        question.is_among_people and texts.AMONG_PEOPLE,
     )
     question = with_sources(_with_data(question, "verified results", earlier), sources)
     closing = texts.CLOSING if keeps_closing_line(question) else texts.AUTHOR_CLOSING
@@ -71,7 +72,10 @@ def answering(task: str, question: Question, notes: str = "", closing: str = tex
 
 
 def replying(task: str, question: Question, notes: str = "") -> tuple[Message, ...]:
-    """For a call whose reply the asker may read."""
+    """For a call whose reply the asker may read. The checker is shown no earlier program, so it computes afresh."""
+    question = _with_data(question, "how your earlier answers were checked", question.own_work)
+    if question.may_offer:
+        task += "\n" + texts.OFFER.format(label=texts.TO_REMEMBER(question.language))
     if question.instructions:
         task += "\n" + texts.STANDING.format(instructions=question.instructions)
     return working(task, question, notes)
@@ -85,11 +89,13 @@ def working(task: str, question: Question, notes: str = "") -> tuple[Message, ..
     if question.asked_at:
         system.append(texts.NOW.format(now=question.asked_at))
 
-    parts = (*map(enclosed, question.attachments), _signed(question.author, question.with_options), notes)
+    # The time of day comes with the question, so that all before it stays in a server's cache.
+    asked = Turn("user", question.with_options, question.author, sent_at=question.asked_at)
+    parts = (*map(enclosed, question.attachments), asked.text and asked.signed, notes)
     images = tuple(attachment.image for attachment in question.attachments if attachment.image)
     return (
         Message("system", "\n".join(system)),
-        *(Message(turn.role, _signed(turn.author, turn.text)) for turn in question.history),
+        *(Message(turn.role, turn.signed) for turn in question.history),
         Message("user", "\n\n".join(filter(None, parts)), images),
     )
 
@@ -129,10 +135,6 @@ def numbered(sources: Sequence[Source], first: int = 1) -> list[Attachment]:
 
 def _with_data(question: Question, name: str, text: str) -> Question:
     return replace(question, attachments=(*question.attachments, Attachment(name, text))) if text else question
-
-
-def _signed(author: str, text: str) -> str:
-    return f"{author}: {text}" if author else text
 
 
 def enclosed(attachment: Attachment) -> str:

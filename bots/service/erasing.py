@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import astuple, dataclass, field, replace
 
 from agent.materials.passages.terms import terms_in
-from agent.types import Answer, Attachment, Solution, Status
+from agent.types import Answer, Solution, Status
 from storage import erasure
 from storage.candidates import Candidate
 from storage.erasure import Erased, Rewrite
@@ -15,6 +15,7 @@ from storage.store import Store
 from storage.types import Incoming
 
 CLOCKS_DIFFER_BY = 86400  # at most: the platform's, which dates a message, and ours, which dates its row
+CHANNEL_READ_FOR = 3 * 86400  # seconds, in which a message outside threads may be shown with a question below it
 
 _COMMANDS = (MessageKind.COMMAND, MessageKind.SETTING)
 
@@ -23,6 +24,8 @@ async def amend(store: Store, now: Incoming, was: Incoming | None) -> None:
     """A message reads as `now`, which is empty if it was deleted. `was` is its last wording, where that is known."""
     stored = await store.messages.since([now.place.conversation], now.sent_at - CLOCKS_DIFFER_BY)
     stored = await _with_threads(store, stored, [row for row in stored if row.incoming.id == now.id], now)
+    if was and was.is_in_channel and not was.addressed:
+        stored = await _with_questions_below(store, stored, was)
     reworded = {row.id: _reworded(row, now, in_parts) for row, in_parts in _wordings_of(now, stored)}
     reworded |= {row.id: _requoted(row.incoming, now) for row in stored if _quotes(row.incoming, [now.id])}
     changes = [(was or now, now), *((row.incoming, reworded[row.id]) for row in stored if row.id in reworded)]
@@ -37,6 +40,11 @@ async def amend(store: Store, now: Incoming, was: Incoming | None) -> None:
     if not loss.files:  # a question that was just asked again in its new wording has nothing to lose
         stored = [row for row in stored if row.incoming.id != now.id or reworded.get(row.id) != row.incoming]
     await _apply(store, *await _plan(store, stored, reworded, loss))
+
+
+def takes_from(text: str, was: Incoming, now: Incoming) -> bool:
+    """Whether the text holds a word that the message has lost."""
+    return bool(_words_in(text) & (_words_of(was) - _words_of(now)))
 
 
 async def forget(store: Store, person: str) -> Erased:
@@ -72,6 +80,13 @@ async def _with_threads(
         for root in (said.id, *posted)
     }
     return sorted([*stored, *await store.messages.since(threads, 0)], key=lambda row: row.id) if threads else stored
+
+
+async def _with_questions_below(store: Store, stored: list[StoredMessage], said: Incoming) -> list[StoredMessage]:
+    since, until = said.sent_at - CLOCKS_DIFFER_BY, said.sent_at + CHANNEL_READ_FOR + CLOCKS_DIFFER_BY
+    below = await store.messages.since(await store.messages.begun_in_channel(said.place, since, until), since)
+    by_id = {row.id: row for row in (*stored, *await _with_threads(store, below, below))}
+    return [by_id[number] for number in sorted(by_id)]
 
 
 def _wordings_of(message: Incoming, stored: Sequence[StoredMessage]) -> Iterator[tuple[StoredMessage, bool]]:
@@ -112,7 +127,7 @@ def _requoted(reply: Incoming, now: Incoming) -> Incoming:
     gone = [upload for upload in (reply.quoted.uploads if reply.quoted else ()) if not now.has(upload)]
     if not gone and not now.is_empty and _words_in([quote.text for quote in reply.quotes]) <= _words_of(now):
         return reply
-    quotes = tuple(Attachment(quote.name, now.text) for quote in reply.quotes[:1] if now.text)
+    quotes = tuple(replace(quote, text=now.text) for quote in reply.quotes[:1] if now.text)
     uploads = tuple(upload for upload in reply.uploads if upload not in gone)
     quoted = reply.quoted and replace(reply.quoted, uploads=tuple(filter(now.has, reply.quoted.uploads)))
     return replace(reply, quotes=quotes, uploads=uploads, quoted=quoted, heard="")

@@ -22,6 +22,11 @@ class Window:
     def history(self) -> int:
         return min(self.tokens // 5, 8000)  # every call of every question pays for it
 
+    @property
+    def transcript(self) -> int:
+        """For a conversation that is searched. The reading goes through all of it."""
+        return min(self.tokens * 8, 80_000)
+
 
 def reader_for(model: ModelSpec, strategy: str, language: Language, *, taken: int = 0) -> Reader:
     """What files may take of a question in which `taken` tokens are words."""

@@ -16,7 +16,7 @@ from bots.slack.intake import Intake
 from bots.slack.listening import Listener
 from bots.slack.people import People
 from bots.slack.render import Page, render
-from bots.slack.threads import read_thread
+from bots.slack.threads import read_recent, read_thread
 from bots.slack.translation import Translator
 from storage.types import Incoming, Person, Place, Upload
 
@@ -88,6 +88,9 @@ class Slack:
 
     async def thread(self, message: Incoming) -> Sequence[Incoming]:
         return await read_thread(self._api, Translator(self._api, self._people), message)
+
+    async def recent(self, message: Incoming) -> Sequence[Incoming]:
+        return await read_recent(self._api, Translator(self._api, self._people), message)
 
     async def identify(self, person: Person) -> Person:
         return await self._people.identified(person)

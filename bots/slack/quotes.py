@@ -1,5 +1,6 @@
 """What a message holds beside its text: forwards, pasted cells and alerts. All of it is left in Slack's encoding."""
 
+import re
 from collections.abc import Iterable, Iterator
 from xml.sax.saxutils import escape
 
@@ -9,6 +10,7 @@ from bots.slack.text import readable
 
 # Where an element that has no case of its own may keep its words, best first.
 _FALLBACKS = ("text", "fallback", "label", "alt_text", "value", "url")
+_TS = re.compile(r"[0-9]{1,10}(?:\.[0-9]+)?")
 
 
 def quotes_of(message: Json) -> list[Attachment]:
@@ -75,10 +77,13 @@ def _quote(attachment: Json) -> Attachment:
             _blocks_text(attachment.get("blocks", ())),
         )
     )
-    name = "Forwarded message" if attachment.get("is_share") or attachment.get("is_msg_unfurl") else "Attachment"
+    is_forward = attachment.get("is_share") or attachment.get("is_msg_unfurl")
+    name = "Forwarded message" if is_forward else "Attachment"
     if author := attachment.get("author_name"):
         name += f" from {author}"
-    return Attachment(name, body or attachment.get("fallback", ""))
+    # An app may put anything in its own attachment's ts.
+    written_at = float(attachment["ts"]) if is_forward and _TS.fullmatch(str(attachment.get("ts"))) else 0
+    return Attachment(name, body or attachment.get("fallback", ""), written_at=written_at)
 
 
 def _blocks_text(blocks: Iterable[Json]) -> str:

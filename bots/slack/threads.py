@@ -1,27 +1,39 @@
 """Reading back what was said in a conversation."""
 
 import asyncio
+from collections.abc import Sequence
 from decimal import Decimal
 
-from bots.core.delivery.outlet import THREAD_MESSAGES
+from bots.service.erasing import CHANNEL_READ_FOR
 from bots.slack.api import Api, Json
-from bots.slack.translation import Translator
+from bots.slack.translation import Translator, place_of
 from storage.types import Incoming, Place
 
 PAGE_SIZE = 999
 MOST_PAGES = 10
+RECENT_MESSAGES = 20
+RECENT_DEADLINE = 3.0  # most questions do without them, and none should wait long
 
 
 async def read_thread(api: Api, translator: Translator, message: Incoming) -> list[Incoming]:
-    """The root and the newest replies, without the bot's own."""
     if message.place.thread in ("", message.id):
         return []
-    earlier = [
-        entry for entry in await listed(api, message.place, latest=message.id) if await translator.is_speech(entry)
-    ]
-    if len(earlier) > THREAD_MESSAGES:
-        earlier = [earlier[0], *earlier[1 - THREAD_MESSAGES :]]
-    return await asyncio.gather(*(translator.message(entry, message.place) for entry in earlier))
+    return await _speech(translator, await listed(api, message.place, latest=message.id), message.place)
+
+
+async def read_recent(api: Api, translator: Translator, message: Incoming) -> list[Incoming]:
+    between: Json = {"oldest": f"{message.sent_at - CHANNEL_READ_FOR:.6f}", "latest": f"{message.sent_at:.6f}"}
+    async with api.calling(RECENT_DEADLINE) as client:
+        page = await client.conversations_history(channel=message.place.chat, limit=RECENT_MESSAGES, **between)
+    # A reply that was also sent to the channel is its thread's, and is erased as such.
+    entries = [entry for entry in reversed(page["messages"]) if entry.get("thread_ts", entry["ts"]) == entry["ts"]]
+    return await _speech(translator, entries, place_of(message.place.chat))
+
+
+async def _speech(translator: Translator, entries: Sequence[Json], place: Place) -> list[Incoming]:
+    """Without the bot's own."""
+    spoken = [entry for entry in entries if await translator.is_speech(entry)]
+    return await asyncio.gather(*(translator.message(entry, place) for entry in spoken))
 
 
 async def listed(api: Api, place: Place, *, oldest: str | None = None, latest: str | None = None) -> list[Json]:

@@ -85,6 +85,9 @@ class Telegram:
     async def thread(self, message: Incoming) -> Sequence[Incoming]:
         return ()  # a bot cannot read a chat's history
 
+    async def recent(self, message: Incoming) -> Sequence[Incoming]:
+        return ()
+
     async def identify(self, person: Person) -> Person:
         return person  # an update says all that Telegram will
 

@@ -71,8 +71,9 @@ def to_incoming(message: Message, me: User) -> Incoming | None:
     if not content and not uploads:
         return None
     place, replied = _place(message), _replied_to(message)
-    if message.forward_origin:
-        words, quotes = _Words(), [Attachment(f"forwarded message from {_author(message.forward_origin)}", content)]
+    if origin := message.forward_origin:
+        name = f"forwarded message from {_author(origin)}"
+        words, quotes = _Words(), [Attachment(name, content, written_at=origin.date.timestamp())]
     else:
         words, quotes = _words(message, me), _quotes(message, replied, me)
         if words.text == "/check" and message.quote:  # of a marked passage, only that is checked
@@ -196,15 +197,18 @@ def _replied_to(message: Message) -> Message | None:
 
 
 def _quotes(message: Message, replied: Message | None, me: User) -> list[Attachment]:
-    quotes, author = [], "another chat"
+    quotes, author, written_at = [], "another chat", 0.0
+    origin = replied.forward_origin if replied else message.external_reply.origin if message.external_reply else None
+    if origin:
+        author, written_at = _author(origin), origin.date.timestamp()
+    elif replied:
+        author, written_at = _sender(replied).name, replied.date.timestamp()
     if replied:
-        author = _author(replied.forward_origin) if replied.forward_origin else _sender(replied).name
         cuts = _trace_cuts(replied) if replied.from_user == me else []
-        quotes.append(Attachment(f"message from {author}", readable(replied, cuts)))
-    elif message.external_reply:
-        author = _author(message.external_reply.origin)
+        quotes.append(Attachment(f"message from {author}", readable(replied, cuts), written_at=written_at))
     if message.quote:
-        quotes.append(Attachment(f"quoted part of the message from {author}", message.quote.text))
+        name = f"quoted part of the message from {author}"
+        quotes.append(Attachment(name, message.quote.text, written_at=written_at))
     return quotes
 
 

@@ -14,7 +14,7 @@ from bots.terminal.screen import styled
 from bots.terminal.working import Working
 from storage.types import Incoming, Person, Place, Upload
 
-TYPED_BUTTONS = ("harder", "again", "trace", "forget")  # the rest need a team, or are Ctrl-C
+TYPED_BUTTONS = ("harder", "again", "trace", "remember", "forget")  # the rest need a team, or are Ctrl-C
 
 
 class Terminal:
@@ -78,6 +78,9 @@ class Terminal:
         raise PlatformError("The terminal chat takes no files.")
 
     async def thread(self, message: Incoming) -> Sequence[Incoming]:
+        return ()
+
+    async def recent(self, message: Incoming) -> Sequence[Incoming]:
         return ()
 
     async def identify(self, person: Person) -> Person:

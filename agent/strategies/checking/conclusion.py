@@ -7,8 +7,9 @@ from agent.checks.changes import changes
 from agent.checks.citations import citation_of, lines_relied_on, listed
 from agent.checks.closing import answer_first
 from agent.checks.downloads import unlinked
-from agent.checks.evidence import Evidence, Line
+from agent.checks.evidence import Evidence, Line, Origin
 from agent.checks.findings import Finding, checks_of, claims_listed
+from agent.checks.message_links import links_to, messages_behind, with_links, without_links
 from agent.checks.status import status_of
 from agent.checks.verdicts import COMPUTES, plain
 from agent.language import Phrase
@@ -20,7 +21,7 @@ from agent.strategies.checking.case import Case
 from agent.strategies.checking.checker import Solved
 from agent.strategies.checking.settling import answer_of, values_of
 from agent.strategies.work import Work
-from agent.types import Answer, Attachment, Check, Question, Status, Verdict
+from agent.types import Answer, Attachment, Check, Citation, Question, Status, Verdict
 
 _MOST_BASES = 2
 _MOST_UNCLAIMED = 40  # sentences, in the trace
@@ -37,6 +38,7 @@ _CORRECTION = Phrase("**Correction to what follows:** {evidence}", "**对以下�
 _OUTVOTED = Phrase("other attempts reached {answer}", "其他几次作答得出 {answer}")
 _CHANGED = Phrase("- {before} became {after}", "- {before} 改为 {after}")
 _TWO_MEANINGS = Phrase("The question can be read in two ways.", "这个问题有两种理解。")
+_INSTRUCTED = Phrase("By the standing instruction “{line}”", "依据长期指示“{line}”")
 _UNWRITTEN = Phrase(
     "The model wrote no reply, so these are a program's results.", "模型没有写出回复，以上是程序的结果。"
 )
@@ -83,9 +85,9 @@ def verdicts_on(case: Case, work: Work) -> Answer:
         objection=case.objection,
         checkable=status is not Status.UNCHECKED or not is_only_given or bool(case.stated or remark),
         checks=checks,
-        sources=tuple(map(citation_of, _worth_listing(case, status))),
+        sources=(*map(citation_of, _worth_listing(case, status)), *_messages_cited(case)),
         remark=remark,
-        basis=tuple(basis[:_MOST_BASES]),
+        basis=(*_instructions_cited(case)[:_MOST_BASES], *basis[:_MOST_BASES]),
     )
 
 
@@ -134,6 +136,17 @@ def _note_claims(case: Case, checks: Sequence[Check], work: Work) -> None:
         work.note(StepKind.NO_CLAIM, "\n".join(f"- {literal(plain(each))}" for each in unclaimed[:_MOST_UNCLAIMED]))
 
 
+def _instructions_cited(case: Case) -> list[str]:
+    lines = (line for each in case.findings if each.verdict.confirmed for line in each.lines)
+    cited = dict.fromkeys(line.text for line in lines if line.material.origin is Origin.INSTRUCTIONS)
+    return [_INSTRUCTED(case.question.language, line=text) for text in cited]
+
+
+def _messages_cited(case: Case) -> list[Citation]:
+    behind = messages_behind(case.findings, case.question.author).values()
+    return list(dict.fromkeys(Citation(turn.author, turn.url, None, turn.text) for turns in behind for turn in turns))
+
+
 def _worth_listing(case: Case, status: Status) -> list[Line]:
     """The inputs of a sum need no listing when they stand in a short file that the asker has just sent."""
     tables = {each.name for each in case.question.attachments if each.form == "table"}
@@ -146,14 +159,14 @@ def _worth_listing(case: Case, status: Status) -> list[Line]:
 
 def _text(case: Case, lines: Sequence[Line]) -> str:
     question, lead = case.question, _lead(case)
-    reply = unlinked(case.reply)
+    reply, behind = without_links(unlinked(case.reply)), messages_behind(case.findings, question.author)
     sources = listed(lines, case.evidence.sources, question.language) if lines else ""
     if not layout.keeps_closing_line(question):
-        parts = [lead, answer_first(reply, headline=not (lead or case.grounds.disputed or case.two_meanings)), sources]
-    elif case.overruled_by:
-        parts = [lead, sources, reply, f"{layout.closing_line(question)} {case.overruled_by.answer}"]
+        reply = answer_first(reply, headline=not (lead or case.grounds.disputed or case.two_meanings))
+        parts = [lead, with_links(reply, behind), sources]
     else:
-        parts = [lead, sources, reply]
+        closing = f"{layout.closing_line(question)} {case.overruled_by.answer}" if case.overruled_by else ""
+        parts = [lead, sources, links_to(turn for turns in behind.values() for turn in turns), reply, closing]
     return "\n\n".join(filter(None, parts))
 
 

@@ -16,7 +16,7 @@ from agent.steps import StepKind
 from agent.strategies.checking.case import Case
 from agent.strategies.work import Work
 from agent.tokens import tokens_in
-from agent.types import Check, Verdict
+from agent.types import Check, Question, Verdict
 
 _FAILED = Phrase("Its claims could not be checked one by one.", "未能逐项核对其中的内容。")
 _IN_PART = Phrase("Part of the evidence went unread.", "有一部分依据未能读完。")
@@ -52,13 +52,18 @@ def room_for(case: Case, work: Work) -> int:
 
 
 async def _read(case: Case, lines: Sequence[Line], work: Work) -> Reading | None:
-    messages = dossier(
-        texts.READER if work.tools.settles else texts.READER_BRIEFLY, case.sentences, case.evidence, lines
-    )
+    messages = dossier(_task(case.question, work), case.sentences, case.evidence, lines)
     schema = schema_for(len(case.sentences), len(case.evidence.results), lines)
     reply = await work.try_ask(StepKind.CLAIMS, Request(messages, temperature=0, schema=schema))
     reading = parsed(Reading, reply or "")
     return reading if reading and (reading.claims or reading.none) else None
+
+
+def _task(question: Question, work: Work) -> str:
+    if not work.tools.settles:
+        return texts.READER_BRIEFLY
+    on_talk = [texts.READER_OF_TALK] if question.is_among_people else []
+    return "\n".join((texts.READER, *on_talk, *([texts.READER_OF_INSTRUCTIONS] if question.instructions else [])))
 
 
 def _joined(readings: Sequence[Reading]) -> Reading:

@@ -1,8 +1,9 @@
 """Turning a stored message into the question that a strategy gets."""
 
+import asyncio
 import re
 from dataclasses import dataclass, replace
-from datetime import datetime
+from datetime import datetime, tzinfo
 
 from agent.errors import MulloverError
 from agent.language import Phrase
@@ -10,10 +11,16 @@ from agent.materials.reading import Reading
 from agent.models.spec import ModelSpec
 from agent.tokens import tokens_in
 from agent.types import Attachment, Question
+from bots.core.access import audience_for
 from bots.core.answering.attachments import MAX_FILES, Attachments
-from bots.core.answering.history import History, author_of, history_before
+from bots.core.answering.eval_run import run_followed
+from bots.core.answering.exchanges import author_of, dated_quotes, zone_of
+from bots.core.answering.history import History, history_before, is_in_thread
 from bots.core.answering.mode import Mode
+from bots.core.answering.own_work import own_work
+from bots.core.answering.view import View, framed, newest, searched
 from bots.core.bot import Bot
+from bots.service.evals.voice import Voice
 from bots.service.window import Window, reader_for
 from storage.files import HeldFiles
 from storage.messages import StoredMessage
@@ -52,16 +59,31 @@ class Briefing:
     blind: bool  # it came with files, and none could be read
     read_from: float  # it has no message that was sent before this
     checking: str = ""  # the text to check, if that is what was asked
+    run: int = 0  # the eval run that it holds
 
 
 async def brief(bot: Bot, message: StoredMessage, mode: Mode, model: ModelSpec, files: HeldFiles) -> Briefing:
+    """Nothing in it comes from the clock, so that after a crash the same calls are made, and found."""
     incoming, language, window = message.incoming, message.language, Window(model.window)
     size = tokens_in(incoming.text) + sum(tokens_in(quote.text) for quote in incoming.quotes)
     if size > window.attachments:
         raise MulloverError(TOO_LONG(language, tokens=size, room=window.attachments))
 
-    history = await history_before(bot, message, window.history)
+    # In an open chat, the start matters only to a question that looks back.
+    looks_back = bool(LOOKS_BACK.search(incoming.text))
+    reaches_back, zone = looks_back or is_in_thread(bot, incoming), zone_of(bot, incoming.sender)
+    history = await history_before(bot, message, window.transcript if reaches_back else window.history)
     reader = reader_for(model, mode.strategy, language, taken=size)
+    view = await _view(history, incoming, zone, window, reaches_back)
+    is_cut = (reaches_back and (history.cut or view.cut)) or (view.transcript and not reader.tools)
+    unseen = [THREAD_NOT_READ] if history.incomplete else [CUT_SHORT] if is_cut else []
+
+    audience = await audience_for(bot, incoming)
+    voice = Voice(language, audience=audience)
+    run = None if incoming.is_check else await run_followed(bot, message, history, voice, reader.room // 2)
+    shown_run = Reading((run.attachment,) if run else ())
+    work = own_work(view.exchanges, incoming.sender.id, audience, window.history // 4)
+    reader = replace(reader, room=reader.room - shown_run.tokens)
     attachments = Attachments(bot.courier(incoming), files, reader, history.kept)
     own = await attachments.read(incoming)
     blind = bool(own.notes and not own.attachments)
@@ -69,30 +91,43 @@ async def brief(bot: Bot, message: StoredMessage, mode: Mode, model: ModelSpec, 
         raise MulloverError("\n".join(own.notes))
 
     posted = Reading()
-    for said in reversed(history.unread[-MAX_FILES:]):
+    above = [each.said for each in history.above if each.said.uploads and looks_back and not history.exchanges]
+    for said in (*history.unread[:MAX_FILES], *above[-1:]):
         reading = await attachments.read(said)
         # Whoever asked about a file that could not be read has been told, and may have moved on.
         was_told = said.addressed and said.sender.id == incoming.sender.id
         moved_on = was_told and (own.attachments or _stands_alone(incoming.text))
         posted = (replace(reading, notes=()) if moved_on else reading) + posted
-    read = await attachments.recall() + posted + own + Reading(notes=_unseen(bot, history, message))
+    read = await attachments.recall() + posted + own
+    read += Reading(notes=() if incoming.is_check else tuple(note(language) for note in unseen))
 
     question = Question(
         incoming.text or NO_WORDS(language),
         language,
-        history=history.turns,
-        attachments=(*read.shown, *incoming.quotes),
+        history=view.turns,
+        attachments=(*shown_run.attachments, *read.shown, *dated_quotes(incoming, zone)),
         instructions=mode.instructions,
-        asked_at=datetime.fromtimestamp(message.received_at, bot.settings.timezone),
+        asked_at=datetime.fromtimestamp(incoming.sent_at, zone),
         author=author_of(incoming),
         incomplete=bool(read.notes),
+        transcript=view.transcript,
+        own_work=work,
     )
     notes = (*read.notes, *(posted + own).doubts)
     kept = tuple(replace(file, image=None) for file in (posted + own).attachments)
-    oldest = history.exchanges[0].said if history.exchanges else incoming
-    read_from = 0 if history.cut else oldest.sent_at  # files outlast the messages that are cut
-    briefing = Briefing(question, kept, notes, history.people <= {incoming.sender.id}, blind, read_from)
+    oldest = min(said.sent_at for said in (incoming, *(each.said for each in view.exchanges)))
+    read_from = 0 if history.cut or view.cut or view.transcript else oldest  # files outlast the messages that are cut
+    alone = history.people <= {incoming.sender.id}
+    briefing = Briefing(question, kept, notes, alone, blind, read_from, run=run.id if run else 0)
     return _to_check(briefing, incoming, read) if incoming.is_check else briefing
+
+
+async def _view(history: History, incoming: Incoming, zone: tzinfo, window: Window, reaches_back: bool) -> View:
+    view = newest(history.exchanges, zone, window.history)
+    matters = reaches_back or (view.paste_cut and not _stands_alone(incoming.text))
+    if view.cut and matters and not incoming.is_check:
+        view = await asyncio.to_thread(searched, history.exchanges, zone, window, incoming.text)
+    return framed(view, history, zone, window.history // 4)
 
 
 def _to_check(briefing: Briefing, incoming: Incoming, read: Reading) -> Briefing:
@@ -100,22 +135,13 @@ def _to_check(briefing: Briefing, incoming: Incoming, read: Reading) -> Briefing
     words = incoming.text.removeprefix("/check").strip()
     text, asked = (incoming.quotes[0].text, words) if incoming.quotes else (words, "")
     attachments = (*read.shown, *incoming.quotes[1:])
-    question = replace(briefing.question, text=asked, history=(), attachments=attachments, author="", instructions="")
+    whole = briefing.question
+    question = Question(
+        asked, whole.language, attachments=attachments, asked_at=whole.asked_at, incomplete=whole.incomplete
+    )
     return replace(briefing, question=question, checking=text)
 
 
 def _stands_alone(text: str) -> bool:
     """Whether it may be answered without its file, as "total this" cannot."""
     return tokens_in(text) > SHORT_QUESTION or len(FIGURE.findall(text)) > 1
-
-
-def _unseen(bot: Bot, history: History, message: StoredMessage) -> tuple[str, ...]:
-    """A thread is about one thing. An open chat drifts, so its start matters only to a question that looks back."""
-    incoming = message.incoming
-    if incoming.is_check:
-        return ()
-    if history.incomplete:
-        return (THREAD_NOT_READ(message.language),)
-    in_thread = bot.platforms[incoming.place.platform].has_threads and incoming.place.thread
-    matters = in_thread or LOOKS_BACK.search(incoming.text) or (history.paste_cut and not _stands_alone(incoming.text))
-    return (CUT_SHORT(message.language),) if history.cut and matters else ()

@@ -1,98 +1,114 @@
-"""The conversation so far, as the model will see it."""
+"""Gathering the conversation so far, from what is stored and from the platform."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from contextlib import suppress
+from dataclasses import dataclass
 from itertools import takewhile
 
 from agent.tokens import tokens_in
-from agent.types import Attachment, Turn
+from agent.types import Attachment
+from bots.core.answering.exchanges import Exchange
 from bots.core.bot import Bot
-from bots.core.delivery.outlet import THREAD_MESSAGES, PlatformError
+from bots.core.delivery.outlet import PlatformError
 from storage.messages import MessageKind, StoredMessage
 from storage.types import Incoming
 
-MAX_MESSAGES = 40
+FIRST_PAGE = 40  # stored messages. In an open chat, files stay for as many
 SILENCE_SECONDS = 6 * 3600
 IMAGES_STAY_FOR = 3  # messages
-WORTH_SHORTENING_TO = 200  # tokens
-
-
-@dataclass(frozen=True, slots=True)
-class Exchange:
-    """What someone said, and the bot's answer if it gave one."""
-
-    said: Incoming
-    answer: str = ""
-    files: tuple[Attachment, ...] = ()
-    confined: bool = False  # the answer drew on documents that no other chat may see
-    results: tuple[str, ...] = ()  # of the answer, that code bore out
-
-    def turns(self) -> list[Turn]:
-        said = self.said
-        quotes = (f"[{quote.name}]\n{quote.text}" for quote in said.quotes)
-        text = "\n\n".join(filter(None, (*quotes, said.text, *(f"[{upload.name}]" for upload in said.uploads))))
-        asked = [Turn("user", text, author_of(said))] if text else []
-        return [*asked, Turn("assistant", self.answer, results=self.results)] if self.answer else asked
 
 
 @dataclass(frozen=True, slots=True)
 class History:
     exchanges: tuple[Exchange, ...]  # oldest first
-    turns: tuple[Turn, ...]
-    incomplete: bool = False  # the platform would not give a thread of which we have stored only a part
-    cut: bool = False  # earlier messages or their images were left out, or shortened
-    paste_cut: bool = False  # one long message is there without its middle
-    kept: tuple[Attachment, ...] = ()  # the stored files, also those whose messages were left out
-    unread: tuple[Incoming, ...] = ()  # messages with files that nobody has had an answer about
+    above: tuple[Exchange, ...]  # the channel's recent messages, if the conversation began with a question there
+    replied_to: Exchange | None  # the exchange whose answer the question replies to, however old it is
+    anchor: StoredMessage | None  # what the question replies to or its thread hangs from, if that is ours
+    incomplete: bool  # the platform would not give a thread of which we have stored only a part
+    cut: bool  # there are earlier messages than these, or images that have had their time
+    kept: tuple[Attachment, ...]  # the stored files
+    began_at: float  # in an open chat, nothing before this is part of it
 
     @property
     def people(self) -> set[str]:
         return {exchange.said.sender.id for exchange in self.exchanges if not exchange.said.sender.bot}
 
-    def files(self, room: int) -> list[Attachment]:
-        """The newest of the earlier files that fit, so that a follow-up can still ask about them."""
-        kept: list[Attachment] = []
-        for file in (file for exchange in reversed(self.exchanges) for file in reversed(exchange.files)):
-            if (size := tokens_in(file.text)) <= room:
-                kept.insert(0, file)
-                room -= size
-        return kept
+    @property
+    def unread(self) -> list[Incoming]:
+        """Messages with files that nobody has had an answer about, newest first."""
+        unanswered = takewhile(lambda exchange: not exchange.answer, reversed(self.exchanges))
+        return [exchange.said for exchange in unanswered if exchange.said.uploads]
 
 
-def author_of(incoming: Incoming) -> str:
-    return "" if incoming.place.private else incoming.sender.name or incoming.sender.id
+def is_in_thread(bot: Bot, incoming: Incoming) -> bool:
+    """A thread is about one thing. An open chat drifts."""
+    return bot.platforms[incoming.place.platform].has_threads and bool(incoming.place.thread)
 
 
-async def history_before(bot: Bot, message: StoredMessage, room: int) -> History:
+async def history_before(bot: Bot, message: StoredMessage, reach: int) -> History:
+    """Stored messages are read back until they hold `reach` tokens."""
     incoming, place = message.incoming, message.incoming.place
-    stored = await bot.store.messages.latest(place.conversation, MAX_MESSAGES, before=message.reruns or message.id)
+    stored, goes_further = await _stored_before(bot, message, reach)
+    in_thread = is_in_thread(bot, incoming)
+    is_reply = in_thread and place.thread != incoming.id
+    anchor_id = place.thread if is_reply else incoming.quoted.id if incoming.quoted else ""
+    anchor = await bot.store.messages.behind(place, anchor_id) if anchor_id else None
+    answered = Exchange(anchor.incoming, anchor.outcome) if anchor and anchor.kind == MessageKind.QUESTION else None
+
     written: Sequence[Incoming] = ()
-    incomplete, is_full = False, len(stored) == MAX_MESSAGES
-    if bot.platforms[place.platform].has_threads and place.thread not in ("", incoming.id):
-        stored += await _where_thread_began(bot, incoming)
+    incomplete = False
+    if is_reply:
+        stored += [anchor] if anchor and answered and not anchor.incoming.place.thread else []
         try:
             written = await bot.courier(incoming).thread(incoming)
             stored = [old for old in stored if old.kind != MessageKind.OVERHEARD]  # since edited, perhaps, or deleted
         except PlatformError:
             incomplete = not place.private and all(old.incoming.id != place.thread for old in stored)
 
-    exchanges = {exchange.said.id: exchange for exchange in _exchanges(stored)}
-    for said in written:
-        if not said.text.startswith("/"):
-            exchanges.setdefault(said.id, Exchange(said))
+    by_id = {said.id: Exchange(said) for said in written if not said.text.startswith("/")}
+    by_id |= {exchange.said.id: exchange for exchange in _exchanges(stored)}
+    reset_at = next((old.incoming.sent_at for old in stored if _is_reset(old)), 0)
     # The sort is stable, so messages of the same second keep their stored order.
-    ordered = sorted(exchanges.values(), key=lambda exchange: exchange.said.sent_at)
-    known = len(ordered)
-    if reset := next((old.incoming for old in stored if _is_reset(old)), None):
-        ordered = [exchange for exchange in ordered if exchange.said.sent_at >= reset.sent_at]
+    ordered = [each for each in sorted(by_id.values(), key=lambda e: e.said.sent_at) if each.said.sent_at >= reset_at]
     if place.private and not place.thread:
         ordered = _since_last_silence(ordered, incoming.sent_at)
-    history = _capped(ordered, room)
-    kept, lapsed = _stored_files(ordered)
-    goes_further = (is_full or len(written) >= THREAD_MESSAGES) and not reset and len(ordered) == known
-    unanswered = reversed(list(takewhile(lambda exchange: not exchange.answer, reversed(ordered))))
-    unread = tuple(exchange.said for exchange in unanswered if exchange.said.uploads)
-    return replace(history, incomplete=incomplete, cut=history.cut or goes_further or lapsed, kept=kept, unread=unread)
+
+    kept, lapsed = _stored_files(ordered if in_thread else ordered[-FIRST_PAGE:])
+    opener = ordered[0].said if is_reply and ordered else incoming
+    return History(
+        exchanges=tuple(ordered),
+        above=() if reset_at or incoming.is_check else await _above(bot, opener),
+        replied_to=None if is_reply else answered,
+        anchor=anchor,
+        incomplete=incomplete,
+        cut=goes_further or lapsed,
+        kept=kept,
+        began_at=max(reset_at, 0 if in_thread else incoming.sent_at - SILENCE_SECONDS),
+    )
+
+
+async def _stored_before(bot: Bot, message: StoredMessage, reach: int) -> tuple[list[StoredMessage], bool]:
+    """Newest first, and whether the conversation goes further back."""
+    place, stored = message.incoming.place, list[StoredMessage]()
+    while reach > 0:
+        before, limit = stored[-1].id if stored else message.reruns or message.id, max(FIRST_PAGE, len(stored))
+        stored += (page := await bot.store.messages.latest(place.conversation, limit, before))
+        exchanges = _exchanges(stored)
+        is_open_and_private = place.private and not place.thread
+        has_lapsed = is_open_and_private and _since_last_silence(exchanges, message.incoming.sent_at) != exchanges
+        if len(page) < limit or has_lapsed or any(map(_is_reset, page)):
+            return stored, False
+        reach -= sum(tokens_in(each.said.text + each.answer) for each in _exchanges(page))
+    return stored, True
+
+
+async def _above(bot: Bot, opener: Incoming) -> tuple[Exchange, ...]:
+    """Other questions to the bot are left out, since each is a conversation of its own."""
+    with suppress(PlatformError):  # the answer does without them
+        if opener.addressed and opener.is_in_channel:
+            recent = await bot.platforms[opener.place.platform].recent(opener)
+            return tuple(Exchange(said, in_channel=True) for said in recent if not said.addressed)
+    return ()
 
 
 def _stored_files(exchanges: Sequence[Exchange]) -> tuple[tuple[Attachment, ...], bool]:
@@ -109,13 +125,6 @@ def _stored_files(exchanges: Sequence[Exchange]) -> tuple[tuple[Attachment, ...]
     return tuple(files.values()), lapsed
 
 
-async def _where_thread_began(bot: Bot, incoming: Incoming) -> list[StoredMessage]:
-    """The exchange outside the thread that it hangs from, if it hangs from a question or answer of ours."""
-    root = incoming.place.thread
-    outside = await bot.store.messages.latest(incoming.place.chat_key, MAX_MESSAGES)
-    return [old for old in outside if old.kind == MessageKind.QUESTION and root in (old.incoming.id, *old.posted)]
-
-
 def _is_reset(message: StoredMessage) -> bool:
     return message.kind == MessageKind.SETTING and message.incoming.text.split()[0] == "/new"
 
@@ -123,17 +132,10 @@ def _is_reset(message: StoredMessage) -> bool:
 def _exchanges(newest_first: Sequence[StoredMessage]) -> list[Exchange]:
     """Oldest first, back to the last /new. A question that was asked again counts once, with its latest answer."""
     exchanges: dict[str, Exchange] = {}
-    for message in newest_first:
-        if _is_reset(message):
-            break
+    for message in takewhile(lambda message: not _is_reset(message), newest_first):
         later = exchanges.get(message.incoming.id)
-        if message.kind == MessageKind.SETTING or (later and later.answer):
-            continue
-        exchange = Exchange(message.incoming)
-        if outcome := message.outcome:
-            answer = outcome.solution.answer
-            exchange = Exchange(message.incoming, answer.text, outcome.files, outcome.solution.confined, answer.results)
-        exchanges[message.incoming.id] = exchange
+        if message.kind != MessageKind.SETTING and not (later and later.answer):
+            exchanges[message.incoming.id] = Exchange(message.incoming, message.outcome)
     return list(reversed(exchanges.values()))
 
 
@@ -143,29 +145,3 @@ def _since_last_silence(exchanges: list[Exchange], now: float) -> list[Exchange]
             return exchanges[index + 1 :]
         now = exchanges[index].said.sent_at
     return exchanges
-
-
-def _capped(exchanges: list[Exchange], room: int) -> History:
-    """The newest exchanges whole, and before them one that is shortened to the room that is left."""
-    kept: list[Exchange] = []
-    turns: list[Turn] = []
-    whole_room = room
-    for exchange in reversed(exchanges):
-        own = exchange.turns()
-        size = sum(tokens_in(turn.text) for turn in own)
-        if size > room:
-            if room < WORTH_SHORTENING_TO:
-                break
-            own = [replace(turn, text=_shortened(turn.text, room // len(own))) for turn in own]
-        kept.insert(0, exchange)
-        turns[:0] = own
-        room -= size
-    paste_cut = room < 0 and tokens_in(kept[0].said.text) > whole_room // 2 if kept else False
-    return History(tuple(kept), tuple(turns), cut=len(kept) < len(exchanges) or room < 0, paste_cut=paste_cut)
-
-
-def _shortened(text: str, tokens: int) -> str:
-    if tokens_in(text) <= tokens:
-        return text
-    half = len(text) * tokens // tokens_in(text) // 2
-    return f"{text[:half]}\n[…]\n{text[-half:]}"

@@ -8,8 +8,6 @@ from agent.errors import MulloverError
 from bots.core.delivery.reply import File, Reply
 from storage.types import Incoming, Person, Place, Upload
 
-THREAD_MESSAGES = 100  # the most that `thread` returns
-
 Page = TypeVar("Page")
 Call = Literal["post", "edit", "upload"]
 
@@ -95,6 +93,10 @@ class Outlet(Protocol[Page]):
 
     async def thread(self, message: Incoming) -> Sequence[Incoming]:
         """What others wrote in the message's thread before it, oldest first."""
+        ...
+
+    async def recent(self, message: Incoming) -> Sequence[Incoming]:
+        """The last that others wrote above a message that is in no thread, oldest first."""
         ...
 
     async def identify(self, person: Person) -> Person:

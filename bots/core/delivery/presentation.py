@@ -26,6 +26,10 @@ IN_LINE = Phrase("Waiting: number {place:,} in line", "排队中：第 {place:,}
 BEHIND_ANOTHER = Phrase("Waiting for the question before this one", "正在等待前一个问题")
 DRAFT = Phrase("Draft, not checked yet", "草稿，尚未验证")
 MENDED = Phrase("✏️ Changed from the draft: {changes}", "✏️ 对草稿的修改：{changes}")
+OFFERED = Phrase(
+    "📌 This is not stored yet. “Remember this” makes it a standing instruction here:",
+    "📌 以下内容尚未保存。点击“记住这条”，它才会成为这里的长期指示：",
+)
 STOPPED = Phrase("Stopped.", "已停止。")
 FAULTS = {
     Fault.KEY: Phrase(
@@ -60,6 +64,7 @@ FAULTS = {
 STOP = Phrase("Stop", "停止")
 THINK_HARDER = Phrase("Think harder", "再深入想想")
 FULL_TRACE = Phrase("Full trace", "完整过程")
+REMEMBER = Phrase("Remember this", "记住这条")
 TRY_AGAIN = Phrase("Try again", "重试")
 
 LONGEST_CHANGE = 60
@@ -132,11 +137,15 @@ def answered(message: StoredMessage, outcome: Conclusion) -> Reply:
         Button("👍", f"right:{message.id}"),
         Button("👎", f"wrong:{message.id}"),
     )
-    buttons = opening if message.incoming.is_check else for_an_answer
+    buttons: tuple[Button, ...] = opening if message.incoming.is_check else for_an_answer
     heard = HEARD(message.language, words=aside(message.incoming.heard)) if message.incoming.heard else ""
     lines = (status_line(answer, message.language), changes_line(answer, message.language), heard, *outcome.notes)
     status = "\n".join(filter(None, lines))
-    return Reply(answer.text, status, trace if trace.steps else None, buttons, message.language, answer.files)
+    text = answer.text
+    if answer.to_remember:
+        text = f"{text}\n\n{OFFERED(message.language)}\n> {literal(answer.to_remember)}".strip()
+        buttons = (Button(REMEMBER(message.language), f"remember:{message.id}"), *buttons)
+    return Reply(text, status, trace if trace.steps else None, buttons, message.language, answer.files)
 
 
 def unanswered(message: StoredMessage, text: str) -> Reply:

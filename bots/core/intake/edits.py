@@ -8,6 +8,7 @@ from bots.core.access import Standing, standing_of
 from bots.core.bot import Bot
 from bots.core.commands import ASK, split_command
 from bots.core.commands.conversation import in_place_of_instructions
+from bots.core.commands.remembering import WITHDRAWN, withdraw
 from bots.core.delivery.reply import Reply
 from bots.core.intake.threads import first_question
 from bots.core.jobs.backlog import Backlog
@@ -30,6 +31,9 @@ async def take_edit(
 ) -> None:
     """`arrivals` are the sender's."""
     edit = _as_stored(edit)
+    if source := await withdraw(bot, edit):
+        notice = Reply(WITHDRAWN(source.language), language=source.language)
+        await backlog.tell(edit, source.language, notice, key=f"withdrawn:{_key_of_edit(edit)}")
     if command := await in_place_of_instructions(bot, edit):
         language = language_of(edit.text, edit.sender.language or "en")
         await backlog.accept(replace(edit, text=command), MessageKind.SETTING, language, key=_key_of_edit(edit))

@@ -10,7 +10,9 @@ from agent.errors import MulloverError
 from agent.language import Language, Phrase
 from agent.markdown import literal
 from agent.types import Attachment
-from bots.core.answering.history import Exchange, history_before
+from bots.core.answering.exchanges import Exchange, zone_of
+from bots.core.answering.history import history_before
+from bots.core.answering.view import framed, newest
 from bots.core.bot import Bot
 from bots.core.commands.buttons import GONE, on_question
 from bots.core.commands.command import Tap
@@ -163,25 +165,25 @@ async def _withdraw(tap: Tap, message: StoredMessage) -> None:
 async def _is_confined(bot: Bot, message: StoredMessage) -> bool:
     """A candidate holds the conversation, and is seen in other chats."""
     history = await history_before(bot, message, Window(bot.engine.models.spec().window).history)
-    return any(each.confined for each in history.exchanges) or bool(
-        message.outcome and message.outcome.solution.confined
-    )
+    outcomes = (each.outcome for each in (*history.exchanges, history.replied_to, message) if each)
+    return any(outcome.solution.confined for outcome in outcomes if outcome)
 
 
 async def _nominate(tap: Tap, message: StoredMessage, stage: Stage, answer: str | None) -> Candidate:
     """Write the question out with its context, so that it can be asked alone."""
     bot, incoming, language = tap.bot, message.incoming, message.language
     window = Window((await bot.engine.models.described()).window)
-    history = await history_before(bot, message, window.history)
-    files = [*history.files(window.attachments), *(message.outcome.files if message.outcome else ())]
+    history, zone = await history_before(bot, message, window.history), zone_of(bot, incoming.sender)
+    view = framed(newest(history.exchanges, zone, window.history), history, zone, window.history // 4)
+    files = [*view.files(window.attachments), *(message.outcome.files if message.outcome else ())]
     parts = [f"[{file.name}]\n{file.text}" for file in files if not file.id]  # from before files were stored
-    if history.turns:
+    if view.turns:
         parts.append(
-            "\n".join([CONTEXT(language), *(f"{turn.author or turn.role}: {turn.text}" for turn in history.turns)])
+            "\n".join([CONTEXT(language), *(f"{turn.author or turn.role}: {turn.text}" for turn in view.turns)])
         )
-    parts += [turn.text for turn in Exchange(incoming).turns()]
+    parts += [turn.text for turn in Exchange(incoming).turns(zone)]
     if DEPENDS_ON_THE_DAY.search(incoming.text):
-        parts.append(ASKED_ON(language, day=datetime.fromtimestamp(message.received_at, bot.settings.timezone)))
+        parts.append(ASKED_ON(language, day=datetime.fromtimestamp(incoming.sent_at, zone)))
     contents = await _contents(bot, files)
     candidate = await bot.store.candidates.add(
         message_id=message.id,
@@ -191,7 +193,9 @@ async def _nominate(tap: Tap, message: StoredMessage, stage: Stage, answer: str 
         question="\n\n".join(parts),
         answer=answer,
         corrected=answer is None,
-        authors=tuple({incoming.sender.id, *history.people}),
+        authors=tuple(
+            {incoming.sender.id, *(each.said.sender.id for each in view.exchanges if not each.said.sender.bot)}
+        ),
         files=tuple(contents),
     )
     for content in contents.values():

@@ -30,7 +30,7 @@ async def test_a_private_chat_starts_afresh_after_a_long_silence(world):
 
 
 async def test_history_is_capped_with_the_newest_turns_whole(world):
-    turns = [f"Turn {number} " + "word " * 150 + f"end {number}" for number in range(6)]
+    turns = [f"Turn {number} " + "word " * 135 + f"end {number}" for number in range(6)]
     async with world.serving(LLM_WINDOW="4000"):
         for turn in turns:
             await world.on_telegram(turn)
@@ -81,7 +81,7 @@ async def test_the_model_sees_an_alert_and_pasted_cells(world):
 
         await world.on_slack("Total these", attachments=[{"text": "12\t30\t7"}])
         assert "12\t30\t7" in world.last_prompt
-        assert "Disk" not in world.last_prompt
+        assert "explain" not in world.last_prompt
 
 
 async def test_the_asker_needs_no_mention_but_talk_between_people_is_left_alone(world):
@@ -207,7 +207,7 @@ async def test_a_thread_under_the_bots_own_answer_knows_that_exchange(world):
         answer = await world.on_slack("What is 6 times 7?", dm=True)
         await world.on_slack("Why?", dm=True, thread=answer.ts)
 
-    assert [message["content"] for message in world.drafts[-1]["messages"][1:]] == [
+    assert [message["content"].split("] ")[-1] for message in world.drafts[-1]["messages"][1:]] == [
         "What is 6 times 7?",
         "It comes to 42.",
         "Why?",
