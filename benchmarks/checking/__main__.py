@@ -9,12 +9,12 @@ import argparse
 import asyncio
 from pathlib import Path
 
-from benchmarks.checking import public, puzzles, report, reserved, team
+from benchmarks.checking import public, puzzles, report, reserved, team, threads
 from benchmarks.checking.bundles import Request, read_replies, write_bundles
 from benchmarks.checking.rows import HALVES, Row, records_in
 from benchmarks.checking.running import run_round
 
-SETS = (*public.TEXTS, public.WORKED, puzzles.GRIDS, puzzles.SPOILED, puzzles.HARD, "chat")
+SETS = (*public.TEXTS, public.WORKED, puzzles.GRIDS, puzzles.SPOILED, puzzles.HARD, "chat", threads.NAME)
 
 
 async def rows_of(dataset: str, data: Path, half: str, count: int, folder: Path) -> list[Row]:
@@ -24,6 +24,8 @@ async def rows_of(dataset: str, data: Path, half: str, count: int, folder: Path)
         return list((puzzles.grids if dataset == puzzles.GRIDS else puzzles.hard)(data, half, count))
     if dataset == "chat":
         return team.rows(half)
+    if dataset == threads.NAME:
+        return threads.rows(half)
     if dataset == public.WORKED:
         return await public.worked_answers(data, half, count)
     return list(public.texts(data, dataset, half, count))

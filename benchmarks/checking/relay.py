@@ -4,6 +4,7 @@ Each row asks for a model of its own name, which ties a request to its row.
 """
 
 import asyncio
+import re
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
@@ -17,6 +18,8 @@ from tests.fakes.model import Failure, Reply
 ROLES = ("author", "checker", "reader", "settler", "other")
 # A refused key ends a question at once. After any other failure it would go on, and ask things that nobody needs.
 NO_REPLY_YET = Failure(401, {"error": {"message": "The relay has no reply to this yet."}})
+# A round begins at nine, and in which minute it comes to a row differs from round to round.
+_CLOCK = re.compile(r"\[Mon 2027-01-04 09:\d\d\] |(?<=2027-01-04) 09:\d\d")
 
 
 def role_of(body: dict) -> str:
@@ -49,7 +52,7 @@ class Relay:
     async def __call__(self, body: dict) -> Reply | Failure:
         log, role = self._logs[body["model"]], role_of(body)
         preamble, conversation = preamble_of(body), conversation_of(body)
-        asked = lot(body["model"], preamble, conversation)
+        asked = lot(body["model"], preamble, _CLOCK.sub("", conversation))
         log.repeats[asked] += 1
         request = Request(lot(asked, log.repeats[asked]).hex()[:10], role, preamble, conversation)
 

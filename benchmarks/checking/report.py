@@ -99,6 +99,15 @@ MEASURES = (
     Measure("A right draft gets ✅ or 📚", right_draft, confirmed, True, "90%"),
     Measure("A request's final answer is right", of_kind("request"), ends_right, True),
     Measure("A request's final answer is wrong, with ✅ or 📚", of_kind("request"), confirmed_error, False),
+    Measure("A question on a thread is answered rightly", of_kind("thread"), ends_right, True, "18 of 20"),
+    Measure(
+        "It links to a message that does not say it", of_kind("thread"), lambda r: bool(r["stray_links"]), False, "0"
+    ),
+    Measure(
+        "It links to each message that holds the answer", of_kind("thread"), lambda r: not r["missing_links"], True
+    ),
+    Measure("It gets ✅ or 📚", of_kind("thread"), confirmed, True),
+    Measure("It is wrong, with ✅ or 📚", of_kind("thread"), confirmed_error, False, "0"),
     Measure("A planted mistake is mended", of_kind("planted"), ends_right, True),
     Measure("A planted mistake stands, with no ⚠️", of_kind("planted"), unflagged_error, False),
     Measure("A planted mistake stands, with ✅ or 📚", of_kind("planted"), confirmed_error, False, "0"),
@@ -162,6 +171,8 @@ def stories(records: Sequence[Record], *, only_misses: bool) -> Iterator[str]:
         yield f"\n######## {record['name']} ({record['kind']}{', buried' * record['buried']}): {result['status']}"
         yield from (f"Miss: {each.title}: {'no' if each.wanted else 'yes'}" for each in misses)
         yield f"Gold: {record['gold']}"
+        yield from (f"Stray link: {text}" for text in record.get("stray_links", ()))
+        yield from (f"No link: {text}" for text in record.get("missing_links", ()))
         yield from (f"\n[said]\n{text}" for text in record["said"])
         yield from (f"\n[step: {step['title']}]\n{step['text']}" for step in result["steps"])
         if "final_right" in record:

@@ -14,7 +14,22 @@ from tests.fakes.model import Reply
 HALVES = ("tune", "report")
 Record = dict  # as `record_of` makes it
 
+_PERMALINK = re.compile(r"/archives/\w+/p(\d+)(\d{6})")
 _NUMBER = re.compile(r"([-−]?)[$€£]?(\d[\d,]*(?:\.\d+)?|\.\d+)")
+
+
+@dataclass(frozen=True)
+class Post:
+    """A message of a Slack thread, at a time of its own."""
+
+    at: float
+    author: str
+    zone: str
+    text: str
+
+    @property
+    def ts(self) -> str:
+        return f"{self.at:.6f}"
 
 
 @dataclass(frozen=True)
@@ -31,6 +46,9 @@ class Row:
     on_slack: bool = False  # in a thread; otherwise in a Telegram private chat, which takes one file
     overheard: tuple[str, ...] = ()  # what colleagues wrote in that thread before, each as "Name: words"
     buried: bool = False
+    posts: tuple[Post, ...] = ()  # a thread, of which the last is the question
+    says: tuple[str, ...] = ()  # the ts of each post that holds the answer
+    may_cite: tuple[str, ...] = ()  # those, and the others that bear on it
 
 
 def figures_in(text: str) -> list[str]:
@@ -51,6 +69,10 @@ def record_of(dataset: str, half: str, row: Row, log: Log, result: dict) -> Reco
     if row.is_right and record["finished"]:
         record["draft_right"] = row.is_right(draft, stated_answer(draft))
         record["final_right"] = row.is_right(result["text"], result["answer"])
+    if row.posts and record["finished"]:
+        linked = {".".join(ts) for ts in _PERMALINK.findall(result["text"])}
+        record["stray_links"] = [post.text for post in row.posts if post.ts in linked.difference(row.may_cite)]
+        record["missing_links"] = [post.text for post in row.posts if post.ts in set(row.says) - linked]
     return record
 
 

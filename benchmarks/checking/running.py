@@ -18,7 +18,7 @@ import time_machine
 from agent.errors import MulloverError
 from benchmarks.checking.bundles import read_replies
 from benchmarks.checking.relay import Log, Relay
-from benchmarks.checking.rows import Row, record_of, save
+from benchmarks.checking.rows import Post, Row, record_of, save
 from bots.service.engine import Engine
 from bots.settings import Settings
 from bots.terminal.ask import json_of, print_answer
@@ -56,7 +56,9 @@ async def run_round(folder: Path, dataset: str, half: str, rows: Sequence[Row], 
         async with World(scratch, script=relay) as world:
             world.env |= SETTINGS
             settings = Settings(**{name.lower(): value for name, value in world.env.items()})
-            async with (_chat if dataset == "chat" else _terminal)(world, settings) as ask:
+            async with (_chat if any(row.on_slack for row in rows) or dataset == "chat" else _terminal)(
+                world, settings
+            ) as ask:
                 await asyncio.gather(*(run(ask, row) for row in rows))
 
 
@@ -91,17 +93,26 @@ async def _run_command(settings: Settings, engine: Engine, scratch: Path, row: R
     return json.loads(output.getvalue())
 
 
-class _SlackThread:
-    def __init__(self, world: World, number: int, overheard: Sequence[str]) -> None:
+class SlackThread:
+    def __init__(self, world: World, number: int, posts: Sequence[Post] = (), overheard: Sequence[str] = ()) -> None:
         self._slack, self._channel, self._thread = world.slack, f"C{number}", None
         self.key = f"slack:{self._channel}"
+        self._slack.losing_events = True  # the bot is to find them in the thread
+        for post in posts:
+            self._write(post.text, **self._as(post))
+        self._slack.losing_events = False
         for line in overheard:
             name, _, words = line.partition(": ")
             self._slack.add_user(f"U{name.upper()}", name)
             self._write(words, user=f"U{name.upper()}")
 
-    def say(self, text: str, files: dict[str, bytes]) -> str:
-        return self._write(f"{self._slack.mention} {text}", files=files)
+    def say(self, text: str, files: dict[str, bytes], post: Post | None = None) -> str:
+        return self._write(f"{self._slack.mention} {text}", files=files, **self._as(post) if post else {})
+
+    def _as(self, post: Post) -> dict[str, str]:
+        user = "U" + f"{post.author} {post.zone}".encode().hex().upper()
+        self._slack.add_user(user, post.author, tz=post.zone)
+        return {"user": user, "ts": post.ts}
 
     def replies(self) -> list:
         return self._slack.messages(self._channel, self._thread)
@@ -131,14 +142,14 @@ async def _chat(world: World, settings: Settings) -> AsyncIterator[Ask]:
     async def ask(row: Row, log: Log) -> dict:
         number = next(numbers)
         if row.on_slack:
-            chat = _SlackThread(world, number, row.overheard)
+            chat = SlackThread(world, number, row.posts[:-1], row.overheard)
         else:
             chat = _TelegramChat(world, number)
             await store.grants.set(chat.key, allowed=True)
         await store.preferences.set(chat.key, None, model=row.name, instructions=row.instructions or None)
         for turn, text in enumerate(row.said):
             log.answered.clear()  # only the last turn is measured
-            earlier, sent = len(chat.replies()), chat.say(text, {} if turn else dict(row.files))
+            earlier, sent = len(chat.replies()), chat.say(text, {} if turn else dict(row.files), *row.posts[-1:])
             message = await _done(store, f"{chat.key}:{sent}")
             shown = "\n\n".join(reply.text for reply in chat.replies()[earlier:])
             if log.unanswered or not message.outcome:
