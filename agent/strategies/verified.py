@@ -30,11 +30,12 @@ _TOO_LONG = Phrase(
 
 async def verified(question: Question, work: Work) -> Answer:
     passages = await research.first_passages(question, work)
-    case, author = await _checked_reply(question, list(passages.sources), work)
+    sources = list(passages.sources)
+    case, author = await _checked_reply(question, sources, work)
     if case.rests_on_memory and StepKind.SEARCH not in author.used and not work.halted:
-        case, author = await _looked_up(question, author.sources, work) or (case, author)
+        case, author = await _looked_up(question, sources, work) or (case, author)
     if work.harder:
-        case, author = await _kept_going(case, author, work)
+        case, author = await _kept_going(case, author, sources, work)
 
     answer = conclude(case, work, list(author.files.values()))
     if passages.sources and not answer.checkable:  # so that "they do not say" names what was searched
@@ -53,14 +54,11 @@ async def _checked_reply(
             draft = await author.write(texts.AGAIN.format(findings=_what_broke(after)) if after else "")
         except ModelError as error:
             # Prose that counts case by case runs on until it is cut off, where a program needs a few lines.
-            if (
-                error.fault is not Fault.NO_REPLY
-                or not has_figures(question.text)
-                or not (await checker.solved()).program
-            ):
+            may_be_counting = error.fault is Fault.NO_REPLY and has_figures(question.text)
+            if not (may_be_counting and (solved := await checker.solved()).program):
                 raise
             work.excuse(error)
-            return results_alone(question, await checker.solved()), author
+            return results_alone(question, solved), author
 
         case = Case.open(draft, await evidence_of(author), author.used)
         if len(draft) > LONGEST_CHECKED:
@@ -85,7 +83,7 @@ async def _looked_up(question: Question, sources: list[Source], work: Work) -> t
     return (case, author) if any(finding.by_source for finding in case.findings) else None
 
 
-async def _kept_going(case: Case, author: Author, work: Work) -> tuple[Case, Author]:
+async def _kept_going(case: Case, author: Author, sources: list[Source], work: Work) -> tuple[Case, Author]:
     """Think harder: a further round for as long as something breaks and the budget lasts. The best one is sent."""
     best = case, author
     for _ in range(work.tools.budget.attempts - 1):
@@ -93,7 +91,7 @@ async def _kept_going(case: Case, author: Author, work: Work) -> tuple[Case, Aut
             break
         work.note(StepKind.ROUND, literal(_what_broke(case)))
         try:
-            case, author = await _checked_reply(case.question, author.sources, work, after=case)
+            case, author = await _checked_reply(case.question, sources, work, after=case)
         except (ModelError, OutOfBudget) as error:
             work.excuse(error)
             break

@@ -13,7 +13,7 @@ from agent.strategies.checking.case import Case, evidence_of
 from agent.strategies.checking.checker import Checker
 from agent.strategies.checking.conclusion import verdicts_on
 from agent.strategies.checking.delivered import by_running, tests_for
-from agent.strategies.checking.examining import against, is_worked_out
+from agent.strategies.checking.examining import against, is_looked_up, is_worked_out
 from agent.strategies.checking.reader import by_reading
 from agent.strategies.checking.settling import settle
 from agent.strategies.fenced import has_tables
@@ -47,7 +47,7 @@ async def _with_a_model(case: Case, work: Work) -> Case:
     case, question = await by_reading(case, work), case.question
     is_in_doubt = any(finding.verdict is Verdict.UNCONFIRMED for finding in case.findings)
     asked = question.text or (case.reading.compute if case.reading and has_tables(question) and is_in_doubt else "")
-    if not (asked and (is_worked_out(case) or (case.stated and not case.on_its_answer))):
+    if not (asked and (is_worked_out(case) or (case.stated and not is_looked_up(case)))):
         return case
     with closing(Checker(replace(question, text=asked), work, case.evidence.sources)) as checker:
         solved = await checker.solved()

@@ -13,6 +13,7 @@ from agent.checks.findings import Finding
 from agent.checks.reading import Reading
 from agent.checks.sentences import sentences_of
 from agent.checks.status import Grounds
+from agent.language import Phrase
 from agent.materials.reading import pages_of
 from agent.steps import StepKind
 from agent.strategies.attempts import Attempt
@@ -69,6 +70,11 @@ class Case:
     def on_its_answer(self) -> list[Finding]:
         """What was found of the closing line."""
         return [each for each in self.findings if self.stated and [each.sentence] == self.sentences[-1:]]
+
+    @property
+    def none_or_several(self) -> Phrase | None:
+        """What the checker's search found, unless that was one answer."""
+        return self.evidence.deduction.finding if self.evidence.deduction else None
 
     @property
     def rests_on_memory(self) -> bool:

@@ -30,6 +30,7 @@ async def examine(case: Case, checker: Checker, work: Work) -> Case:
         case = await by_trial(case, candidate, work)
     elif not _is_only_code(case):
         case = await _examine_prose(case, checker, work)
+        case = case.on(code_passed=case.grounds.code_passed and case.grounds.read and case.matches is not False)
     if work.harder and not (case.findings or case.evidence.check or case.grounds.agreement or case.grounds.disputed):
         review = await by_review(case.question, Attempt(case.reply, case.stated), work)
         case = case.on(reviewed=review.status is Status.REVIEWED, disputed=review.status is Status.DISPUTED)
@@ -53,6 +54,11 @@ def is_worked_out(case: Case) -> bool:
     return bool(case.reading and (case.reading.compute or any(each.verdict is not Verdict.GIVEN for each in figures)))
 
 
+def is_looked_up(case: Case) -> bool:
+    """Whether a source speaks for or against its answer. To stand in the question, as 9.11 does, is not enough."""
+    return any(each.by_source or any(line.material.is_source for line in each.lines) for each in case.on_its_answer)
+
+
 def with_its_files(case: Case) -> Case:
     missing = missing_files(case.reply, case.evidence.made, case.question.language)
     return replace(case, findings=(*case.findings, *missing))
@@ -73,8 +79,7 @@ async def _examine_prose(case: Case, checker: Checker, work: Work) -> Case:
     is_computed = not case.means.isdisjoint(COMPUTING)
     if not is_computed and (_has_material(case) or (not case.stated and has_figures(case.question.text))):
         case = await by_reading(case, work)
-        is_recalled = case.stated and case.reading and not case.on_its_answer
-        if not (is_recalled or is_worked_out(case)):
+        if not (is_worked_out(case) or (case.stated and not is_looked_up(case))):
             return case
     elif not (is_computed or case.stated):
         return case
@@ -87,7 +92,7 @@ async def _examine_prose(case: Case, checker: Checker, work: Work) -> Case:
     if solved.has_failed:  # attempts that guess alike would confirm nothing
         is_sourced = any(finding.by_source for finding in case.findings)
         return case if is_sourced else replace(case, remark=case.remark or NO_PROGRAM(work.language))
-    is_open = all(each.verdict is Verdict.COMPUTED for each in case.on_its_answer) and not case.wrong
+    is_open = all(each.verdict.confirmed for each in case.on_its_answer) and not (case.wrong or is_looked_up(case))
     return await by_agreement(case, solved.attempt, work) if case.stated and is_open else case
 
 
@@ -108,10 +113,10 @@ def _is_only_code(case: Case) -> bool:
 
 
 async def _compared(case: Case, work: Work) -> Case:
+    if finding := case.none_or_several:  # a reply must say so, in words that code can hold it to
+        return replace(case, matches=any(is_in(words, case.stated or "") for words in (finding.en, finding.zh)))
     if not (case.stated and case.evidence.results):
         return case
-    if (deduction := case.evidence.deduction) and (finding := deduction.finding):
-        return replace(case, matches=any(is_in(words, case.stated) for words in (finding.en, finding.zh)))
     return replace(case, matches=await agrees(case.stated, case.evidence.results, case.question, work.tools.comparer))
 
 
@@ -134,8 +139,6 @@ def _with_grounds(case: Case) -> Case:
     reading = case.reading
     if not (reading and case.evidence.results):
         return case
-    if (deduction := case.evidence.deduction) and deduction.finding and not case.stated:
-        return case  # it has not said so in words that code can hold it to
-    is_borne_out = case.matches if case.stated else _shows_every_result(case) or _rests_on_a_result(case)
+    is_borne_out = _shows_every_result(case) or _rests_on_a_result(case) if case.matches is None else case.matches
     is_whole = not (reading.open or "R" in reading.typed)
     return case.on(computed=bool(is_borne_out and is_whole), agreement=(2, 2) if case.matches else None)

@@ -45,19 +45,13 @@ class Ruling(BaseModel):
 async def settle(case: Case, work: Work) -> Case:
     doubts = [each for each in case.wrong if each.check.about not in ("code", "test", "file")]
     if not work.tools.settles:  # its word alone makes nothing wrong
-        case = dismissing(case, [each for each in doubts if not each.is_proven])
-    is_miscopied = case.matches is False or (not work.tools.settles and _leaves_out_a_result(case))
-    # A dropped or mistranslated clue also leaves several answers or none, so those are always looked at.
-    is_plain = not (case.evidence.deduction and case.evidence.deduction.finding)
+        return await _by_programs(dismissing(case, [each for each in doubts if not each.is_proven]), work)
     if case.matches is False:
         case = replace(case, breaks=await _broken_clues(case, work))
-    if is_miscopied and is_plain and await _agree(_authors_results(case), case.evidence.results, case, work):
-        return _overruled(case, "")  # two programs agree, and only the prose says otherwise
-    if not work.tools.settles:
-        return await _by_a_witness(case, work) if case.matches is False else case
-    if not (is_plain or case.stated):  # it gives no finding that code could compare
-        case = replace(case, matches=False)
-    if not doubts and case.matches is not False:
+        # A dropped or mistranslated clue also leaves several answers or none, so those are always looked at.
+        if not case.none_or_several and await _is_shared_by_the_author(case.evidence.results, case, work):
+            return _overruled(case, "")
+    elif not doubts:
         return case
     return _following(await _by_a_second_look(case, doubts, work), case, doubts)
 
@@ -108,9 +102,8 @@ def dismissing(case: Case, dismissed: list[Finding]) -> Case:
 
 def answer_of(case: Case) -> str:
     """The checker's answer, as a reply would state it."""
-    if (deduction := case.evidence.deduction) and deduction.finding:
-        return deduction.finding(case.question.language)
-    return values_of(case.evidence.results)
+    finding = case.none_or_several
+    return finding(case.question.language) if finding else values_of(case.evidence.results)
 
 
 def values_of(results: tuple[Result, ...]) -> str:
@@ -150,8 +143,10 @@ async def _broken_clues(case: Case, work: Work) -> tuple[str, ...]:
     return ran.deduction.conflict if ran.deduction else ()
 
 
-def _authors_results(case: Case) -> tuple[Result, ...]:
-    return next((each.results or printed_results(each.output) for each in case.evidence.programs[-1:]), ())
+async def _is_shared_by_the_author(results: tuple[Result, ...], case: Case, work: Work) -> bool:
+    """Whether its own last program got the same, so that only its prose says otherwise."""
+    own = next((each.results or printed_results(each.output) for each in case.evidence.programs[-1:]), ())
+    return await _agree(own, results, case, work)
 
 
 async def _agree(first: tuple[Result, ...], second: tuple[Result, ...], case: Case, work: Work) -> bool:
@@ -189,14 +184,19 @@ def _bearing_on(doubts: list[Finding], case: Case, room: int) -> list[Line]:
     return sorted(kept, key=lambda line: line.number)
 
 
-async def _by_a_witness(case: Case, work: Work) -> Case:
-    """For a model that cannot judge, a further program takes a side."""
+async def _by_programs(case: Case, work: Work) -> Case:
+    """For a model that cannot judge, two programs that agree decide. A third is written if that takes one."""
+    is_miscopied = case.matches is False or _leaves_out_a_result(case)
+    if is_miscopied and await _is_shared_by_the_author(case.evidence.results, case, work):
+        return _overruled(case, "")
+    if case.matches is not False:
+        return case
     with closing(Checker(case.question, work, case.evidence.sources)) as checker:
         witness = (await checker.solved()).program
     if witness and await _agree(witness.results, case.evidence.results, case, work):
         return _overruled(case, "")
     if witness and await agrees(str(case.stated), witness.results, case.question, work.tools.comparer):
         return _following(Ruling(answer="checker"), case, [])
-    if witness and await _agree(witness.results, _authors_results(case), case, work):
+    if witness and await _is_shared_by_the_author(witness.results, case, work):
         return _overruled(replace(case, evidence=replace(case.evidence, check=witness)), "")
     return _following(Ruling(answer="unsure"), case, [])

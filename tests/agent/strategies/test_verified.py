@@ -255,6 +255,18 @@ async def test_pushback_is_answered_with_the_computation(desk, closing):
     assert "n: 11" in desk.prompts("first")[0] and "n: 11" not in desk.prompts("checker")[0]
 
 
+async def test_an_answer_that_only_stands_in_the_question_is_computed_in_a_thread_too(desk):
+    history = (Turn("user", "Morning all.", "Ann"),)
+    desk.script(
+        first="The final answer is 9.11",
+        reader=agreeing,
+        checker=hands_back("max(9.8, 9.11)", ""),
+        settler=rules("reply"),
+        revise="The final answer is 9.8",
+    )
+    assert (await desk.ask(Question("Which is larger, 9.8 or 9.11?", history=history, author="Bo"))).short == "9.8"
+
+
 async def test_an_earlier_result_does_not_confirm_itself(desk):
     history = (Turn("user", "How many Mondays?"), Turn("assistant", "11", results=("n: 11",)))
     desk.script(first="Yes, 11.", reader=reads(claim("11", by="n: 11")))
