@@ -22,8 +22,8 @@ NO_SUCH_RUN = Phrase(
     "没有第 {run} 次评测。{command} history 可查看最近的评测。",
 )
 FROM_ANOTHER_CHAT = Phrase(
-    "Run {run} is of files that were sent in another chat. Ask there, or in a private chat with me.",
-    "第 {run} 次评测用的是在其他聊天中发送的文件。请到那个聊天或与我的私聊中查看。",
+    "Run {run} has files or data of another chat. Ask there, or in a private chat with me.",
+    "第 {run} 次评测用到了其他聊天的文件或数据。请到那个聊天或与我的私聊中查看。",
 )
 UNFIT = Phrase(
     "Run {run} cannot be a baseline: it is unfinished, or its requests failed. Resume it first.",

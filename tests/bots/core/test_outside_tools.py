@@ -80,7 +80,7 @@ async def test_an_eval_has_the_servers_of_its_chat_and_is_not_seen_from_another(
         for channel in ("C1", "C2"):
             await world.on_slack("/eval --limit 1 --strategy verified", channel=channel, user="U9")
             await eventually(lambda channel=channel: any(file.channel == channel for file in world.slack.files))
-        assert "no run" in (await world.on_slack("/eval status 1", channel="C2", user="U9")).text.lower()
+        assert "another chat" in (await world.on_slack("/eval status 1", channel="C2", user="U9")).text
     told = {file.channel for file in world.slack.files if b"37 open" in file.content}
     assert told == {"C1"} and not events
 

@@ -49,8 +49,8 @@ MAY_I_SHARE = Phrase(
 )
 NOT_KEPT = Phrase("All right, it will not join the team's benchmark.", "好的，不会加入团队题库。")
 STAYS_HERE = Phrase(
-    "Thanks! This rests on this chat's own documents, so it stays out of the team's benchmark.",
-    "谢谢！这段对话用到了本聊天专属的文档，因此不会加入团队题库。",
+    "Thanks! This rests on this chat's own documents or data, so it stays out of the team's benchmark.",
+    "谢谢！这段对话用到了本聊天专属的文档或数据，因此不会加入团队题库。",
 )
 TAKEN_AS_QUESTION = Phrase("Taking that as a question.", "改为按提问处理。")
 NOT_YOURS = Phrase("That was meant for someone else, or is already settled.", "这不是问你的，或者已经处理过了。")
