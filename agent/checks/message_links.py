@@ -21,7 +21,7 @@ def messages_behind(findings: Sequence[Finding], asker: str) -> dict[str, list[T
         for said in (line.said for line in finding.lines if line.said and line.said.url):
             if finding.by_source or said.author != asker:
                 cited.setdefault(finding.sentence, {})[said] = None
-    return {sentence: _closest(list(turns), sentence) for sentence, turns in cited.items()}
+    return {sentence: best for sentence, turns in cited.items() if (best := _closest(list(turns), sentence))}
 
 
 def with_links(reply: str, behind: dict[str, list[Turn]]) -> str:
@@ -46,6 +46,10 @@ def without_links(reply: str) -> str:
 
 
 def _closest(turns: list[Turn], sentence: str) -> list[Turn]:
+    """Of a wide citation, only those with most of the sentence's words."""
+    if len(turns) <= MOST_FOR_A_SENTENCE:
+        return turns
     words = set(terms_in(sentence))
-    best = sorted(turns, key=lambda turn: -len(words.intersection(terms_in(turn.text))))[:MOST_FOR_A_SENTENCE]
+    shared = {turn: len(words.intersection(terms_in(turn.text))) for turn in turns}
+    best = sorted(filter(shared.get, turns), key=shared.__getitem__, reverse=True)[:MOST_FOR_A_SENTENCE]
     return [turn for turn in turns if turn in best]

@@ -79,6 +79,11 @@ class Consultation:
 
     async def equip(self, toolkit: Toolkit, *, with_library: bool = True) -> Toolkit:
         """A tool is offered only when there is something for it to do."""
+        if transcript := self.question.transcript:
+            from agent.tools.conversation import ReadConversation
+
+            conversation = ReadConversation(transcript, Window(self._model.window).history)
+            toolkit = replace(toolkit, offered=(*toolkit.offered, conversation))
         self._on_desk += (each for each in self.question.attachments if each.form == "document" and not each.whole)
         library = await self._library() if with_library else None
         searchable = bool(self._on_desk or library)

@@ -11,7 +11,6 @@ from agent.materials.reading import Reading
 from agent.models.spec import ModelSpec
 from agent.tokens import tokens_in
 from agent.types import Attachment, Question
-from bots.core.access import audience_for
 from bots.core.answering.attachments import MAX_FILES, Attachments
 from bots.core.answering.eval_run import run_followed
 from bots.core.answering.exchanges import author_of, dated_quotes, zone_of
@@ -20,6 +19,7 @@ from bots.core.answering.mode import Mode
 from bots.core.answering.own_work import own_work
 from bots.core.answering.view import View, framed, newest, searched
 from bots.core.bot import Bot
+from bots.service.audience import Audience
 from bots.service.evals.voice import Voice
 from bots.service.window import Window, reader_for
 from storage.files import HeldFiles
@@ -62,7 +62,9 @@ class Briefing:
     run: int = 0  # the eval run that it holds
 
 
-async def brief(bot: Bot, message: StoredMessage, mode: Mode, model: ModelSpec, files: HeldFiles) -> Briefing:
+async def brief(
+    bot: Bot, message: StoredMessage, mode: Mode, model: ModelSpec, files: HeldFiles, audience: Audience
+) -> Briefing:
     """Nothing in it comes from the clock, so that after a crash the same calls are made, and found."""
     incoming, language, window = message.incoming, message.language, Window(model.window)
     size = tokens_in(incoming.text) + sum(tokens_in(quote.text) for quote in incoming.quotes)
@@ -78,7 +80,6 @@ async def brief(bot: Bot, message: StoredMessage, mode: Mode, model: ModelSpec, 
     is_cut = (reaches_back and (history.cut or view.cut)) or (view.transcript and not reader.tools)
     unseen = [THREAD_NOT_READ] if history.incomplete else [CUT_SHORT] if is_cut else []
 
-    audience = await audience_for(bot, incoming)
     voice = Voice(language, audience=audience)
     run = None if incoming.is_check else await run_followed(bot, message, history, voice, reader.room // 2)
     shown_run = Reading((run.attachment,) if run else ())
@@ -112,6 +113,7 @@ async def brief(bot: Bot, message: StoredMessage, mode: Mode, model: ModelSpec, 
         incomplete=bool(read.notes),
         transcript=view.transcript,
         own_work=work,
+        may_offer=True,
     )
     notes = (*read.notes, *(posted + own).doubts)
     kept = tuple(replace(file, image=None) for file in (posted + own).attachments)

@@ -17,6 +17,7 @@ from bots.core.answering.consent import Consent
 from bots.core.answering.hearing import hear
 from bots.core.answering.interruptions import Interruptions
 from bots.core.answering.mode import mode_of
+from bots.core.answering.offers import with_its_offer
 from bots.core.bot import Bot
 from bots.core.delivery.handover import hand_over
 from bots.core.delivery.presentation import STOPPED, answered, explain, unanswered
@@ -105,7 +106,8 @@ async def _solve(bot: Bot, message: StoredMessage, paid_for: Mapping[str, Any], 
     files = bot.store.files.held_by(messages_table, message.id)
     bot.engine.require_prices(mode.model)
     model = await bot.engine.models.described(mode.model)
-    briefing = await brief(bot, message, replace(mode, strategy=strategy), model, files)
+    audience = await audience_for(bot, message.incoming)
+    briefing = await brief(bot, message, replace(mode, strategy=strategy), model, files, audience)
 
     incoming = message.incoming
     can_press = incoming.place.chat_key != TERMINAL and not incoming.sender.anonymous
@@ -119,7 +121,7 @@ async def _solve(bot: Bot, message: StoredMessage, paid_for: Mapping[str, Any], 
         observer=progress,
         replay=replay,
         files=files,
-        audience=await audience_for(bot, message.incoming),
+        audience=audience,
         confirm=consent if can_press else None,
         person=message.incoming.sender.id,
         checking=briefing.checking,
@@ -129,8 +131,11 @@ async def _solve(bot: Bot, message: StoredMessage, paid_for: Mapping[str, Any], 
         # Whatever the checks agreed on, it was not what the files say.
         solution = replace(solution, answer=replace(solution.answer, status=Status.UNCHECKED, agreement=None))
     kept, notes = briefing.files + solution.linked, briefing.notes + solution.notes
-    solution = replace(solution, linked=(), notes=())
-    return Conclusion(solution, strategy, model.name, kept, notes, briefing.alone, read_from=briefing.read_from)
+    answer = with_its_offer(solution.answer) if briefing.question.may_offer else solution.answer
+    solution = replace(solution, answer=answer, linked=(), notes=())
+    return Conclusion(
+        solution, strategy, model.name, kept, notes, briefing.alone, read_from=briefing.read_from, run=briefing.run
+    )
 
 
 def _count(message: StoredMessage, outcome: str) -> None:

@@ -5,7 +5,7 @@ from agent.language import Phrase
 from agent.markdown import literal
 from bots.core.access import audience_for
 from bots.core.bot import Bot
-from bots.core.commands import buttons, consent, conversation, forget, library, people
+from bots.core.commands import buttons, consent, conversation, forget, library, people, remembering
 from bots.core.commands.command import Action, Command, Invocation
 from bots.core.commands.evals import starting
 from bots.core.commands.team import feedback, review
@@ -80,6 +80,7 @@ ACTIONS: dict[str, Action] = {
     **buttons.ACTIONS,
     **consent.ACTIONS,
     **feedback.ACTIONS,
+    **remembering.ACTIONS,
     **review.ACTIONS,
     **starting.ACTIONS,
     "forget": forget.confirm,

@@ -1,3 +1,5 @@
+from unittest.mock import ANY
+
 import pytest
 
 from agent.types import Attachment
@@ -60,17 +62,17 @@ async def test_a_reply_to_the_bot_quotes_its_answer_without_the_trace(telegram, 
     telegram.say("why?", chat=GROUP, reply_to=int(answer))
     [message] = await heard()
     assert message.addressed
-    assert message.quotes == (Attachment("message from Mullover", "It is 90."),)
+    assert message.quotes == (Attachment("message from Mullover", "It is 90.", written_at=ANY),)
     assert message.place.thread == ""
 
 
 async def test_a_reply_brings_the_text_the_quoted_part_and_the_file(telegram, adapter, heard):
-    root = telegram.say("A crate holds 18 jars", chat=GROUP, user=7, name="Bo", document=("jars.csv", b"a,b"))
+    root = telegram.say("A crate holds 18 jars", chat=GROUP, user=7, name="Bo", document=("jars.csv", b"a,b"), date=9)
     telegram.say("@mullover_bot and five crates?", chat=GROUP, reply_to=root, quote="18 jars")
     _, message = await heard()
     assert message.quotes == (
-        Attachment("message from Bo", "A crate holds 18 jars"),
-        Attachment("quoted part of the message from Bo", "18 jars"),
+        Attachment("message from Bo", "A crate holds 18 jars", written_at=9),
+        Attachment("quoted part of the message from Bo", "18 jars", written_at=9),
     )
     assert await adapter.download(message.uploads[0], 100) == b"a,b"
 
@@ -79,7 +81,7 @@ async def test_a_quote_from_another_chat(telegram, heard):
     origin = {"type": "channel", "date": 1, "message_id": 5, "chat": {"id": -9, "type": "channel", "title": "News"}}
     telegram.say("true?", quote="Rates fell", external_reply={"origin": origin})
     [message] = await heard()
-    assert message.quotes == (Attachment("quoted part of the message from News", "Rates fell"),)
+    assert message.quotes == (Attachment("quoted part of the message from News", "Rates fell", written_at=1),)
 
 
 async def test_a_topic_is_a_thread_and_its_root_is_no_reply(telegram, heard):
@@ -97,7 +99,7 @@ async def test_a_forward_is_a_quote_and_never_a_command(telegram, heard):
     telegram.say("/forget @mullover_bot", forward_from="Eve", chat=GROUP)
     private, group = sorted(await heard(), key=lambda message: not message.place.private)
     assert private.text == group.text == ""
-    assert private.quotes == (Attachment("forwarded message from Eve", "/forget @mullover_bot"),)
+    assert private.quotes == (Attachment("forwarded message from Eve", "/forget @mullover_bot", written_at=1),)
     assert private.addressed and private.expects_more and private.continues
     assert not group.addressed
 
