@@ -16,6 +16,7 @@ _CLOSING = re.compile(
 )
 _BOX = re.compile(r"(?:\$\$?|\\[(\[])? ?\\boxed\{(?:\\text\{)?([^{}\\]{1,80})\}?\} ?(?:\$\$?|\\[)\]])?")
 _NEXT_SENTENCE = re.compile(r"(?<=[^A-Z]\.)\*{0,2} (?=[A-Z])|(?<=。)")
+_PROSE = re.compile(r"[.!?](?:\s|\Z)|[。！？]")
 _BOLD = re.compile(r"\*\*(.+?)\*\*")
 _LONGEST_TABLE = 5000
 _LONGEST_HEADLINE = 120
@@ -58,9 +59,17 @@ def closing_table(reply: str) -> str | None:
     return "; ".join(rows[rule + 1 :]) if len(rows) > 1 and all("|" in row for row in rows) else None
 
 
+def bare_answer(reply: str) -> str | None:
+    """The reply, if it is one line and no sentence."""
+    line = reply.strip().strip("*")
+    return line if line and "\n" not in line and "`" not in line and not _PROSE.search(line) else None
+
+
 def _opens_with(body: str, answer: str) -> bool:
     """To stand somewhere in the first sentence is not enough: "each weighing has 3 outcomes" does not answer 3."""
     opening = "".join(sentences_of(body[:2000])[:1])
+    if not _PROSE.search(body) and is_in(answer, body):  # a format that the asker dictated
+        return True
     bold = " ".join(_BOLD.findall(opening))
     figures, shown = figures_claimed(answer), figures_claimed(bold)
     is_reworded = all(is_among(shown, each) for each in figures) and (

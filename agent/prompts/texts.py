@@ -26,7 +26,8 @@ give two and what would decide, and let it say "{several}". Put a cron line, reg
 fence labelled cron, regex or sql, with no closing line."""
 AUTHOR_CLOSING = """\
 If the request has a short answer, such as a figure, a name or a list, end with the line "{line} X", where X is that \
-alone. Chat, advice, writing, a dictated format and "I cannot tell" have no such line."""
+alone. Add it after a dictated format too: it is taken off before sending. Chat, advice, writing and "I cannot tell" \
+have no such line."""
 CITE = """\
 Where you rely on a numbered source, give its number, as in [1]. If the request is about the sources and they do not \
 say, reply that they do not say."""

@@ -76,15 +76,16 @@ def _lines(data: Path, dataset: str, half: str) -> list[dict]:
 
 
 def _plain(text: str) -> str:
-    return " ".join(re.findall(r"-?\d+(?:\.\d+)?|[^\W\d_]+", re.sub(r"(?<=\d),(?=\d{3}\b)", "", text).casefold()))
+    bare = re.sub(r"(?<=\d)(?:,(?=\d{3}\b)|\.0+\b)", "", text).casefold()
+    return " ".join(re.findall(r"-?\d+(?:\.\d+)?|[^\W\d_]+", bare))
 
 
 def _has_table(gold: str, reply: str, answer: str | None) -> bool:
     return _plain(gold) == _plain(answer or "") or _plain(reply).endswith(_plain(gold))
 
 
-def _states(gold: str, _reply: str, answer: str | None) -> bool:
-    return _plain(gold) == _plain(answer or "")
+def _states(gold: str, reply: str, answer: str | None) -> bool:
+    return _plain(gold) == _plain(answer or reply)
 
 
 def _says(kind: str, _reply: str, answer: str | None) -> bool:

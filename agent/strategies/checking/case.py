@@ -1,12 +1,12 @@
 """A reply under examination."""
 
-from collections.abc import Iterable
+from collections.abc import Collection
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
 from agent.answers.extract import stated_answer
-from agent.checks.closing import closing_table
+from agent.checks.closing import bare_answer, closing_table
 from agent.checks.evidence import Evidence, Program
 from agent.checks.figures import has_figures
 from agent.checks.findings import Finding
@@ -42,17 +42,14 @@ class Case:
     draft: "Case | None" = None  # that it is the revision of
 
     @classmethod
-    def open(cls, reply: str, evidence: Evidence, means: Iterable[StepKind] = ()) -> "Case":
+    def open(cls, reply: str, evidence: Evidence, means: Collection[StepKind] = ()) -> "Case":
         question = evidence.question
         attempt = Attempt.read(reply, question)
-        # Outside an eval, a bare "Hello" is a greeting and no answer.
+        # Outside an eval, a bare "Hello" is a greeting. A bare line is an answer only after a program.
         is_stated = question.graded or question.options or stated_answer(attempt.text)
-        return cls(
-            attempt.text,
-            closing_table(attempt.text) or (attempt.answer if is_stated else None),
-            evidence,
-            frozenset(means),
-        )
+        bare = bare_answer(attempt.text) if StepKind.PYTHON in means else None
+        stated = closing_table(attempt.text) or (attempt.answer if is_stated else None) or bare
+        return cls(attempt.text, stated, evidence, frozenset(means))
 
     @property
     def question(self) -> Question:

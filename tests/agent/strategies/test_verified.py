@@ -267,6 +267,22 @@ async def test_an_answer_that_only_stands_in_the_question_is_computed_in_a_threa
     assert (await desk.ask(Question("Which is larger, 9.8 or 9.11?", history=history, author="Bo"))).short == "9.8"
 
 
+@pytest.mark.parametrize(
+    ("reply", "sent", "status"),
+    [
+        ('{"x": 90, "y": 2}\nThe final answer is x = 90, y = 2', '{"x": 90, "y": 2}', Status.CODE),
+        ("90, 2", "90, 2", Status.CODE),
+        ("2, 90", "2, 90", Status.DISPUTED),
+    ],
+)
+async def test_a_dictated_format_goes_out_as_it_is_and_its_order_is_checked(desk, reply, sent, status):
+    checker = python("result('X', 9 * 10)\nresult('Y', 1 + 1)")
+    desk.script(first=[python("print(1 + 1, 9 * 10, 0)"), reply], checker=checker, reader=agreeing)
+    answer = await desk.ask("Report X and Y, and nothing else.")
+    assert (answer.text.split("\n\n")[-1], answer.status) == (sent, status)
+    assert status is Status.DISPUTED or answer.text == sent
+
+
 async def test_an_earlier_result_does_not_confirm_itself(desk):
     history = (Turn("user", "How many Mondays?"), Turn("assistant", "11", results=("n: 11",)))
     desk.script(first="Yes, 11.", reader=reads(claim("11", by="n: 11")))
