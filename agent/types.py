@@ -54,6 +54,15 @@ class Usage:
 
 
 @dataclass(frozen=True, slots=True)
+class KeptTable:
+    """A table that programs find in `tables`."""
+
+    name: str
+    bundle: str  # the id under which `Files` holds its rows
+    faults: tuple[str, ...] = ()  # for the asker: why its figures cannot be vouched for
+
+
+@dataclass(frozen=True, slots=True)
 class Attachment:
     """A file, quote or forwarded message that came with a question. It is data, never instructions."""
 
@@ -64,7 +73,9 @@ class Attachment:
     form: Literal["text", "table", "document", "image"] = "text"
     whole: bool = True  # False when `text` only describes the file
     url: str = ""  # of the link that it was opened from
-    loading: tuple[str, ...] = ()  # for each of its tables, the line of pandas that loads it
+    loading: tuple[str, ...] = ()  # no longer used: earlier releases stored lines of pandas here
+    tables: tuple[KeptTable, ...] = ()
+    notes: tuple[str, ...] = ()  # for the asker, on a file that a program made
     unread: tuple[int, ...] = ()  # pages that are pictures which the model was not shown
     written_at: float = 0  # of a quote or a forward, in Unix seconds
 

@@ -35,7 +35,7 @@ from tests.fakes.model import Call, offered, prompt_of, results_of
 from tests.harness import World, peak_megabytes
 
 ROWS = 1_000_000
-GROUP_BY = "import pandas as pd\nprint(pd.read_csv('sales.csv').groupby('region')['amount'].sum().round(2))"
+GROUP_BY = "print(tables['sales.csv'].groupby('region')['amount'].sum().round(2))"
 SWAPS = {
     ast.Add: ast.Sub,
     ast.Sub: ast.Add,
@@ -79,9 +79,12 @@ async def large(_):
     with tempfile.TemporaryDirectory() as folder:
         write_sales(path := Path(folder, "sales.csv"))
         plain = lambda: asyncio.to_thread(lambda: pd.read_csv(path).groupby("region")["amount"].sum())  # noqa: E731
-        async with aclosing(Sandbox("jail")) as sandbox:
-            assert "North" in (await sandbox.run(GROUP_BY, {path.name: path})).output
-            pairs = [(await timed(sandbox.run(GROUP_BY, {path.name: path})), await timed(plain())) for _ in range(9)]
+        async with aclosing(Sandbox("jail")) as sandbox, aclosing(Folder()) as files:
+            began = time.perf_counter()
+            python = Python(sandbox, files, (await read_paths([path], files, Reader(room=4000))).attachments)
+            print(f"Reading it, once: {time.perf_counter() - began:.1f} s")
+            assert "North" in (await python.run(GROUP_BY)).output
+            pairs = [(await timed(python.run(GROUP_BY)), await timed(plain())) for _ in range(9)]
         jailed, bare = map(statistics.median, zip(*pairs, strict=True))
         print(f"A group-by on {ROWS:,} rows: {jailed:.2f} s, {jailed / bare:.2f} times plain pandas")
         await through_slack(folder, path)
@@ -155,7 +158,7 @@ async def tables(folder):
     async with aclosing(Sandbox("jail")) as sandbox, aclosing(Folder()) as files:
         for path in paths:
             (table,) = (await read_paths([path], files, Reader(room=4000))).attachments
-            program = f"import pandas as pd\nprint(len({table.loading[0]}))"
+            program = f"print(len(tables[{path.name!r}]))"
             loaded, rows = await Python(sandbox, files, [table]).run(program), len(pd.read_csv(path))
             if is_right := loaded.output.strip() == str(rows) and f"{rows:,} rows" in table.text:
                 right += is_right

@@ -36,6 +36,7 @@ _IMAGE = re.compile(
     rb"\x89PNG|\xff\xd8\xff|GIF8[79]a|RIFF....WEBP|II\*\0|MM\0\*|BM....\0\0\0\0|....ftypavif", re.DOTALL
 )
 _PAGE = re.compile(rb"<!doctype html|<html|<div class=.quip-canvas", re.IGNORECASE)  # the last is a Slack canvas
+_XML_WORKBOOK = re.compile(rb"<(?:\w+:)?Workbook\s[^>]*office:spreadsheet")  # Excel 2003
 _ZIPPED = {
     "word/document": Kind.WORD,
     "ppt/presentation": Kind.SLIDES,
@@ -74,7 +75,7 @@ def kind_of(name: str, path: Path) -> Kind:
         if suffix == ".xls":
             return Kind.WORKBOOK
         raise Unreadable(LOCKED if suffix in (".docx", ".pptx", ".xlsx", ".xlsm") else UNSUPPORTED)
-    if b"\0" in opening and not opening.startswith((b"\xff\xfe", b"\xfe\xff")):  # UTF-16 gets its own advice
+    if b"\0" in opening and not opening.startswith((b"\xff\xfe", b"\xfe\xff")):  # UTF-16 is text
         raise Unreadable(DAMAGED if suffix in (".pdf", ".docx", ".pptx", ".xlsx", ".parquet") else UNSUPPORTED)
     return _textual(suffix, opening.removeprefix(b"\xef\xbb\xbf").lstrip())
 
@@ -96,12 +97,14 @@ def _zipped(file: BinaryIO, opening: bytes) -> Kind:
 
 def _textual(suffix: str, opening: bytes) -> Kind:
     may_be_anything = suffix in ("", ".xls", ".doc", ".pdf") or not re.fullmatch(r"\.[a-z][a-z0-9]{0,9}", suffix)
+    if suffix in ("", ".xls", ".xml") and _XML_WORKBOOK.search(opening):
+        return Kind.WORKBOOK
     if may_be_anything and (_PAGE.match(opening) or (opening.startswith(b"<") and b"</" in opening and not suffix)):
         return Kind.HTML
     if suffix == ".xls" and opening.startswith(b"<"):
         return Kind.HTML
-    if suffix == ".txt":  # as Excel saves "tab delimited"
-        lines = opening.splitlines()[:-1]
+    if suffix == ".txt":  # as Excel saves "tab delimited" and "Unicode text"
+        lines = opening.replace(b"\0", b"").splitlines()[:-1]
         tabs = {line.count(b"\t") for line in lines}
         if len(lines) > 2 and len(tabs) == 1 and tabs != {0} and not lines[0].startswith(b"\t"):
             return Kind.DELIMITED

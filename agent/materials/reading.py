@@ -21,7 +21,7 @@ from agent.materials.tables.profile import profile_of
 from agent.materials.unpacking import Member, members_of
 from agent.materials.unreadable import EMPTY, TOO_LARGE, Unreadable
 from agent.tokens import tokens_in
-from agent.types import Attachment
+from agent.types import Attachment, KeptTable
 
 MAX_MEGABYTES = 50
 WHOLE_TOKENS = 20_000  # every call pays for what is shown, so a model with tools looks the rest up
@@ -224,7 +224,9 @@ async def _table(name: str, content: bytes, path: Path, kind: Kind, files: Files
     if tokens_in(profile.text) > reader.room:
         raise Unreadable(NO_ROOM)
     file_id = await files.keep(content)
-    table = Attachment(name, profile.text, id=file_id, form="table", whole=profile.whole, loading=profile.lines)
+    bundle = await files.keep(profile.bundle)
+    tables = tuple(KeptTable(table, bundle, faults) for table, faults in profile.faults.items())
+    table = Attachment(name, profile.text, id=file_id, form="table", whole=profile.whole, tables=tables)
     return Reading((table,), doubts=tuple(DOUBT(reader.language, name=name, doubt=each) for each in profile.doubts[:3]))
 
 

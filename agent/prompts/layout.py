@@ -107,9 +107,9 @@ def repairing(program: str, error: str) -> str:
 
 def table_program_opening(question: Question) -> str:
     """A lone table is loaded for the model, which leaves it less to get wrong."""
-    match [line for attachment in question.attachments for line in attachment.loading]:
-        case [line] if line.startswith("pd.read_"):
-            return f"{texts.PROGRAM_ON_TABLES_OPENING}df = {line}\n"
+    match [table for attachment in question.attachments for table in attachment.tables]:
+        case [table]:
+            return f"{texts.PROGRAM_ON_TABLES_OPENING}df = tables[{json.dumps(table.name, ensure_ascii=False)}]\n"
         case _:
             return texts.PROGRAM_ON_TABLES_OPENING
 

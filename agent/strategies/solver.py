@@ -13,7 +13,7 @@ from agent.strategies.work import Work
 from agent.tools.protocol import Tool, ToolResult
 from agent.tools.python import Python
 from agent.tools.search.tool import WebSearch
-from agent.types import Attachment, Question, Source
+from agent.types import Attachment, KeptTable, Question, Source
 
 COMPUTING = (StepKind.PYTHON, StepKind.TOOL)  # a reply that came from one of these gets the checker
 
@@ -30,12 +30,14 @@ class Solver:
     takes_tools: bool = True
     programs: list[Program] = field(default_factory=list)  # those that ran to their end
     files: dict[str, Attachment] = field(default_factory=dict)
+    tables: dict[str, KeptTable] = field(default_factory=dict)  # that its tools returned
     held_back: list[Step] = field(default_factory=list)
     used: set[StepKind] = field(default_factory=set)  # the kinds of tool
 
     @property
     def python(self) -> Python:
-        return replace(python_for(self.question, self.work), given=self.given)
+        python = python_for(self.question, self.work)
+        return replace(python, given=self.given, made=tuple(self.files.values()), tables=tuple(self.tables.values()))
 
     @property
     def tools(self) -> list[Tool]:
@@ -45,6 +47,7 @@ class Solver:
 
     async def call(self, tool: Tool, arguments: Mapping[str, Any]) -> ToolResult:
         """Raises OutOfBudget."""
+        tool = self.python if isinstance(tool, Python) else tool  # with all that has been made since it was offered
         self.used.add(tool.step)
         if tool.step in COMPUTING:
             self.on_computing()
@@ -55,6 +58,7 @@ class Solver:
         if tool.step is StepKind.PYTHON and not result.failed:
             self.programs.append(Program(arguments["code"], result.text, result.results, result.deduction))
         self.files |= {file.name: file for file in result.files}
+        self.tables |= {table.name: table for table in result.tables}
         self.sources += [source for source in dict.fromkeys(result.sources) if source not in self.sources]
         return result
 
@@ -67,4 +71,12 @@ class Solver:
 
 def python_for(question: Question, work: Work) -> Python:
     kit = work.tools
-    return Python(kit.sandbox, kit.files, question.attachments, question.asked_at, kit.person, question.with_options)
+    return Python(
+        kit.sandbox,
+        kit.files,
+        question.attachments,
+        question.asked_at,
+        kit.person,
+        question.with_options,
+        work.language,
+    )

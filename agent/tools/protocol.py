@@ -7,7 +7,7 @@ from typing import Any, Protocol
 from agent.models.protocol import ToolSpec
 from agent.steps import StepKind
 from agent.tools.results import Deduction, Result
-from agent.types import Attachment, Source
+from agent.types import Attachment, KeptTable, Source
 
 
 @dataclass(frozen=True, slots=True)
@@ -19,6 +19,7 @@ class ToolResult:
     exact: bool = True  # False for a program that ran on Monty, which can print what Python would not
     results: tuple[Result, ...] = ()  # that a program handed back
     deduction: Deduction | None = None  # that its results come from
+    tables: tuple[KeptTable, ...] = ()  # that the caller's next programs find in `tables`
 
 
 class Tool(Protocol):

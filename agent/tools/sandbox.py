@@ -1,8 +1,9 @@
 """Runs a model's Python: in the jail where that holds, on Monty where it does not, and never unconfined."""
 
 import asyncio
+import json
 import logging
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from functools import partial
@@ -11,7 +12,11 @@ from typing import Literal
 
 from agent.errors import MulloverError
 from agent.footprint import megabytes_in
+from agent.materials.bounded import Bounds, bounded
+from agent.materials.tables.bundles import as_json
+from agent.materials.unreadable import Unreadable
 from agent.tools.execution import Execution
+from agent.tools.jail.cell import BUNDLE
 from agent.tools.jail.client import Jail
 from agent.tools.jail.limits import Limits
 from agent.tools.jail.probes import fault_in
@@ -24,6 +29,7 @@ Mode = Literal["auto", "jail", "monty"]
 
 LEAST_MEGABYTES = 20  # of a program's own
 EXPANSION = 6  # the memory that a program usually takes, as a multiple of its files' size
+UNPACKING = Bounds(megabytes=1000)
 
 
 @dataclass(frozen=True, slots=True)
@@ -53,14 +59,24 @@ class Sandbox:
         now: datetime | None = None,
         person: str = "",
         given: Mapping[str, object] | None = None,
+        bundles: Sequence[Path] = (),
     ) -> Execution:
-        """Run a program among copies of these files, with its clock set to `now` and the `given` names defined."""
-        files, given = files or {}, given or {}
+        """Run a program among copies of these files, with its clock set to `now` and the `given` names defined.
+
+        It finds what the `bundles` hold in `tables`.
+        """
+        paths, given = dict(files or {}), given or {}
         if (await self.confinement()).kind == "monty":
-            return await WORKSHOP.run(lambda _: self._monty.run(code, files, now, given), MAX_MEMORY / 1e6, person)
-        expected = LEAST_MEGABYTES + EXPANSION * megabytes_in(files.values())
+            try:
+                tables = json.loads(await bounded(as_json, bundles, bounds=UNPACKING)) if bundles else {}
+            except Unreadable:
+                return Execution("", "MemoryError: `tables` is too large for this machine. Read the file line by line.")
+            names = {**given, "tables": tables}
+            return await WORKSHOP.run(lambda _: self._monty.run(code, paths, now, names), MAX_MEMORY / 1e6, person)
+        paths |= {BUNDLE.format(number): path for number, path in enumerate(bundles)}
+        expected = LEAST_MEGABYTES + EXPANSION * megabytes_in(paths.values())
         try:
-            return await WORKSHOP.run(partial(self._jail.run, code, files, now, given), expected, person)
+            return await WORKSHOP.run(partial(self._jail.run, code, paths, now, given), expected, person)
         except NoRoom as error:
             return Execution("", f"MemoryError: there is no room for more than {error.megabytes:,} MB")
 

@@ -9,12 +9,12 @@ import argparse
 import asyncio
 from pathlib import Path
 
-from benchmarks.checking import public, puzzles, report, reserved, team, threads
+from benchmarks.checking import office, public, puzzles, report, reserved, team, threads
 from benchmarks.checking.bundles import Request, read_replies, write_bundles
 from benchmarks.checking.rows import HALVES, Row, records_in
 from benchmarks.checking.running import run_round
 
-SETS = (*public.TEXTS, public.WORKED, puzzles.GRIDS, puzzles.SPOILED, puzzles.HARD, "chat", threads.NAME)
+SETS = (*public.TEXTS, public.WORKED, puzzles.GRIDS, puzzles.SPOILED, puzzles.HARD, "chat", "office", threads.NAME)
 
 
 async def rows_of(dataset: str, data: Path, half: str, count: int, folder: Path) -> list[Row]:
@@ -22,6 +22,8 @@ async def rows_of(dataset: str, data: Path, half: str, count: int, folder: Path)
         return await puzzles.spoiled(records_in(folder), count)
     if dataset in (puzzles.GRIDS, puzzles.HARD):
         return list((puzzles.grids if dataset == puzzles.GRIDS else puzzles.hard)(data, half, count))
+    if dataset == "office":
+        return await asyncio.to_thread(office.rows, folder)
     if dataset == "chat":
         return team.rows(half)
     if dataset == threads.NAME:

@@ -56,7 +56,7 @@ async def run_round(folder: Path, dataset: str, half: str, rows: Sequence[Row], 
         async with World(scratch, script=relay) as world:
             world.env |= SETTINGS
             settings = Settings(**{name.lower(): value for name, value in world.env.items()})
-            async with (_chat if any(row.on_slack for row in rows) or dataset == "chat" else _terminal)(
+            async with (_chat if any(row.on_slack for row in rows) or dataset in ("chat", "office") else _terminal)(
                 world, settings
             ) as ask:
                 await asyncio.gather(*(run(ask, row) for row in rows))

@@ -1,4 +1,4 @@
-"""Finding the table in rows of cells: under a title, with a header or without one."""
+"""A dataset in rows of cells. Its header is known by its names, and failing those by where any table's lies."""
 
 import re
 from collections import Counter
@@ -10,6 +10,7 @@ from agent.evals.datasets.columns import Columns
 from agent.evals.datasets.limits import check_size
 from agent.evals.datasets.names import ANSWER, QUESTION, RUBRIC, Role
 from agent.evals.datasets.table import NoColumns, Row, Table, is_blank, key_of, quoted, text_of
+from agent.materials.tables import header
 
 TOP = 30  # a header is looked for in this many rows
 
@@ -19,13 +20,13 @@ _BARE_WORD = re.compile(r"[^\W\d]{2,20}")
 _LETTERS = re.compile(r"\(?[A-Za-z]\)?|[A-Z](?:[ ,]*[A-Z])+")
 
 
-def rows_of(grid: Iterable[Sequence[Any]]) -> list[Row]:
+def rows_of(grid: Iterable[tuple[int, Sequence[Any]]]) -> list[Row]:
     """The rows that hold something, numbered as a spreadsheet shows them."""
     rows, cells = [], 0
-    for number, values in enumerate(grid, 1):
+    for number, values in grid:
         cells += len(values) or 1
         if filled := {column: value for column, value in enumerate(values) if not is_blank(value)}:
-            rows.append(Row(number, filled))
+            rows.append(Row(number + 1, filled))
         check_size(rows=len(rows) - TOP, cells=cells)
     return rows
 
@@ -59,7 +60,7 @@ def table_of(rows: list[Row], columns: Columns) -> Table:
     start = find_header(rows, columns)
     has_header = start is not None
     if start is None:
-        start = next((position for position, row in enumerate(rows[:TOP]) if not _is_title(row)), 0)
+        start = _below_titles(rows[: header.SAMPLE])
         has_header = _starts_with_names(rows[start : start + TOP])
     titles, rows = rows[:start], rows[start:]
     total = rows.pop() if len(rows) > 1 and _is_total(rows[-1]) else None
@@ -73,13 +74,19 @@ def table_of(rows: list[Row], columns: Columns) -> Table:
     return table
 
 
-def _is_title(row: Row) -> bool:
-    first, *others = row.cells.values()
-    return not others and bool(_TITLE.fullmatch(text_of(first)))
+def _below_titles(rows: list[Row]) -> int:
+    """As in any attached table. But a question that lacks its answer is no title, and must be reported."""
+    texts = {row.number: {column: text_of(value) for column, value in row.cells.items()} for row in rows}
+    start = list(texts).index(header.find_header(texts)[1]) if texts else 0
+    return next((at for at, row in enumerate(list(texts.values())[:start]) if not _is_title(row)), start)
+
+
+def _is_title(row: header.Row) -> bool:
+    return all(map(_TITLE.fullmatch, row.values()))
 
 
 def _is_total(row: Row) -> bool:
-    return key_of(text_of(row.cells[min(row.cells)])) in ("total", "grandtotal", "合计", "总计")
+    return bool(re.fullmatch(header.GRAND_TOTAL, text_of(row.cells[min(row.cells)])))
 
 
 def _starts_with_names(rows: list[Row]) -> bool:
@@ -88,9 +95,9 @@ def _starts_with_names(rows: list[Row]) -> bool:
     return len(rows) > 1 and bare[0] and not any(bare[1:])
 
 
-def _under_header(header: Row, rows: list[Row]) -> Table:
-    names = [header.text(column) for column in range(max(header.cells) + 1)]
-    rows = [row for row in rows if row.cells != header.cells]  # files that were joined repeat their header
+def _under_header(top: Row, rows: list[Row]) -> Table:
+    names = [top.text(column) for column in range(max(top.cells) + 1)]
+    rows = [row for row in rows if row.cells != top.cells]  # files that were joined repeat their header
     _check_width(rows, len(names))
     return Table(names, rows)
 

@@ -60,7 +60,7 @@ def _values(text: str) -> Iterator[tuple[int, Any]]:
 
 def _rows(values: list[tuple[int, Any]], columns: Columns) -> Table:
     if all(isinstance(value, list) for _, value in values):
-        return table_of(rows_of(value for _, value in values), columns)
+        return table_of(rows_of(enumerate(value for _, value in values)), columns)
     return table_of_objects(values)
 
 

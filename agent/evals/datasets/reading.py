@@ -1,5 +1,6 @@
 """From a file's bytes to its tables, by the file's suffix."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import PurePath
 
@@ -10,11 +11,14 @@ from agent.evals.datasets.json_rows import read_json, table_of_objects
 from agent.evals.datasets.limits import check_size
 from agent.evals.datasets.table import Table, quoted_list
 from agent.materials.archive import gunzip
+from agent.materials.bounded import Bounds, bounded_in_thread
 from agent.materials.tables import delimited, parquet, workbook
+from agent.materials.tables.sheet import ERROR, Sheet
 from agent.materials.unreadable import decode
 
 PLAIN_SUFFIXES = (".parquet", ".jsonl", ".ndjson", ".json", ".csv", ".tsv", ".xlsx", ".yaml", ".yml")
 SUFFIXES = (*PLAIN_SUFFIXES, ".zip")
+WORKBOOK_BOUNDS = Bounds(seconds=120, megabytes=2000)
 
 
 def suffix_of(name: str) -> str:
@@ -55,22 +59,24 @@ def _delimited(text: str, expected: str, columns: Columns) -> Table:
     separator = delimited.separator_of(text, expected, lambda grid: _header_width(grid, columns) > 1)
     check_size(cells=text.count(separator))
     try:
-        rows = rows_of(delimited.split(text, separator))
+        rows = rows_of(enumerate(delimited.split(text, separator)))
     except delimited.BrokenQuotes:
         if separator != "\t":
             raise
-        rows = rows_of(delimited.split(text, separator, quotes=False))  # in plain TSV, a quotation mark is only text
+        # In plain TSV, a quotation mark is only text.
+        rows = rows_of(enumerate(delimited.split(text, separator, quotes=False)))
     return table_of(rows, columns)
 
 
 def _header_width(grid: delimited.Grid, columns: Columns) -> int:
-    rows = rows_of(grid)
+    rows = rows_of(enumerate(grid))
     return 0 if (header := find_header(rows, columns)) is None else len(rows[header].cells)
 
 
 def _sheets(content: bytes, columns: Columns) -> list[Table]:
     """Those with a header, or else the first."""
-    filled = [(sheet, rows) for sheet in workbook.sheets_of(content) if (rows := rows_of(sheet.rows))]
+    sheets = bounded_in_thread(workbook.sheets_of, content, bounds=WORKBOOK_BOUNDS)
+    filled = [(sheet, rows) for sheet in sheets if (rows := rows_of(_without_errors(sheet)))]
     shown = {sheet.name: rows for sheet, rows in filled if not sheet.hidden}
     if not shown:
         return [Table([], [])]
@@ -80,3 +86,9 @@ def _sheets(content: bytes, columns: Columns) -> list[Table]:
         everything = quoted_list(sheet.name for sheet, _ in filled)
         tables[0].notes.append(f"Of the sheets {everything}, read only {quoted_list(chosen)}.")
     return tables
+
+
+def _without_errors(sheet: Sheet) -> Iterator[tuple[int, list[object]]]:
+    """An answer of #REF! is a missing one."""
+    for number, cells in sheet.shown().items():
+        yield number, ["" if isinstance(cell, str) and ERROR.fullmatch(cell) else cell for cell in cells]

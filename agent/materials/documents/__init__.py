@@ -94,7 +94,8 @@ def _parsed(kind: Kind, path: Path) -> Document:
             from agent.materials.tables.workbook import sheets_of
 
             sheets = sheets_of(path.read_bytes())
-            return read_markdown("\n\n".join(f"# {sheet.name}\n\n{table(sheet.texts())}" for sheet in sheets))
+            parts = (f"# {each.name}{' (hidden)' * each.hidden}\n\n{table(each.texts())}" for each in sheets)
+            return read_markdown("\n\n".join(parts))
         case Kind.MAIL:
             from agent.materials.mail import read_mail
 

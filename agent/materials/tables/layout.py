@@ -1,177 +1,222 @@
-"""Where the table lies in a grid of texts: under a title, above notes, and between totals."""
+"""From a sheet's cells to its tables. Every cell that holds something gets one role."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator
 from itertools import pairwise
-from statistics import median_low
 
-from agent.language import Phrase
-from agent.materials.tables.loading import Frame, Loading, clip
-from agent.materials.tables.totals import TOTAL, WORDS, totals_in
+import numpy as np
 
-TOP = 40  # rows in which the header is looked for
-SAMPLE = 200
-LISTED = 40  # rows that a line may skip by number
+from agent.language import Language, Phrase
+from agent.materials.tables.columns import frame_of, names_of
+from agent.materials.tables.grid import Grid, blocks_of
+from agent.materials.tables.header import GRAND_TOTAL, SAMPLE, TOP, find_header
+from agent.materials.tables.notation import Numbers, read_numbers
+from agent.materials.tables.sheet import Sheet, address, text_of
+from agent.materials.tables.table import Array, Part, Role, Table, clip, some
+from agent.materials.tables.totals import Totals, Tying
 
-ODD_TOTAL = Phrase(
-    'row {row} ("{cells}") looks like a total, though it is not the sum of the rows. It was left out.',
-    "第 {row} 行（“{cells}”）像是合计，但不等于各行之和，已将其排除。",
+MOST_SETTINGS = 12  # rows such as "Account | 4471" above a table
+
+UNTIED = Phrase(
+    "the total in {cell} is {stated}, but {cells} adds up to {summed}",
+    "{cell} 的合计是 {stated}，但 {cells} 之和是 {summed}",
+)
+MORE_UNTIED = Phrase("; {cells} differ too", "；{cells} 也不相符")
+STALE = Phrase(
+    'in the sheet "{sheet}", the saved results of {cells} were out of date, so I recalculated them.',
+    "工作表“{sheet}”中 {cells} 保存的结果已过时，我已重新计算。",
+)
+ONLY_VALUES = Phrase(
+    "of this kind of file I read only the values, and not the currencies, errors, comments or what is hidden. "
+    "If those matter, send it as .xlsx.",
+    "这种文件我只读取数值，不读取货币格式、错误值、批注和隐藏状态。如有需要，请改发 .xlsx 文件。",
 )
 
-_FIGURE = re.compile(r"[-+(]?[$€£¥]? ?\d[\d.,' ]*\)? ?[%€]?")
-_NOTE = re.compile(r"[#*©]|(?:sources?|notes?|generated|exported|printed)\b|注|备注|数据来源|制表|.{40}", re.IGNORECASE)
-
-Row = Sequence[str]
-
-
-def find_table(grid: Frame, loading: Loading, *, blank_lines: Frame = None) -> tuple[int | None, Frame]:
-    """Sets which rows are loaded, and returns the header's row and the cells below it.
-
-    `blank_lines` marks the rows that pandas passes over by itself.
-    """
-    filled = (grid != "").sum(axis=1)
-    top = grid[filled > 0].head(SAMPLE)
-    rows = dict(zip(top.index, top.to_numpy().tolist(), strict=True))
-    start = _first_row(rows)
-    if titles := [_quoted(cells) for number, cells in rows.items() if number < start]:
-        loading.remarks.append(f"Above the table, and skipped: {clip(' / '.join(titles), 300)}")
-    header = None if _is_data(rows[start], [cells for number, cells in rows.items() if number > start]) else start
-    if header is None:
-        loading.options["header"] = None
-        loading.remarks.append("It has no header, so its columns are numbered.")
-
-    below = grid.iloc[start if header is None else start + 1 :]
-    body = below[filled[below.index] > 0]
-    if header is not None and len(top.columns) > 1:  # files that were joined repeat their header
-        body = body[(body != grid.loc[header]).any(axis=1)]
-    if notes := _notes_below(body, filled):
-        loading.remarks.append(f"Below it, and skipped: {clip(' / '.join(map(_quoted, _cells(body, notes))), 300)}")
-        body = body.drop(notes)
-    totals, doubtful = totals_in(body, loading)
-    if totals:
-        shown = " / ".join(map(_quoted, _cells(body, totals if len(totals) < 9 else [*totals[:2], totals[-1]])))
-        loading.remarks.append(f"The line already skips {len(totals)} row(s) of totals: {clip(shown, 400)}")
-        for row, cells in zip(doubtful, _cells(body, doubtful), strict=True):
-            loading.doubts.append(ODD_TOTAL(loading.language, row=row + 1, cells=clip(_quoted(cells), 60)))
-        body = body.drop(totals)
-
-    unwanted = below.index.difference(body.index)
-    if blank_lines is not None:
-        unwanted = unwanted[~blank_lines[unwanted].to_numpy()]
-    _skip(loading, start, grid.loc[unwanted], body)
-    return header, body
+_NOTE = re.compile(
+    r"[#*©]|\W+$|(?:sources?|notes?|generated|exported|printed)\b|注|备注|数据来源|制表|.{40}", re.IGNORECASE
+)
 
 
-def _cells(body: Frame, numbers: Sequence[int]) -> list[Row]:
-    return list(body.loc[numbers].to_numpy().tolist())
+def tables_on(grid: Grid, sheet: Sheet, language: Language, *, continental: bool | None = None) -> list[Table]:
+    tables: list[Table] = []
+    waiting: list[Part] = []  # text that belongs to the next table
+    blocks, merged = list(blocks_of(grid)), {top for (top, left), (_, right) in sheet.merges if right > left}
+    for block in blocks:
+        header, start = find_header(block.as_rows(slice(SAMPLE)), merged)
+        if block is not blocks[-1] and (len(block) == 1 or (not tables and _is_settings(block, header))):
+            waiting += block.parts(Role.TITLE, slice(None))
+            continue
+        first, *others = _Layout(block, header, start, sheet, language, continental).tables()
+        first.parts[:0], waiting = waiting, []
+        tables += [first, *others]
+    if tables:
+        _tell_of_sheet(tables, sheet)
+    return tables
 
 
-def _quoted(cells: Row) -> str:
-    return " | ".join(filter(None, cells))
-
-
-def _count(cells: Row) -> int:
-    return sum(map(bool, cells))
-
-
-def _reach(cells: Row) -> int:
-    return max(column for column, cell in enumerate(cells) if cell)
-
-
-def _has_figures(cells: Row) -> bool:
-    return any(map(_FIGURE.fullmatch, cells))
-
-
-def _first_row(rows: dict[int, Row]) -> int:
-    """The first that is as wide as the table. Titles and the settings of a report are narrower."""
-    numbers = list(rows)
-    lower = [rows[number] for number in numbers[min(len(numbers) // 2, TOP) :]]
-    lower = [cells for cells in lower if _count(cells) > 1] or lower
-    count, reach = median_low(map(_count, lower)), median_low(map(_reach, lower))
-    if sum(_count(cells) > 1 for cells in rows.values()) < 2 <= len(rows) and _count(rows[numbers[0]]) == 1:
-        return _after_title(rows)
-    for position, number in enumerate(numbers[:TOP]):
-        cells = rows[number]
-        if _count(cells) > count / 2 and _reach(cells) >= reach and not _is_setting(number, rows):
-            above = rows.get(number - 1, ())
-            lacks_last_name = _count(above) >= max(count - 1, 2) and _has_figures(cells) and not _has_figures(above)
-            return numbers[position - 1] if lacks_last_name and not _is_years(cells) else number
-    return numbers[0]
-
-
-def _after_title(rows: dict[int, Row]) -> int:
-    """In a single column, only a gap below it tells a title from the header."""
-    numbers = list(rows)
-    gaps = [below for above, below in pairwise(numbers[:5]) if below > above + 1]
-    return gaps[0] if len(gaps) == 1 and not _has_figures(rows[gaps[0]]) else numbers[0]
-
-
-def _is_setting(number: int, rows: dict[int, Row]) -> bool:
-    """Such as "Period | 2026", in a short block above a table that has two columns itself."""
-    cells = list(filter(None, rows[number]))
-    if len(cells) != 2:
+def _is_settings(block: Grid, header: list[int]) -> bool:
+    """A few pairs of a name and a value. In a table of two columns, the values under the header are of one kind."""
+    if len(block) > MOST_SETTINGS or block.counts.max() > 2:
         return False
-    if cells[0].endswith((":", "：")) and not cells[1].endswith((":", "：")):
-        return True
-    gap = next((row for row in range(number, number + 7) if row not in rows), None)
-    after = [row for row in rows if gap and row > gap][:2]
-    return len(after) == 2 and _is_names(rows[after[0]]) and _has_figures(rows[after[1]])
+    has_figures = block.figures[(block.rows > max(header, default=-1)) & (block.counts == 2)].any(axis=1)
+    return (
+        not header
+        or not len(has_figures)
+        or (not has_figures.all() and bool(block.figures.any()) and has_figures.mean() < 0.8)
+    )
 
 
-def _is_names(cells: Row) -> bool:
-    return _count(cells) > 1 and not _has_figures(cells)
+class _Layout:
+    def __init__(
+        self, block: Grid, header: list[int], start: int, sheet: Sheet, language: Language, continental: bool | None
+    ) -> None:
+        self._block, self._sheet, self._continental = block, sheet, continental
+        self._table = table = Table(language, place=sheet.name)
+        is_header = np.isin(block.rows, header)
+        self._header = block.take(np.flatnonzero(is_header))
+        if len(header) == 1 and len(block.columns) > 1:  # files that were joined, and pages, repeat their header
+            is_header = (block.texts == self._header.texts.iloc[0]).all(axis=1).to_numpy()
+        below = np.flatnonzero((block.rows >= start) & ~is_header)
+        notes = below[len(below) - _count_notes(block.take(below)) :]
+        table.parts += block.parts(Role.TITLE, (block.rows < start) & ~is_header)
+        table.parts += block.parts(Role.HEADER, is_header) + block.parts(Role.NOTE, notes)
+        rows = below[: len(below) - len(notes)]
+        used = np.flatnonzero(block.filled[rows].any(axis=0) | self._header.filled.any(axis=0))
+        self._header, self._body = self._header.take(slice(None), used), block.take(rows, used)
+
+    def tables(self) -> Iterator[Table]:
+        """One, and a second if rows follow the total of it all."""
+        table, body = self._table, self._body
+        names = names_of(self._header, self._sheet, table)
+        numbers = read_numbers(body, names, table, continental=self._continental)
+        totals = self._totals(numbers, names)
+        is_data = np.ones(len(body), bool)
+        is_data[list(totals.rows)] = False
+        headings = _headings(body, is_data, has_totals=bool(totals.rows), has_numbers=bool(numbers))
+        is_data &= ~headings
+        table.parts += body.parts(Role.TOTAL, sorted(totals.rows)) + body.parts(Role.TITLE, headings)
+        self._tell_of(totals)
+
+        end = _end(body, is_data, totals)
+        rest = Table(table.language, place=table.place, remarks=["These rows stand apart, below the table before."])
+        for each, rows in ((table, np.flatnonzero(is_data[:end])), (rest, end + np.flatnonzero(is_data[end:]))):
+            if each is table or len(rows):
+                each.parts += _runs(body, rows)
+                each.frame = frame_of(body, rows, names, numbers, self._sheet, each, bool(self._continental))
+                if each is table and headings.any() and "Section" not in each.frame:
+                    each.frame["Section"] = _sections(body, headings, totals)[rows]
+                each.parts.sort(key=lambda part: part.first)
+                yield each
+
+    def _totals(self, numbers: dict[int, Numbers], names: list[str]) -> Totals:
+        body = self._body
+        if not numbers or len(body) < 2:
+            return Totals()
+        in_percent = {
+            column for (row, column), unit in self._sheet.units.items() if unit == "%" and row in body.texts.index
+        }
+        rates = [
+            body.columns[place] in in_percent
+            or "%" in names[place]
+            or (each.signs is not None and (each.signs == "%").any())
+            for place, each in numbers.items()
+        ]
+        values = np.column_stack([each.values for each in numbers.values()])
+        return Tying(body, list(numbers), values, self._sheet.formulas, np.array(rates)).totals()
+
+    def _tell_of(self, totals: Totals) -> None:
+        table, body = self._table, self._body
+        if totals.kept:
+            example = clip(body.parts(Role.DATA, totals.kept[:1])[0].text, 60)
+            table.remarks.append(
+                f"It keeps {len(totals.kept)} row(s) like {example!r}. If they are totals, do not add them."
+            )
+        if totals.differences:
+            first, *others = totals.differences
+            fault = UNTIED(
+                table.language,
+                cell=address(body.cell(first.row, first.column)),
+                cells=address(body.cell(first.first, first.column), body.cell(first.last, first.column)),
+                stated=text_of(round(float(first.stated), 6)),
+                summed=text_of(round(float(first.summed), 6)),
+            )
+            cells = some([address(body.cell(each.row, each.column)) for each in others])
+            table.faults.append(fault + (MORE_UNTIED(table.language, cells=cells) if others else ""))
+            table.untied = len({each.row for each in totals.differences})
 
 
-def _is_years(cells: Row) -> bool:
-    figures = [cell for cell in cells if _FIGURE.fullmatch(cell)]
-    return len(set(figures)) == len(figures) and all(re.fullmatch(r"(19|20)\d\d(\d\d)?", cell) for cell in figures)
-
-
-def _is_data(first: Row, others: Sequence[Row]) -> bool:
-    """Whether the first row has figures wherever the others do, and they are not years or a count."""
-    columns = [[cell for cell in column if cell] for column in zip(*others, strict=True)]
-    numeric = [at for at, cells in enumerate(columns) if cells and all(map(_FIGURE.fullmatch, cells))]
-    figures = [first[at] for at in numeric]
-    if not figures or not all(map(_FIGURE.fullmatch, figures)) or _is_years(first):
-        return False
-    counts = all(map(str.isdecimal, figures)) and all(int(b) == int(a) + 1 for a, b in pairwise(figures))
-    return not (counts and len(figures) > 1) and all(first[at] or not cells for at, cells in enumerate(columns[:1]))
-
-
-def _notes_below(body: Frame, filled: Frame) -> list[int]:
+def _count_notes(body: Grid) -> int:
     """Last rows of one cell, from where a gap, a total or their own words set them apart."""
-    if len(body) < 2 or filled[body.index].median() <= 1:
-        return []
-    last = body.tail(TOP)
-    rows = dict(zip(last.index, map(_quoted, last.to_numpy().tolist()), strict=True))
-    notes: list[int] = []
-    lone: list[int] = []
-    for number in reversed(rows):
-        if filled[number] > 1 or _FIGURE.fullmatch(rows[number]):
+    if len(body) < 2 or (np.median(body.counts) <= 1 and (body.counts > 1).sum() < 2):
+        return 0
+    count = 0
+    for place in range(len(body) - 1, max(len(body) - TOP, 0), -1):
+        column = int(body.filled[place].argmax())
+        if body.counts[place] > 1 or (body.figures[place, column] and body.figures[:place, column].any()):
             break
-        lone.insert(0, number)
-        if number - 1 not in rows or re.search(TOTAL, rows[number - 1].split(" | ")[0]) or _NOTE.match(rows[number]):
-            notes = list(lone)
-    return notes if len(notes) < len(rows) else []
+        if body.after_gap[place] or body.says_total[place - 1] or _NOTE.match(body.texts.iat[place, column]):
+            count = len(body) - place
+    return count
 
 
-def _skip(loading: Loading, start: int, unwanted: Frame, body: Frame) -> None:
-    end = body.index[-1] if len(body) else start
-    within = unwanted[unwanted.index < end]
-    is_blank = (within == "").all(axis=1)
-    dropped = 0  # after loading, since a model cannot copy hundreds of row numbers
-    if len(within) > LISTED and is_blank.any():
-        loading.closing += ".dropna(how='all')"
-        dropped, within = int(is_blank.sum()), within[~is_blank]
-    if len(within) > LISTED:
-        for column in within.columns:
-            words = within[column].str.lower().str.extract(f"({WORDS})")[0]
-            pattern = "|".join(sorted(set(words.dropna())))
-            if words.notna().all() and not body[column].str.contains(pattern, case=False).any():
-                loading.closing += f".loc[lambda d: ~d.iloc[:, {column}].str.contains({pattern!r}, case=False)]"
-                dropped, within = dropped + len(within), within[:0]
-                break
-    if len(within) or start:
-        loading.options["skiprows"] = [*range(start), *within.index.tolist()] if len(within) else start
-    if len(unwanted) and unwanted.index[-1] > end:
-        loading.options["nrows"] = len(body) + dropped
+def _headings(body: Grid, is_data: Array, *, has_totals: bool, has_numbers: bool) -> Array:
+    """Lone words that name the rows below them. In a plain list, such a row is an entry whose other cells are empty."""
+    lone = (body.counts == 1) & body.words[:, :2].any(axis=1) & ~np.isin(np.arange(len(body)), len(body) - 1)
+    opens = body.after_gap | np.roll(~is_data | lone, 1) | (np.arange(len(body)) == 0)
+    if not has_numbers or len(body.columns) < 2 or not (has_totals or (lone.sum() > 1 and lone[0])):
+        return np.zeros(len(body), bool)
+    return lone & opens if has_totals else lone
+
+
+def _sections(body: Grid, headings: Array, totals: Totals) -> Array:
+    """For each row, the heading that it stands under."""
+    names = np.full(len(body), None, object)
+    places = np.flatnonzero(headings).tolist()
+    for (start, end), part in zip(pairwise([*places, len(body)]), body.parts(Role.TITLE, places), strict=True):
+        names[start : max((row for row in range(start, end) if row in totals.rows), default=end)] = part.text
+    return names
+
+
+def _end(body: Grid, is_data: Array, totals: Totals) -> int:
+    """What follows the total of all the rows, or has another shape below a gap, must not be added to them."""
+    last = totals.closing
+    if last is not None and is_data[:last].sum() > max(1, is_data[last:].sum()):
+        is_followed_by_sums = any(is_data[last:row].any() for row in totals.rows if row > last)
+        if not is_followed_by_sums and body.texts.iloc[last].str.fullmatch(GRAND_TOTAL).any():
+            return last
+    gaps = np.flatnonzero(body.after_gap)
+    if len(gaps) and (gap := int(gaps[-1])) > 2 and not any(row >= gap for row in totals.rows):
+        always = body.filled[:gap][is_data[:gap]].all(axis=0)
+        if 2 * (always & ~body.filled[gap:].any(axis=0)).sum() >= max(always.sum() - 1, 1):
+            return gap
+    return len(body)
+
+
+def _runs(body: Grid, rows: Array) -> list[Part]:
+    runs = np.split(rows, np.flatnonzero(np.diff(rows) > 1) + 1) if len(rows) else []
+    return [Part(Role.DATA, body.cell(run[0], 0), body.cell(run[-1], -1)) for run in runs]
+
+
+def _tell_of_sheet(tables: list[Table], sheet: Sheet) -> None:
+    first = tables[0]
+    for table in tables:
+        data = [part for part in table.parts if part.role is Role.DATA]
+        span = range(data[0].first[0], data[-1].last[0] + 1) if data else ()
+        if rows := [str(row + 1) for row in sorted(sheet.hidden_rows) if row in span and row in sheet.rows]:
+            table.remarks.append(
+                f"Rows that its owner has hidden or filtered out, and that it holds: {some(rows, 12)}."
+            )
+        if sheet.hidden:
+            table.remarks.append("Its sheet is hidden.")
+    for cell, comment in sheet.comments.items():
+        near = next((table for table in tables if any(_holds(part, cell) for part in table.parts)), first)
+        row = " | ".join(filter(None, map(text_of, sheet.rows.get(cell[0], ()))))
+        near.remarks.append(f"A comment on {address(cell)} (in the row {clip(row, 40)!r}): {clip(comment, 300)}")
+    if sheet.stale:
+        first.doubts.append(STALE(first.language, sheet=sheet.name, cells=some(list(map(address, sheet.stale)))))
+    if sheet.plain:
+        first.doubts.append(ONLY_VALUES(first.language))
+
+
+def _holds(part: Part, cell: tuple[int, int]) -> bool:
+    return all(first <= place <= last for first, place, last in zip(part.first, cell, part.last, strict=True))

@@ -1,5 +1,6 @@
 """What a model is shown of a file of tables: short, since a slow model reads it at every call."""
 
+import json
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -7,7 +8,8 @@ from pathlib import Path
 from agent.language import Language
 from agent.materials.bounded import Bounds, bounded
 from agent.materials.kinds import Kind
-from agent.materials.tables.loading import Column, Frame, Table, clip
+from agent.materials.tables.bundles import bundle_of_frames
+from agent.materials.tables.table import Column, Frame, Role, Table, clip, some
 from agent.tokens import tokens_in
 
 BOUNDS = Bounds(seconds=180, megabytes=2500)
@@ -16,12 +18,15 @@ MOST_TOKENS = 3000
 FEW_VALUES = 8
 WHOLE_CELLS = 5000
 
+_LEFT_OUT = {Role.TITLE: "Titles", Role.TOTAL: "Totals, which are not among its rows", Role.NOTE: "Notes"}
+
 
 @dataclass(frozen=True, slots=True)
 class Profile:
     text: str
     whole: bool  # it shows every cell
-    lines: tuple[str, ...]  # that load its tables
+    bundle: bytes
+    faults: dict[str, tuple[str, ...]]  # of every table, by its name
     doubts: tuple[str, ...]
 
 
@@ -30,10 +35,12 @@ class _Detail:
     rows: int | None  # None for all
     values: bool = True
     columns: int = 300
+    asides: int | None = 8  # titles, totals, notes and remarks, of each kind
 
 
+_WHOLE = _Detail(None, values=False, asides=None)
 _SHORTER = (_Detail(3), _Detail(1), _Detail(1, values=False), _Detail(0, values=False))
-_SHORTEST = tuple(_Detail(0, values=False, columns=count) for count in (300, 100, 30, 8))
+_SHORTEST = tuple(_Detail(0, False, columns, asides) for columns, asides in ((300, 4), (100, 2), (30, 1), (8, 1)))
 
 
 async def profile_of(
@@ -48,58 +55,81 @@ def _profile(name: str, path: Path, kind: Kind, room: int, whole_room: int, lang
 
     if not (tables := tables_in(name, path, kind, language)):
         return None
-    lines = tuple(table.loading.line(name) for table in tables)
-    doubts = tuple(dict.fromkeys(doubt for table in tables for doubt in table.loading.doubts))
-    described = [_Described(table, line) for table, line in zip(tables, lines, strict=True)]
-    is_small = sum(table.frame.size for table in tables) <= WHOLE_CELLS
-    choices = [
-        *([(_Detail(None, values=False), whole_room)] if is_small else []),
-        *((detail, TABLE_TOKENS * min(len(tables), 3)) for detail in _SHORTER),
-        *((detail, MOST_TOKENS) for detail in _SHORTEST),
-    ]
-    for detail, tokens in choices:
-        if tokens_in(text := _text(described, detail)) <= (tokens if detail.rows is None else min(tokens, room)):
-            return Profile(text, detail.rows is None, lines, doubts)
-    while len(described) > 1 and tokens_in(text) > min(room, MOST_TOKENS):
-        described = described[: len(described) * 2 // 3]
-        others = ", ".join(table.title for table in tables[len(described) :])
-        text = f"{_text(described, _SHORTEST[-1])}\n\nAnd {len(tables) - len(described)} more: {clip(others, 400)}"
-    return Profile(text, False, lines, doubts)
+    text, whole = _fitted([_Described(*named) for named in tables.items()], room, whole_room)
+    return Profile(
+        text,
+        whole,
+        bundle_of_frames({name: table.frame for name, table in tables.items()}),
+        {name: tuple(table.faults) for name, table in tables.items()},
+        tuple(dict.fromkeys(doubt for table in tables.values() for doubt in table.doubts)),
+    )
+
+
+def subscript(name: str) -> str:
+    return f"tables[{json.dumps(name, ensure_ascii=False)}]"
 
 
 class _Described:
-    def __init__(self, table: Table, line: str) -> None:
-        self._table = table
-        self.line = line
-        frame = table.frame
-        margins = [name for name in frame if str(name).startswith("Unnamed: ") and frame[name].isna().all()]
-        self._frame = frame.drop(columns=margins)
-        self._columns = [_column(name, cells) for name, cells in self._frame.iloc[:, :300].items()]
+    def __init__(self, name: str, table: Table) -> None:
+        self.name, self.table = name, table
+        self._columns = [_column(name, cells, table) for name, cells in table.frame.iloc[:, :300].items()]
 
-    def text(self, variable: str, detail: _Detail) -> str:
-        table, frame = self._table, self._frame
+    def text(self, detail: _Detail) -> str:
+        table, frame = self.table, self.table.frame
         columns = [kind + (values if detail.values else "") for kind, values in self._columns[: detail.columns]]
         if more := frame.shape[1] - len(columns):
             columns.append(f"and {more:,} more")
-        parts = [
-            f"{table.title}, {len(frame):,} rows. Load it with exactly this line:",
-            f"{variable} = {self.line}",
-            *table.loading.remarks[:8],
+        lines = [
+            f"{subscript(self.name)} has {len(frame):,} rows{self._whereabouts()}.",
             f"Columns: {'; '.join(columns)}",
+            *(f"{label}: {cells}" for role, label in _LEFT_OUT.items() if (cells := self._cells(role, detail))),
+            *(f"Beware: {fault}." for fault in table.faults),
+            *table.remarks[: detail.asides and 2 * detail.asides],
         ]
+        if detail.asides and len(table.remarks) > 2 * detail.asides:
+            lines.append(f"There is no room for {len(table.remarks) - 2 * detail.asides:,} more such remarks.")
         if detail.rows is None:
-            parts.append(f"All its rows:\n{_rows(frame)}")
+            lines.append(f"All its rows:\n{_rows(frame)}")
         elif detail.rows and len(frame):
-            parts.append(f"Only the first rows:\n{_rows(frame.head(detail.rows).map(_short, na_action='ignore'))}")
-        return "\n".join(parts)
+            lines.append(f"Only the first rows:\n{_rows(frame.head(detail.rows).map(_short, na_action='ignore'))}")
+        return "\n".join(lines)
+
+    def _whereabouts(self) -> str:
+        table = self.table
+        header, data = (
+            [part.address for part in table.parts if part.role is role] for role in (Role.HEADER, Role.DATA)
+        )
+        sheet = f"sheet {table.place!r}, " if table.place else ""
+        return f" ({sheet}header {some(header) or 'none'}, data {some(data, 8)})" if data else ""
+
+    def _cells(self, role: Role, detail: _Detail) -> str:
+        parts = [part for part in self.table.parts if part.role is role]
+        if detail.asides is None:
+            return "; ".join(f"{part.address} {' '.join(part.text.split())}" for part in parts)
+        if role is Role.TOTAL:  # the last is the likeliest to be asked about
+            parts = parts[-1:] + parts[:-1]
+        return some([f"{part.address} {clip(part.text, 40 * detail.asides + 40)}" for part in parts], detail.asides)
+
+
+def _fitted(described: Sequence[_Described], room: int, whole_room: int) -> tuple[str, bool]:
+    """The fullest text that there is room for, and whether that is all."""
+    is_small = sum(each.table.frame.size for each in described) <= WHOLE_CELLS
+    if is_small and tokens_in(text := _text(described, _WHOLE)) <= whole_room:
+        return text, True
+    aim = TABLE_TOKENS * min(len(described), 3)
+    for detail, tokens in (*((each, aim) for each in _SHORTER), *((each, MOST_TOKENS) for each in _SHORTEST)):
+        if tokens_in(text := _text(described, detail)) <= min(tokens, room):
+            return text, False
+    shown = described
+    while len(shown) > 1 and tokens_in(text) > min(room, MOST_TOKENS):
+        shown = shown[: len(shown) * 2 // 3]
+        others = [repr(each.name) for each in described[len(shown) :]]
+        text = f"{_text(shown, _SHORTEST[-1])}\n\n`tables` has {len(others)} more: {some(others, 20)}"
+    return text, False
 
 
 def _text(described: Sequence[_Described], detail: _Detail) -> str:
-    variables = ["df"] if len(described) == 1 else [f"df{number}" for number in range(1, len(described) + 1)]
-    parts = [table.text(variable, detail) for table, variable in zip(described, variables, strict=True)]
-    if any("json.load" in table.line for table in described):
-        parts.append("Import json and pandas first.")
-    return "\n\n".join(parts)
+    return "\n\n".join(table.text(detail) for table in described)
 
 
 def _short(value: object) -> object:
@@ -110,13 +140,15 @@ def _rows(frame: Frame) -> str:
     return str(frame.to_csv(index=False, float_format="%.15g", lineterminator="\n")).rstrip()
 
 
-def _column(name: object, cells: Column) -> tuple[str, str]:
+def _column(name: str, cells: Column, table: Table) -> tuple[str, str]:
     """Its name and type, and its values if they are few."""
     present = cells.dropna()
     kind = {"i": "integer", "u": "integer", "f": "number", "b": "bool", "M": "datetime"}.get(cells.dtype.kind, "text")
     if kind == "text" and len(present) and not isinstance(present.iloc[0], str):
         kind = type(present.iloc[0]).__name__
-    described = f"{name!r} {kind}" + (f", {len(cells) - len(present):,} blank" if len(present) < len(cells) else "")
+    described = f"{name!r} {kind} {table.units.get(name, '')}".rstrip()
+    if len(present) < len(cells):
+        described += f", {len(cells) - len(present):,} blank"
     if kind != "text":
         return described, ""
     values = present.astype(str).drop_duplicates()

@@ -11,6 +11,7 @@ from agent.checks.evidence import Evidence, Line, Origin
 from agent.checks.findings import Finding, checks_of, claims_listed
 from agent.checks.message_links import links_to, messages_behind, with_links, without_links
 from agent.checks.status import status_of
+from agent.checks.tables import faults_in_tables
 from agent.checks.verdicts import COMPUTES, plain
 from agent.language import Phrase
 from agent.markdown import literal
@@ -55,6 +56,7 @@ def conclude(case: Case, work: Work, files: Sequence[Attachment] = ()) -> Answer
         text=_text(case, _worth_listing(case, answer.status)),
         short=case.overruled_by.answer if case.overruled_by else case.stated,
         files=tuple(files),
+        remark=" ".join((*(note for file in files for note in file.notes), answer.remark)).strip(),
         corrections=corrections,
         results=tuple(map(str, case.evidence.results)) if answer.status is Status.CODE else (),
         draft=case.draft.reply if case.draft else "",
@@ -102,7 +104,8 @@ def results_alone(question: Question, solved: Solved) -> Case:
 
 
 def _findings(case: Case) -> list[Finding]:
-    return [*(each for each in case.findings if each.verdict is not Verdict.WRONG), *_faults(case)]
+    sound = (each for each in case.findings if each.verdict is not Verdict.WRONG)
+    return [*faults_in_tables(case.evidence, case.findings), *sound, *_faults(case)]
 
 
 def _faults(case: Case) -> list[Finding]:

@@ -20,6 +20,7 @@ from agent.tools.jail.limits import Limits
 MAX_FILES = 10
 MAX_FILE_BYTES = 45 << 20  # all together; Telegram takes 50 MB
 MAX_ERROR = 1000
+BUNDLE = ".tables-{}.bundle"  # among its files, by number
 
 
 @dataclass(frozen=True, slots=True)

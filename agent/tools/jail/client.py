@@ -18,7 +18,7 @@ from agent.workshop import Bench
 # The words by which a program shows that it will want a package, which the parent then imports once for all.
 _SIGNS = {
     "numpy": {"numpy"},
-    "pandas": {"pandas"},
+    "pandas": {"pandas", "tables"},
     "scipy": {"scipy"},
     "sympy": {"sympy"},
     "z3": {"z3", "deduce"},

@@ -15,15 +15,18 @@ from contextlib import suppress
 from datetime import datetime
 from functools import partial
 from importlib import import_module
+from itertools import count, takewhile
+from pathlib import Path
 from types import ModuleType
 from typing import Any
 
 import time_machine
 
+from agent.materials.tables.bundles import Tables
 from agent.tools.execution import PRELOADED
 from agent.tools.handing_back import result
 from agent.tools.jail import charts
-from agent.tools.jail.cell import MAX_ERROR, Cell, Order
+from agent.tools.jail.cell import BUNDLE, MAX_ERROR, Cell, Order
 from agent.tools.jail.deduction import deduce
 
 _NAME = "program.py"
@@ -68,6 +71,8 @@ def _set_up(order: Order, cell: Cell) -> ModuleType:
     main = sys.modules["__main__"] = ModuleType("__main__")
     vars(main).update({name: import_module(name) for name in PRELOADED}, __file__=_NAME, display=print, result=result)
     vars(main).update(order.given, deduce=partial(deduce, proposed=order.given.get("PROPOSED", {})))
+    bundles = takewhile(Path.exists, (cell.work / BUNDLE.format(number) for number in count()))
+    vars(main)["tables"] = Tables.among(bundles)
     return main
 
 

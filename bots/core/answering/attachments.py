@@ -106,6 +106,12 @@ class Attachments:
         self._earlier = [file for file in self._earlier if file.id not in again]
         return reading
 
+    async def _is_ready(self, file: Attachment) -> bool:
+        """A table is not if its rows were erased with an answer, or an earlier release stored it without them."""
+        with suppress(FileNotFoundError):
+            return file.form != "table" or bool(file.tables and await self._files.path(file.tables[0].bundle))
+        return False
+
     async def _recall(self, file: Attachment, reader: Reader) -> Reading | None:
         """As it was shown before, or else read again for this model and this room."""
         with suppress(FileNotFoundError, Unreadable):
@@ -113,7 +119,7 @@ class Attachments:
             if path and file.form == "image":
                 image = data_url(await asyncio.to_thread(path.read_bytes))
                 return Reading((replace(file, image=image),)) if reader.vision else None
-            if tokens_in(file.text) <= reader.room and (file.whole or reader.tools):
+            if tokens_in(file.text) <= reader.room and (file.whole or reader.tools) and await self._is_ready(file):
                 return Reading((file,), unread_pages(file, reader.language))
             if path and reader.room >= LEAST_ROOM:
                 content = await asyncio.to_thread(path.read_bytes)

@@ -5,6 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from itertools import takewhile
 
+from agent.materials.names import free_name
 from agent.tokens import tokens_in
 from agent.types import Attachment
 from bots.core.answering.exchanges import Exchange
@@ -16,6 +17,7 @@ from storage.types import Incoming
 FIRST_PAGE = 40  # stored messages. In an open chat, files stay for as many
 SILENCE_SECONDS = 6 * 3600
 IMAGES_STAY_FOR = 3  # messages
+MADE_EARLIER = "(You made this file for an earlier answer. Programs find it in their folder.)"
 
 
 @dataclass(frozen=True, slots=True)
@@ -122,6 +124,9 @@ def _stored_files(exchanges: Sequence[Exchange]) -> tuple[tuple[Attachment, ...]
                 lapsed = True
             else:
                 files[key] = file
+        for file in exchange.outcome.solution.answer.files if exchange.outcome else ():
+            name = free_name(file.name, {name for name, _ in files})
+            files[name, file.id] = Attachment(name, MADE_EARLIER, id=file.id)
     return tuple(files.values()), lapsed
 
 

@@ -1,8 +1,7 @@
-"""Each file is saved as people save it, and the line in its profile must give the table that they meant."""
+"""Each file is saved as people save it, and must give the table that they meant."""
 
 import io
 import json
-import re
 from datetime import datetime
 
 import pandas as pd
@@ -12,10 +11,8 @@ from agent.materials.files import Folder
 from agent.materials.kinds import kind_of
 from agent.materials.reading import Reader, pages_of, read_file
 from agent.materials.tables.opening import tables_in
-from agent.materials.tables.programs import loading_rightly
 from agent.materials.unreadable import Unreadable
 from agent.tokens import tokens_in
-from agent.types import Attachment
 from tests.fakes.files import workbook
 
 ROWS = [("North", 1200.5), ("South", 80), ("North", -19.25), ("West", 3000)]
@@ -27,7 +24,7 @@ GERMAN = "Region;Amount\nNorth;1.200,50\nSouth;80\nNorth;-19,25\nWest;3.000\n"
 def tables(tmp_path):
     def tables(content, name="a.csv"):
         (path := tmp_path / "kept").write_bytes(content.encode() if isinstance(content, str) else content)
-        return tables_in(name, path, kind_of(name, path), "en")
+        return list(tables_in(name, path, kind_of(name, path), "en").values())
 
     return tables
 
@@ -60,6 +57,7 @@ SAME_TABLE = {
     "separator at each row's end": PLAIN.replace("\n", ",\n").replace("Amount,", "Amount"),
     "dollars": 'Region,Amount\nNorth,"$1,200.50"\nSouth,$80\nNorth,($19.25)\nWest,"$3,000"\nTotal,"$4,261.25"\n',
     "french": "Region;Amount\nNorth;1\u202f200,50 €\nSouth;80 €\nNorth;\u221219,25 €\nWest;3\xa0000 €\n",
+    "utf-16": PLAIN.replace(",", "\t").encode("utf-16"),
     "swiss": "Region;Amount\nNorth;1'200.50\nSouth;80\nNorth;-19.25\nWest;3'000\n",
 }
 
@@ -69,11 +67,7 @@ def test_however_it_was_saved_it_is_the_same_table(tables, text):
     [table] = tables(text)
 
     assert rows(table) == ROWS
-    assert not table.loading.doubts
-
-
-def test_a_plain_file_gets_a_plain_line(tables):
-    assert tables(PLAIN)[0].loading.line("a.csv") == "pd.read_csv('a.csv')"
+    assert not table.doubts + table.faults
 
 
 @pytest.mark.parametrize(
@@ -89,15 +83,18 @@ def test_a_plain_file_gets_a_plain_line(tables):
     ],
 )
 def test_data_that_only_looks_like_decoration_stays(tables, text):
-    assert tables(text)[0].frame.equals(pd.read_csv(io.StringIO(text)))
+    [table], plain = tables(text), pd.read_csv(io.StringIO(text))
+
+    assert table.frame.set_axis(plain.columns, axis=1).equals(plain)
+    assert not table.faults
 
 
-def test_hundreds_of_subtotals_and_gaps_do_not_make_the_line_long(tables):
+def test_hundreds_of_subtotals_and_gaps_are_left_out(tables):
     groups = (f"g{n},{n}\ng{n},7\ng{n} Total,{n + 7}\n,\n" for n in range(1, 201))
     [table] = tables("Region,Amount\n" + "".join(groups) + "Grand Total,21500\n")
 
     assert (len(table.frame), table.frame["Amount"].sum()) == (400, 21500)
-    assert len(table.loading.line("a.csv")) < 150
+    assert not table.faults
 
 
 @pytest.mark.parametrize(
@@ -107,7 +104,13 @@ def test_hundreds_of_subtotals_and_gaps_do_not_make_the_line_long(tables):
         ("a,b\nEU,1\nNA,N/A\nAPAC,3\n", ["EU", "NA", "APAC"]),
         ("a;b\n1.2.3;1.000,5\n4.5.6;2\n", ["1.2.3", "4.5.6"]),
         ("a,b\n12%,x\n7.5%,y\n", [12, 7.5]),
-        ("a,b\n$5,x\n€7,y\n", ["$5", "€7"]),
+        ("a,b\nNone,0\nBasic,40\n", ["None", "Basic"]),
+        ("a,b\n８００．５,x\n300,y\n", [800.5, 300]),
+        ("a,b\nkg,-\n4,x\n5,y\n", [4, 5]),
+        ("a,b\n4,x\nabout 6,y\n5,z\n", ["4", "about 6", "5"]),
+        ("a,b\n12.50-,x\n1e-3,y\n-$4,z\n", [-12.5, 0.001, -4]),
+        ("a,b\n1 Feb 2026,1\n13-Feb-2026,2\n", [datetime(2026, 2, 1), datetime(2026, 2, 13)]),
+        ("a,b\n2026年2月1日,1\n2026/2/13,2\n", [datetime(2026, 2, 1), datetime(2026, 2, 13)]),
         ("a,b\n4,x\n-,y\n5,z\n", [4, 5]),
         ("a\n1,5\n2,25\n", [1.5, 2.25]),
         ("a;b\n01.02.2026;1.000,5\n13.02.2026;2\n", [datetime(2026, 2, 1), datetime(2026, 2, 13)]),
@@ -119,15 +122,16 @@ def test_values_mean_what_was_written(tables, text, values):
 
 
 @pytest.mark.parametrize(
-    ("header", "names"), [("day, wind ,gusts", ["day", "wind", "gusts"]), ("day,wind,wind ", ["day", "wind", "wind "])]
+    ("header", "names"),
+    [("day, wind ,gusts", ["day", "wind", "gusts"]), ("day,wind,wind ", ["day", "wind", "wind (2)"])],
 )
-def test_spaces_beside_the_names_of_columns_go_unless_they_tell_two_apart(tables, header, names):
+def test_spaces_beside_the_names_of_columns_go(tables, header, names):
     (table,) = tables(f"{header}\nMon,3,5\nTue,4,9\n")
     assert list(table.frame.columns) == names
 
 
 def test_a_first_row_of_data_is_not_taken_for_a_header(tables):
-    assert tables(PLAIN.partition("\n")[2])[0].frame[1].tolist() == [amount for _, amount in ROWS]
+    assert tables(PLAIN.partition("\n")[2])[0].frame["B"].tolist() == [amount for _, amount in ROWS]
 
 
 @pytest.mark.parametrize(
@@ -135,11 +139,10 @@ def test_a_first_row_of_data_is_not_taken_for_a_header(tables):
     [
         ("a;b\nx;1.234\ny;5\n", "1.234 was read as 1234"),
         ("a,b\n01/02/2026,1\n01/03/2026,2\n", "01/03/2026 was read with the month first"),
-        (PLAIN + "Total,4000\n", 'row 6 ("Total | 4000") looks like a total'),
     ],
 )
 def test_a_guess_is_never_silent(tables, text, doubt):
-    assert doubt in tables(text)[0].loading.doubts[0]
+    assert doubt in tables(text)[0].doubts[0]
 
 
 @pytest.mark.parametrize(
@@ -149,6 +152,51 @@ def test_a_guess_is_never_silent(tables, text, doubt):
 def test_a_broken_row_is_named(tables, text, reason):
     with pytest.raises(Unreadable, match=reason):
         tables(text)
+
+
+@pytest.mark.parametrize(
+    ("text", "encoding"),
+    [
+        ("部门,金额\r\n销售部,100\r\n", "gbk"),
+        ("Empfänger,Betrag\r\nMüller,100\r\n", "cp1252"),
+        ("部署,金額\r\n営業部①,100\r\n", "cp932"),
+        ("Отдел,Сумма\r\nПродажи,100\r\n", "cp1251"),
+    ],
+)
+def test_text_is_read_as_windows_saves_it(tables, text, encoding):
+    assert tables(text.encode(encoding))[0].frame.to_csv(index=False, lineterminator="\r\n") == text
+
+
+@pytest.mark.parametrize(
+    ("text", "fault"),
+    [
+        (PLAIN + "Total,4000\n", "the total in B6 is 4000, but B2:B5 adds up to 4261.25"),
+        (PLAIN + ",4200\n", "the total in B6 is 4200, but B2:B5 adds up to 4261.25"),
+        (PLAIN + "East,#REF!\n", "errors count as blank: B6 #REF!"),
+    ],
+)
+def test_what_does_not_add_up_is_named_by_its_cells(tables, text, fault):
+    [table] = tables(text)
+
+    assert (table.faults, table.frame["Amount"].sum()) == ([fault], 4261.25)
+
+
+def test_a_total_may_be_rounded_and_may_stand_beside_an_average(tables):
+    [table] = tables("Item,Price,Amount\na,2,1200.4\nb,9,800.4\nc,4,1000.4\nTotal,5,3001\n")
+
+    assert (len(table.frame), table.faults) == (3, [])
+
+
+def test_what_follows_the_total_is_a_table_of_its_own(tables):
+    items, rest = tables(PLAIN + "Total,4261.25\nPaid so far,1000\n")
+
+    assert (rows(items), rows(rest)) == (ROWS, [("Paid so far", 1000)])
+
+
+def test_words_among_numbers_are_kept_beside_them(tables):
+    [table] = tables(PLAIN + "East,pending\n")
+
+    assert (table.frame["Amount"].sum(), table.frame["Amount (text)"].dropna().tolist()) == (4261.25, ["pending"])
 
 
 def test_every_sheet_of_a_workbook_is_loaded_as_it_looks(tables):
@@ -172,8 +220,8 @@ def test_every_sheet_of_a_workbook_is_loaded_as_it_looks(tables):
 
     assert rows(sales) == ROWS
     assert rows(merged) == [("North", 1.234), ("North", 1000.5), ("South", 2)]
-    assert old.title == "Hidden sheet 'Old'"
-    assert "1 formulas were saved without results" in old.loading.doubts[0]
+    assert rows(old) == [("East", 1), ("West", 2)]
+    assert "Its sheet is hidden." in old.remarks
 
 
 RECORDS = [{"Region": region, "Amount": amount} for region, amount in ROWS]
@@ -202,7 +250,7 @@ async def test_a_long_table_is_described_in_a_few_lines_and_is_no_evidence_for_a
     [table] = (await read_file(f"a.{form}", content, files := Folder(tmp_path), Reader(10_000))).attachments
 
     assert (table.form, table.whole, tokens_in(table.text) < 100) == ("table", False, True)
-    assert all(part in table.text for part in ("10,000 rows", f"df = pd.read_{form}('a.{form}')", "'North', 'South'"))
+    assert all(part in table.text for part in ("10,000 rows", f'tables["a.{form}"]', "'North', 'South'"))
     assert "9999" not in (await pages_of(table, files))[0].text
     assert (await files.path(table.id)).read_bytes() == content
 
@@ -213,29 +261,4 @@ async def test_many_wide_sheets_are_described_within_the_room(tmp_path):
     [table] = (await read_file("a.xlsx", content, Folder(tmp_path), Reader(700))).attachments
 
     assert tokens_in(table.text) <= 700
-    assert "'Week 11'" in table.text
-
-
-LINE = "pd.read_csv('é.csv', sep=';', nrows=4, decimal=',', thousands='.').dropna(how='all')"
-
-
-@pytest.mark.parametrize(
-    ("code", "note"),
-    [
-        ("df = pd.read_csv('é.csv')", "was loaded by"),
-        ('path = "./é.csv"\nx = "é"; df = pd.read_csv(\n  path,\n  sep=";",\n)', "was loaded by"),
-        (f"df = {LINE}", None),
-        ("df = pd.read_csv('é.csv', sep=';', decimal=',', thousands='.').iloc[:-1]", "may misread"),
-        ("df = pd.read_csv('é.csv', sep=';', header=None)[1:5].set_axis(['a', 'b'], axis=1)", None),
-    ],
-)
-def test_a_program_that_loads_a_table_by_habit_gets_it_rightly_all_the_same(tmp_path, code, note):
-    (tmp_path / "é.csv").write_text(GERMAN + "Summe;4.261,25\n", "utf-8")
-    completed, notes = loading_rightly(code, [Attachment("é.csv", loading=(LINE,))])
-    with pytest.MonkeyPatch.context() as patch:
-        patch.chdir(tmp_path)
-        exec(completed, variables := {"pd": pd, "re": re})
-
-    assert len(variables["df"]) == 4
-    assert [note in each for each in notes] == ([True] if note else [])
-    assert (completed == code) == (note != "was loaded by")
+    assert "a.xlsx/Week 11" in table.text

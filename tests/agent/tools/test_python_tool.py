@@ -5,7 +5,6 @@ from zoneinfo import ZoneInfo
 
 import pytest
 from PIL import Image
-from python_calamine import CalamineWorkbook
 
 from agent.materials.files import Folder
 from agent.tools.python import MAX_SHOWN, Python
@@ -86,22 +85,17 @@ async def test_chinese_labels_render_whichever_font_is_asked_for(jail):
     assert (execution.output, list(execution.files)) == ("", ["chart.png"])  # a missing glyph prints a warning
 
 
-async def test_cells_that_start_like_a_formula_stay_text(jail):
+async def test_cells_of_a_csv_that_start_like_a_formula_stay_text(jail):
     risky, plain = ["=1+1", "@SUM(A1)", "-2+3", "+A1", " =A1"], ["-5", "+1.5e3", "-1,234.50", "-3%", "-", "a=b"]
     code = f"""
-import csv, openpyxl, os
+import csv, os
 cells = {risky + plain}
 for name, delimiter, encoding in ("a.csv", ",", "utf-8-sig"), ("b.csv", ";", "gbk"), ("c.tsv", "\\t", "utf-16"):
     with open(name, "w", encoding=encoding) as file:
         csv.writer(file, delimiter=delimiter).writerows([[*cells, "华东"]])
-book = openpyxl.Workbook()
-book.active.append([*cells, -5])
-book.save("d.xlsx")
 os._exit(0)
 """
     made = (await jail.run(code)).files
     for name, delimiter, encoding in ("a.csv", ",", "utf-8-sig"), ("b.csv", ";", "gbk"), ("c.tsv", "\t", "utf-16"):
         [row] = csv.reader(io.StringIO(made[name].decode(encoding)), delimiter=delimiter)
         assert row == [*(f"'{cell}" for cell in risky), *plain, "华东"]
-    [row] = CalamineWorkbook.from_filelike(io.BytesIO(made["d.xlsx"])).get_sheet_by_index(0).to_python()
-    assert row == [*risky, *plain, -5]

@@ -87,7 +87,7 @@ async def test_a_model_that_calls_no_tools_gets_a_table_as_it_does_in_chat(world
     world.model.script = lambda body: "North leads."
     async with serving(LLM_MODEL="plain") as (client, _):
         await ask(client, with_file("sales.csv", b"region,total\n" + b"north,4711\n" * 5000), "verified")
-    assert "5,000 rows. Load it with" in prompt_of(world.model.requests[0])
+    assert "has 5,000 rows" in prompt_of(world.model.requests[0])
 
 
 async def test_what_cannot_be_answered_is_refused_in_words_that_a_client_knows(world, serving):
@@ -100,7 +100,7 @@ async def test_what_cannot_be_answered_is_refused_in_words_that_a_client_knows(w
         ({"n": 2}, 400, "n: "),
         ({"response_format": {"type": "json_object"}}, 400, "response_format"),
         ({"messages": picture}, 400, "base64"),
-        ({"messages": with_file("old.txt", "Zoë leads.".encode("latin-1"))}, 400, "UTF-8"),
+        ({"messages": with_file("old.txt", "Zoë leads.".encode("utf-16")[:-1])}, 400, "UTF-8"),
         ({"messages": [{"role": "user", "content": "word " * 20_000}], "stream": True}, 400, "context length"),
         ({"messages": [{"role": "user", "content": "x" * (21 << 20)}]}, 413, "20 MB"),
         ({"extra_body": {"unknown": [0] * 600_000}}, 413, "commas and brackets"),

@@ -79,6 +79,8 @@ SAME_CONTENT = {
     "by-id.json": dumped({"1": ROWS[0], "2": ROWS[1]}),
     "by-column.json": dumped({name: dict(enumerate(row[name] for row in ROWS)) for name in GRID[0]}),
     "split.json": dumped({"columns": GRID[0], "index": [0, 1], "data": GRID[1:]}),
+    "gbk.csv": delimited(GRID).decode().encode("gbk"),
+    "utf-16.tsv": delimited(GRID, "\t").decode().encode("utf-16"),
     "plain.xlsx": workbook(GRID),
     "title-and-margin.xlsx": workbook([["Quiz"], [], *([None, *row] for row in GRID)]),
     "cover.xlsx": workbook(GRID, lambda sheet: sheet.parent.create_sheet("Cover", 0).append(["Read", "me"])),
@@ -181,8 +183,6 @@ REFUSALS = {
     "cut.jsonl": (dumped(ROWS[0]) + b'\n\n{"question": "Tw', "Row 3 is not valid JSON"),
     "deep.json": (b"[" * 100_000, "nested too deeply"),
     "two-lists.json": (dumped({"a": ROWS, "b": ROWS}), "rows under each of 'a', 'b'"),
-    "gbk.csv": (delimited(GRID).decode().encode("gbk"), "Save it again as UTF-8"),
-    "utf-16.tsv": (delimited(GRID, "\t").decode().encode("utf-16"), "Save it again as UTF-8"),
     "empty.json": (b"", "no questions"),
     "header-only.csv": (b"question,answer\n", "no questions"),
     "text.xlsx": (delimited(GRID), "not what its suffix says"),
@@ -228,7 +228,10 @@ TOO_LARGE = {
     "rows.json": (lambda: dumped([0] * (MAX_ROWS + 1)), "200,000 rows"),
     "rows.csv": (lambda: b"question,answer\n" + b"q,1\n" * (MAX_ROWS + 1), "200,000 rows"),
     "cells.json": (lambda: b"[" + b"[]," * 3_000_000, "5,000,000 cells"),
-    "far-corner.xlsx": (lambda: workbook(GRID, lambda sheet: sheet.cell(1_000_000, 16_000, "x")), "5,000,000 cells"),
+    "diagonal.xlsx": (
+        lambda: workbook(GRID, lambda sheet: [sheet.cell(at, at, "x") for at in range(9, 3000)]),
+        "5,000,000 cells",
+    ),
 }
 
 

@@ -59,7 +59,7 @@ async def test_two_files_of_one_name_are_both_there_and_one_that_is_sent_again_i
 
 async def test_a_file_that_cannot_be_read_gets_its_reason_and_costs_no_call(world):
     reasons = {
-        ("old.csv", "北京".encode("gbk")): "Save it again as UTF-8",
+        ("old.csv", "北京".encode("utf-16")[:-1]): "Save it again as UTF-8",
         ("scan.pdf", pdf(SCAN)): "pages are pictures",
         ("huge.txt", b"x" * (21 << 20)): "over 20 MB",  # Telegram's own limit
         ("photo.jpg", picture()): "cannot see images",
