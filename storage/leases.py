@@ -121,10 +121,10 @@ class Lease:
                 await asyncio.sleep(pause)
             try:
                 yield
-            except Exception:  # not a cancellation: the process is stopping, and its claims end with its lease
-                await self.release(name)
-                raise
-            await self.release(name)
+            finally:
+                # When the process is stopping it waits for no database, and its claims end with its lease.
+                if (task := asyncio.current_task()) and not task.cancelling():
+                    await self.release(name)
 
     async def hold(self, name: str) -> bool:
         """Take a lasting claim if it is free, or tell whether it is still ours. Only taking it writes anything."""
