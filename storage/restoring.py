@@ -7,7 +7,7 @@ import sqlalchemy as sa
 
 from storage.database import Database
 from storage.messages import MessageKind, Messages, messages
-from storage.types import Incoming, Person
+from storage.types import Incoming, Person, Place
 
 log = logging.getLogger(__name__)
 
@@ -49,8 +49,8 @@ async def mark_home(database: Database, home: str | None = None) -> None:
 async def _respect_what_came_since(database: Database) -> None:
     """A message that was a placeholder then may be an answer now, so open replies begin again in new messages."""
     await database.execute(messages.update().where(~messages.c.done).values(posted=()))
-    # A platform that catches up would take all since the backup for an outage, and ask again what was answered.
-    stored, now = Messages(database), time.time()
-    for (platform,) in await database.execute(sa.select(messages.c.platform).distinct()):
-        for latest in await stored.known(platform, 0, 1):
-            await stored.add(Incoming(latest.place, f"restored-{now}", Person(""), "", now), MessageKind.PART, "en")
+    # Catching up would take all since the backup for an outage, and answer it again. An empty message ends that gap.
+    latest = sa.select(sa.func.max(messages.c.id)).group_by(messages.c.platform).correlate(None)
+    for (conversation,) in await database.execute(sa.select(messages.c.conversation).where(messages.c.id.in_(latest))):
+        heard = Incoming(Place(*conversation.split(":", 2)), f"restored-{time.time()}", Person(""), "", time.time())
+        await Messages(database).add(heard, MessageKind.PART, "en")
