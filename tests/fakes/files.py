@@ -75,6 +75,25 @@ def word(body, **parts):
     return saved.getvalue()
 
 
+def packed(**members):
+    """A zip. In a member's name, `__` stands for the dot."""
+    with zipfile.ZipFile(saved := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as package:
+        for name, content in members.items():
+            package.writestr(name.replace("__", "."), content)
+    return saved.getvalue()
+
+
+def scan(*lines, form="PNG", pages=1):
+    """A small picture of these lines, in which a tab moves on to the next column."""
+    from PIL import Image, ImageDraw, ImageFont
+
+    image = Image.new("RGB", (640, 60 * len(lines) + 40), "white")
+    for row, line in enumerate(lines):
+        for column, words in enumerate(line.split("\t")):
+            ImageDraw.Draw(image).text((20 + 210 * column, 20 + 60 * row), words, "black", ImageFont.load_default(30))
+    return _saved(lambda file: image.save(file, form, append_images=[image] * (pages - 1)))
+
+
 def paragraph(text, settings=""):
     return f"<w:p><w:pPr>{settings}</w:pPr><w:r><w:t>{text}</w:t></w:r></w:p>"
 

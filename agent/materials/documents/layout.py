@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import pairwise
+from itertools import pairwise, takewhile
 from typing import NamedTuple
 
 from agent.materials.documents.markdown import table
@@ -50,10 +50,11 @@ class _Cell(NamedTuple):
     right: float
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False)
 class _Line:
     box: Box  # of its first full-sized word
     cells: list[_Cell]
+    depth: float = 0  # that its wrapped cells reach below it
 
     @property
     def is_short(self) -> bool:
@@ -67,14 +68,31 @@ class _Column:
     cells: dict[int, str] = field(default_factory=dict)  # by row
 
 
-def laid_out(words: Iterable[Word], upright_rules: Sequence[Box] = ()) -> str:
-    """Words stay in the order in which they are drawn, as columns of prose need, unless they make a table's rows."""
-    lines = _rejoined(_line(words, upright_rules) for words in _on_one_line(words))
-    parts, done = [], 0
-    for start, end in _tables(lines):
-        parts += [*map(_prose, lines[done:start]), table(_grid(lines[start:end], upright_rules))]
-        done = end
-    return "\n".join([*parts, *map(_prose, lines[done:])])
+class Layout:
+    """For the pages of one document, in their order."""
+
+    def __init__(self) -> None:
+        self._columns: list[_Column] = []  # of the last table on the page before
+
+    def text(self, words: Iterable[Word], upright_rules: Sequence[Box] = ()) -> str:
+        """Words stay in the order in which they are drawn, as columns of prose need, unless they make a table."""
+        lines = _rejoined(_line(words, upright_rules) for words in _on_one_line(words))
+        parts, done, earlier, self._columns = [], 0, self._columns, []
+        for start, end in _tables(lines):
+            columns = _columns(lines[start:end], upright_rules)
+            self._columns = _continued(earlier, columns) if start <= LOOSE_LINES and not done else columns
+            grid = [[column.cells.get(row, "") for column in self._columns] for row in range(end - start)]
+            parts += [*map(_prose, lines[done:start]), table(grid, keep_empty_columns=True)]
+            done = end
+        return "\n".join([*parts, *map(_prose, lines[done:])])
+
+
+def _continued(earlier: list[_Column], columns: list[_Column]) -> list[_Column]:
+    """A table that goes on from the page before keeps the columns in which this page has nothing."""
+    fitting = [[column for column in columns if _overlap(column, old)] for old in earlier]
+    if [column for found in fitting for column in found] != columns or any(len(found) > 1 for found in fitting):
+        return columns
+    return [found[0] if found else _Column(old.left, old.right) for old, found in zip(earlier, fitting, strict=True)]
 
 
 def _prose(line: _Line) -> str:
@@ -107,7 +125,7 @@ def _line(words: list[Word], rules: Sequence[Box]) -> _Line:
 
 
 def _borders(line: Box, rules: Sequence[Box]) -> list[float]:
-    middle = (line.bottom + line.top) / 2
+    middle = line.bottom + line.height / 3
     return [rule.left for rule in rules if rule.bottom <= middle <= rule.top]
 
 
@@ -130,13 +148,37 @@ def _text(words: list[Word]) -> str:
 def _rejoined(drawn: Iterable[_Line]) -> list[_Line]:
     """After a cell that wraps, and in a table that is drawn by columns, the rest of a row comes later."""
     lines: list[_Line] = []
+    passed: list[tuple[_Line, list[_Line]]] = []  # a row that was gone back to, and the lines that lay between
     for line in drawn:
         went_back = lines and line.box.top > lines[-1].box.bottom + line.box.height / 2
         if went_back and (row := _row_of(line, lines)):
             row.cells = sorted(row.cells + line.cells, key=lambda cell: cell.left)
+            passed.append((row, lines[lines.index(row) + 1 :]))
         else:
-            lines.append(line)
-    return lines
+            lines.insert(_place_of(line, lines) if went_back else len(lines), line)
+    for row, between in passed:
+        if len(between) < NEAR_LINES and all(len(line.cells) == 1 for line in between):
+            for line in between:
+                _unwrap(line, row)
+    return [line for line in lines if line.cells]
+
+
+def _place_of(line: _Line, earlier: list[_Line]) -> int:
+    """A heading that has more lines than those to its left begins above them."""
+    lower = list(takewhile(lambda each: each.box.bottom < line.box.bottom, reversed(earlier)))
+    is_beside = all(each.cells[-1].right < line.cells[0].left for each in lower)
+    return len(earlier) - len(lower) * (line.is_short and len(lower) <= LOOSE_LINES and is_beside)
+
+
+def _unwrap(line: _Line, row: _Line) -> None:
+    """Moves the next line of a cell into that cell."""
+    (rest,), above = line.cells, [place for place, cell in enumerate(row.cells) if _overlap(cell, line.cells[0])]
+    if len(above) == 1 and not _FIGURE.fullmatch(rest.text):
+        first = row.cells[above[0]]
+        row.cells[above[0]] = _Cell(
+            f"{first.text} {rest.text}", min(first.left, rest.left), max(first.right, rest.right)
+        )
+        row.depth, line.cells = row.box.bottom - line.box.bottom, []
 
 
 def _row_of(line: _Line, earlier: list[_Line]) -> _Line | None:
@@ -183,13 +225,15 @@ def _heads(line: _Line, below: _Line, labels_end: float) -> bool:
 def _goes_on(lines: list[_Line]) -> bool:
     """Whether two rows, with the lines between them, are of one table. A paragraph or a wide gap ends it."""
     first, *between, last = lines
-    reach = max(first.cells[-1].left, last.cells[-1].left)
-    is_prose = any(len(line.cells[0].text) > SHORT and line.cells[0].right > reach for line in between)
-    is_close = all(-b.box.height < a.box.bottom - b.box.top < 3 * b.box.height for a, b in pairwise(lines))
+    long = (line.cells[0] for line in between if not line.is_short)
+    is_prose = any(
+        each.left < row.cells[0].right and each.right > row.cells[1].left for each in long for row in (first, last)
+    )
+    is_close = all(-b.box.height < a.box.bottom - b.box.top < 3 * b.box.height + a.depth for a, b in pairwise(lines))
     return len(between) <= LOOSE_LINES and is_close and not is_prose
 
 
-def _grid(lines: list[_Line], rules: Sequence[Box]) -> list[list[str]]:
+def _columns(lines: list[_Line], rules: Sequence[Box]) -> list[_Column]:
     """Cells that stand above each other share a column. The narrow ones go first, since a wide one may span several."""
     cells = [(row, cell) for row, line in enumerate(lines) for cell in _between_rules(line, rules)]
     columns: list[_Column] = []
@@ -206,10 +250,13 @@ def _grid(lines: list[_Line], rules: Sequence[Box]) -> list[list[str]]:
             free.cells[row] = cell.text
         else:
             columns = sorted([*columns, _Column(cell.left, cell.right, {row: cell.text})], key=lambda c: c.left)
+    body = next(
+        (row for row, line in enumerate(lines) if row and any(_FIGURE.fullmatch(c.text) for c in line.cells)), 1
+    )
     for column, following in pairwise(columns):  # a heading set to the left, over figures set to the right
-        if column.cells.keys() == {0} and 0 not in following.cells:
-            following.cells[0] = column.cells.pop(0)
-    return [[column.cells.get(row, "") for column in columns] for row in range(len(lines))]
+        if min(column.cells) < body <= min(following.cells) and not column.cells.keys() & following.cells.keys():
+            following.cells, following.left, column.cells = following.cells | column.cells, column.left, {}
+    return [column for column in columns if column.cells]
 
 
 def _between_rules(line: _Line, rules: Sequence[Box]) -> Iterator[_Cell]:

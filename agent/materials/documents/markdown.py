@@ -12,10 +12,10 @@ def read_markdown(text: str) -> Document:
     return Document((Page(None, text),), tuple(_headings(text)))
 
 
-def table(rows: Sequence[Sequence[str]]) -> str:
+def table(rows: Sequence[Sequence[str]], *, keep_empty_columns: bool = False) -> str:
     """A line for each row. Rows and columns that hold nothing only space a table out, and are left out."""
     rows = [row for row in rows if any(cell.strip() for cell in row)]
-    used = sorted({column for row in rows for column, cell in enumerate(row) if cell.strip()})
+    used = sorted({column for row in rows for column, cell in enumerate(row) if keep_empty_columns or cell.strip()})
     lines = [[_cell(row[column]) if column < len(row) else "" for column in used] for row in rows]
     if lines:
         lines.insert(1, ["---"] * len(used))

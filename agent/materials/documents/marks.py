@@ -9,11 +9,20 @@ RAISED, LOWERED = "^", "_"
 STRUCK, HIDDEN = "struck out", "hidden"
 DELETED, ADDED = "deleted", "added"  # tracked changes, which may go on " by Ann"
 FROM_A_SCAN = "[read from a scan]"
+HIDDEN_SLIDE = "[hidden slide: it is not shown in the presentation]"
+PRINTED_AS = "[page {number} of the file is printed as page {label}]"
 
 _NO_MARKS = ("st", "nd", "rd", "th", "®", "™")
 _FIGURE_START = re.compile(r"(?:[$€£¥]?\d[\d.,]{0,30}|[$€£¥])\Z")
 _FIGURE_END = re.compile(r"(?:[.,]?\d)*%?")
 _SIGN_BEFORE = re.compile(rf"([$€£¥])\[({STRUCK}|{HIDDEN}): (\d[\d.,]*)\] (?=\d)")
+_INSIDE = r"((?:[^\[\]]|\[[^\[\]]*\])*)\]"
+_TAKEN_BACK = re.compile(rf"\[(?:{STRUCK}|{HIDDEN}|{DELETED})(?: by [^:\]]*)?: {_INSIDE} ?")
+_PUT_IN = re.compile(rf"\[{ADDED}(?: by [^:\]]*)?: {_INSIDE}")
+_REMARKS = (re.escape(FROM_A_SCAN), re.escape(HIDDEN_SLIDE), re.sub(r"\\\{\w+\\\}", ".+", re.escape(PRINTED_AS)))
+_ASIDES = re.compile(
+    "|".join((*_REMARKS, r" ?\[(?:footnote|endnote) \d+\]|^\[comment \d.*| \[comment \d+\]")), re.MULTILINE
+)
 
 
 class Span(NamedTuple):
@@ -38,6 +47,11 @@ def marked(text: str, mark: str) -> str:
     if not mark or not words or (mark == RAISED and words in _NO_MARKS):
         return text
     return text.replace(words, mark + words if mark in (RAISED, LOWERED) else f"[{mark}: {words}]", 1)
+
+
+def as_it_stands(text: str) -> str:
+    """With its changes accepted, and without the remarks on how it was read."""
+    return _ASIDES.sub("", _PUT_IN.sub(r"\1", _TAKEN_BACK.sub("", text)))
 
 
 def _whole_figures(spans: list[Span]) -> list[Span]:

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from PIL import Image
 
-from agent.materials.documents.layout import Box, Word, laid_out
+from agent.materials.documents.layout import Box, Layout, Word
 from agent.materials.documents.types import Gap
 from agent.materials.images import upright
 from agent.materials.kinds import Kind
@@ -58,7 +58,7 @@ def _text(image: Image.Image) -> str:
         turns = (90, 270) if _is_sideways(found) else (180,)
         others = (_engine()(image.rotate(turn, expand=True), use_cls=False) for turn in turns)
         found = max(found, *others, key=lambda each: 0 if not each.txts or _is_sideways(each) else sum(each.scores))
-    return laid_out(_words(found)) if found.txts else ""
+    return Layout().text(_words(found)) if found.txts else ""
 
 
 @cache

@@ -10,8 +10,8 @@ import pypdfium2
 from PIL.Image import Image
 from pypdfium2 import raw
 
-from agent.materials.documents.layout import Box
-from agent.materials.documents.marks import FROM_A_SCAN
+from agent.materials.documents.layout import Box, Layout
+from agent.materials.documents.marks import FROM_A_SCAN, PRINTED_AS
 from agent.materials.documents.pdf_headings import Typography
 from agent.materials.documents.pdf_page import Face
 from agent.materials.documents.types import Document, Gap, Heading, Page, check_pages, is_large
@@ -30,7 +30,7 @@ def read_pdf(path: Path) -> Document:
     with closing(_open(path)) as pdf:
         check_pages(length := len(pdf))
         bookmarks = list(_bookmarks(pdf))
-    typography = Typography()
+    typography, layout = Typography(), Layout()
     pages, unread, scanned, gaps = [], [], [], list[Gap]()
     for first in range(0, length, PAGES_AT_A_TIME):
         with closing(_open(path)) as pdf:
@@ -40,7 +40,7 @@ def read_pdf(path: Path) -> Document:
                     if len(bookmarks) < 2:
                         typography.observe(number, printed, letters)
                     face = Face(page, letters)
-                    lines = [face.text(), *_annotations(pdf, page)]
+                    lines = [face.text(layout), *_annotations(pdf, page)]
                     if _is_picture(page, printed, face):
                         unread.append(number)
                     elif face.has_text_layer:
@@ -51,7 +51,7 @@ def read_pdf(path: Path) -> Document:
                             gaps.append(Gap(f"picture {len(gaps) + 1}", number, area=box))
                             lines.append(gaps[-1].stand_in)
                 if (label := pdf.get_page_label(number - 1)) not in ("", str(number)) and any(lines):
-                    lines.append(f"[page {number} of the file is printed as page {label}]")
+                    lines.append(PRINTED_AS.format(number=number, label=label))
                 pages.append(Page(number, _plain("\n".join(lines))))
     found = bookmarks if len(bookmarks) > 1 else typography.headings()
     outline = (_placed(_plain(title), level, pages[number - 1]) for title, level, number in found)

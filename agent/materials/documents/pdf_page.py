@@ -1,6 +1,7 @@
 """What one page of a PDF shows: its words with their places, the lines that rule or strike them, and its pictures."""
 
 import ctypes
+import math
 import re
 from array import array
 from collections.abc import Iterator
@@ -11,9 +12,10 @@ from typing import Any
 
 from pypdfium2 import raw
 
-from agent.materials.documents.layout import Box, Word, laid_out
+from agent.materials.documents.layout import Box, Layout, Word
 from agent.materials.documents.marks import HIDDEN, STRUCK
 
+LINE = 1.15  # times the size of its letters
 THIN = 2.5  # points: a shape that is no thicker is a line
 MOST_SHAPES = 5000  # more are a drawing, and no table's rules
 DEEPEST = 4  # forms within forms
@@ -39,10 +41,20 @@ _mode_of = _on_addresses(raw.FPDFTextObj_GetTextRenderMode, ctypes.c_int)
 _get_colour = _on_addresses(raw.FPDFPageObj_GetFillColor, ctypes.c_int, *[ctypes.c_void_p] * 4)
 _get_bounds = _on_addresses(raw.FPDFPageObj_GetBounds, ctypes.c_int, *[ctypes.c_void_p] * 4)
 _get_box = _on_addresses(raw.FPDFText_GetLooseCharBox, ctypes.c_int, ctypes.c_int, ctypes.c_void_p)
+_size_at = _on_addresses(raw.FPDFText_GetFontSize, ctypes.c_double, ctypes.c_int)
+_get_matrix = _on_addresses(raw.FPDFText_GetMatrix, ctypes.c_int, ctypes.c_int, ctypes.c_void_p)
+_get_origin = _on_addresses(raw.FPDFText_GetCharOrigin, ctypes.c_int, ctypes.c_int, *[ctypes.c_void_p] * 2)
 
-# Where those leave their four results.
-_sides, _colour = array("f", [0] * 4), array("I", [0] * 4)
-_SIDES, _COLOUR = ([each.buffer_info()[0] + at * each.itemsize for at in range(4)] for each in (_sides, _colour))
+# Where those leave their results.
+_sides, _colour, _origin, _matrix = _results = (
+    array("f", [0] * 4),
+    array("I", [0] * 4),
+    array("d", [0] * 2),
+    array("f", [0] * 6),
+)
+_SIDES, _COLOUR, _ORIGIN, _MATRIX = (
+    [each.buffer_info()[0] + at * each.itemsize for at in range(len(each))] for each in _results
+)
 
 
 class Ink(Enum):
@@ -63,19 +75,20 @@ class Face:
         self._turn = self._upright(samples)
         self.pictures: list[Box] = []  # as they lie on the page, however its text is turned
         self._shapes: list[Box] = []
+        self._strokes: dict[Box, int] = {}  # the thin shapes that run across, with their addresses
         address = ctypes.addressof(page.raw.contents)
         self._observe(list(map(_object_at, repeat(address), range(raw.FPDFPage_CountObjects(page.raw)))))
-        self._strokes = [shape for shape in self._shapes if shape.height <= THIN < shape.right - shape.left]
         self._struck = list(self._struck_by_hand(page))
+        self._sizes: dict[int | None, float] = {}  # of each piece of text
         self._inks: dict[int | None, Ink] = {None: Ink.SEEN}
         # A scanner lays the words that it made out over its picture.
         self.has_text_layer = bool(self.pictures) and 2 * sum(self._ink(at) is Ink.NONE for at in samples) > len(
             samples
         )
 
-    def text(self) -> str:
+    def text(self, layout: Layout) -> str:
         rules = [shape for shape in self._shapes if shape.right - shape.left <= THIN < shape.height]
-        text = re.sub(r"[\ufffe\x02]\n?(?!\|)", "-", laid_out(self._words(_PHRASE, 0, len(self._text)), rules))
+        text = re.sub(r"[\ufffe\x02]\n?(?!\|)", "-", layout.text(self._words(_PHRASE, 0, len(self._text)), rules))
         return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
 
     def _words(self, pattern: re.Pattern[str], *stretch: int) -> Iterator[Word]:
@@ -83,13 +96,13 @@ class Face:
         for found in pattern.finditer(self._text, *stretch):
             text, (start, end) = found[0], found.span()
             left, bottom, _, top = first = self._box(start)
-            _, last_bottom, right, _ = self._box(end - 1) if end - start > 1 else first
+            right = self._extent(end - 1)[2]
             if level != (level := bottom):
                 strikes = self._strikes(first)
-            is_plain = abs(bottom - last_bottom) < 0.1 * (top - bottom) and not strikes and self._ink(start) is Ink.SEEN
+            is_plain = not strikes and self._ink(start) is Ink.SEEN
             if " " in text:
                 is_plain = is_plain and right - left < _WIDEST_LETTERS * (top - bottom) * len(text)
-            elif is_plain and len(text) > 1 and not text.isalpha():
+            elif is_plain and len(text) > 1 and not (text.isalpha() and text.isascii()):
                 is_plain = self._is_even(start, end, first)
             if is_plain:
                 yield Word(text, Box(left, bottom, right, top))
@@ -97,10 +110,10 @@ class Face:
                 yield from self._words(_WORD, start, end) if " " in text else self._pieces(start, end, strikes)
 
     def _is_even(self, start: int, end: int, first: Box) -> bool:
-        """Whether the digits within a word look as its first letter does."""
+        """Whether a word's digits and its last letter look as its first letter does."""
         if _piece_at(self._address, start) == _piece_at(self._address, end - 1):
             return True
-        digits = [at for at in range(start + 1, end) if self._text[at].isdigit()]
+        digits = [at for at in range(start + 1, end) if self._text[at].isdigit() or at == end - 1]
         is_level = all(abs(self._box(at).bottom - first.bottom) < 0.1 * first.height for at in digits)
         return is_level and all(self._ink(at) is Ink.SEEN for at in digits[-1:])
 
@@ -119,8 +132,9 @@ class Face:
 
     def _strikes(self, letter: Box) -> list[Box]:
         """The lines through the middle of letters at this height. One that runs on past the words is a rule."""
-        low, high = letter.bottom + 0.33 * letter.height, letter.bottom + 0.62 * letter.height
-        through = (line for line in self._strokes if low < (line.bottom + line.top) / 2 < high)
+        low, high = letter.bottom + 0.13 * letter.height, letter.bottom + 0.42 * letter.height
+        level = (line for line in self._strokes if low < (line.bottom + line.top) / 2 < high)
+        through = (line for line in level if _is_dark(self._strokes[line]))
         ends_on_letters = [line for line in through if all(self._is_letter(x, line.top) for x in line[::2])]
         return ends_on_letters + [box for box in self._struck if box.bottom < (low + high) / 2 < box.top]
 
@@ -140,13 +154,24 @@ class Face:
         if (ink := self._ink(index)) is not Ink.WHITE:
             return ink is Ink.NONE and not self.has_text_layer
         grounds = [*self._shapes, *(self._turned(*picture) for picture in self.pictures)]
-        middle = (box.left + box.right) / 2, (box.bottom + box.top) / 2
+        middle = (box.left + box.right) / 2, box.bottom + box.height / 4
         return len(self._shapes) < MOST_SHAPES and not any(ground.holds(*middle) for ground in grounds)
 
     def _box(self, index: int) -> Box:
+        """From its baseline up, and a line high. Fonts say too little that is true of their letters' height."""
+        left, bottom, right, top = self._extent(index)
+        if (piece := _piece_at(self._address, index)) not in self._sizes:
+            _get_matrix(self._address, index, _MATRIX[0])
+            self._sizes[piece] = _size_at(self._address, index) * math.hypot(_matrix[2], _matrix[3])
+        size = self._sizes[piece] if self._sizes[piece] > (top - bottom) / 3 else top - bottom
+        _get_origin(self._address, index, *_ORIGIN)
+        baseline = _origin[1] * self._turn[0] - _origin[0] * self._turn[1]
+        return Box(left, baseline, right, baseline + LINE * size)
+
+    def _extent(self, index: int) -> tuple[float, ...]:
         _get_box(self._address, index, _SIDES[0])
         left, top, right, bottom = _sides
-        return self._turned(left, bottom, right, top)
+        return (left, bottom, right, top) if self._turn[0] == 1 else self._turned(left, bottom, right, top)
 
     def _upright(self, samples: list[int]) -> tuple[int, int]:
         """The cosine and sine of the direction in which most of the text runs."""
@@ -177,7 +202,9 @@ class Face:
             if kind == raw.FPDF_PAGEOBJ_IMAGE:
                 self.pictures.append(box)
             elif len(self._shapes) < MOST_SHAPES:
-                self._shapes.append(self._turned(*box))
+                self._shapes.append(shape := self._turned(*box))
+                if shape.height <= THIN < shape.right - shape.left:
+                    self._strokes[shape] = part
 
     def _struck_by_hand(self, page: Any) -> Iterator[Box]:
         for index in range(raw.FPDFPage_GetAnnotCount(page)):
@@ -188,6 +215,14 @@ class Face:
                     xs, ys = (quad.x1, quad.x2, quad.x3, quad.x4), (quad.y1, quad.y2, quad.y3, quad.y4)
                     yield self._turned(min(xs), min(ys), max(xs), max(ys))
             raw.FPDFPage_CloseAnnot(annotation)
+
+
+def _is_dark(address: int) -> bool:
+    """A pale strip is part of a background."""
+    shape, colour = ctypes.cast(address, raw.FPDF_PAGEOBJECT), [ctypes.c_uint() for _ in "rgba"]
+    raw.FPDFPath_GetDrawMode(shape, ctypes.c_int(), is_outlined := ctypes.c_int())
+    (raw.FPDFPageObj_GetStrokeColor if is_outlined else raw.FPDFPageObj_GetFillColor)(shape, *colour)
+    return min(each.value for each in colour[:3]) < 170
 
 
 def _moved(box: Box, matrix: Matrix) -> Box:

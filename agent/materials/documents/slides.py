@@ -6,12 +6,11 @@ from pathlib import Path
 from agent.materials.documents.elements import Element, children, name_of
 from agent.materials.documents.equations import equation
 from agent.materials.documents.markdown import table
-from agent.materials.documents.marks import HIDDEN, LOWERED, RAISED, STRUCK, Span, marked, written
+from agent.materials.documents.marks import HIDDEN, HIDDEN_SLIDE, LOWERED, RAISED, STRUCK, Span, marked, written
 from agent.materials.documents.office import Package
 from agent.materials.documents.types import Document, Gap, Heading, Page, check_pages
 
 DECK = "ppt/presentation.xml"
-HIDDEN_SLIDE = "[hidden slide: it is not shown in the presentation]"
 
 _TITLES = ("title", "ctrTitle")
 _TRUE, _FALSE = ("1", "true"), ("0", "false")
