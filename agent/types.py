@@ -176,6 +176,7 @@ class Check:
     verdict: Verdict
     evidence: str  # one line of plain text, in the asker's language
     about: Literal["figure", "statement", "quote", "code", "test", "answer", "input", "file"] = "figure"
+    where: str = ""  # in a document that was checked, such as "slide 4"
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,5 +1,6 @@
 """A verdict with what it rests on, and the words in which verdicts are listed."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
@@ -19,7 +20,14 @@ VERDICTS = {
     Verdict.UNCONFIRMED: Phrase("not confirmed", "未能确认"),
     Verdict.WRONG: Phrase("wrong", "有误"),
 }
-_LINE = Phrase("- **{claim}**, {verdict}: {evidence}", "- **{claim}**，{verdict}：{evidence}")
+_LINE = Phrase("- **{claim}**{where}, {verdict}: {evidence}", "- **{claim}**{where}，{verdict}：{evidence}")
+_WHERE = Phrase(" ({places})", "（{places}）")
+_PLACES_IN_CHINESE = {
+    r"page (\d+)": r"第 \1 页",
+    r"slide (\d+)": r"第 \1 张幻灯片",
+    r"paragraph (\d+)": r"第 \1 段",
+    "section (“.+?”)": r"\1一节",
+}
 _MORE = Phrase("- and {count} more", "- 另有 {count} 项")
 
 
@@ -42,10 +50,12 @@ class Finding:
 
 
 def checks_of(findings: Sequence[Finding]) -> tuple[Check, ...]:
-    """A claim that is repeated counts once."""
-    firsts: dict[tuple[str, object], Check] = {}
+    """A claim that is repeated counts once, unless it stands in another place."""
+    firsts: dict[tuple[str, str, object], Check] = {}
     for finding in findings:
-        firsts.setdefault((finding.check.claim, finding.verdict.confirmed or finding.verdict), finding.check)
+        firsts.setdefault(
+            (finding.check.claim, finding.check.where, finding.verdict.confirmed or finding.verdict), finding.check
+        )
     return tuple(firsts.values())
 
 
@@ -56,6 +66,7 @@ def claims_listed(checks: Sequence[Check], language: Language, most: int = _MOST
         _LINE(
             language,
             claim=literal(each.claim),
+            where=_where(each.where, language),
             verdict=VERDICTS[each.verdict](language),
             evidence=literal(each.evidence),
         )
@@ -63,3 +74,9 @@ def claims_listed(checks: Sequence[Check], language: Language, most: int = _MOST
     ]
     more = [_MORE(language, count=len(checks) - most)] if len(checks) > most else []
     return "\n".join((*lines, *more))
+
+
+def _where(places: str, language: Language) -> str:
+    for english, chinese in _PLACES_IN_CHINESE.items() if language == "zh" else ():
+        places = re.sub(english, chinese, places)
+    return _WHERE(language, places=literal(places)) if places else ""

@@ -2,7 +2,7 @@
 
     python -m benchmarks.documents --count 6
 
-A number is read if it stands in the text whole, apart from its neighbours. One in a table must also be under its heading.
+A number is read if it stands in the text whole, apart from its neighbours, and in a table also under its heading.
 """
 
 import argparse

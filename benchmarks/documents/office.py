@@ -87,7 +87,8 @@ def footnote(text: str) -> str:
 
 def tracked(name: str, old: str, new: str, author: str) -> tuple[str, str]:
     """What stands in the text, and what goes to `letter` among its `changes`."""
-    who = f"<office:change-info><dc:creator>{author}</dc:creator><dc:date>2026-06-10T09:00:00</dc:date></office:change-info>"
+    when = "<dc:date>2026-06-10T09:00:00</dc:date>"
+    who = f"<office:change-info><dc:creator>{author}</dc:creator>{when}</office:change-info>"
     return (
         f'<text:change text:change-id="{name}-out"/><text:change-start text:change-id="{name}-in"/>{new}'
         f'<text:change-end text:change-id="{name}-in"/>',

@@ -16,7 +16,9 @@ app = typer.Typer()
 
 @app.command()
 def check(
-    reply: Annotated[Path, typer.Argument(metavar="REPLY_FILE", help="The text to check, or - for standard input.")],
+    reply: Annotated[
+        Path, typer.Argument(metavar="REPLY_FILE", help="The text or document to check, or - for standard input.")
+    ],
     question: Annotated[str, typer.Option(metavar="Q", help="The question that it answers.")] = "",
     file: Annotated[
         list[Path] | None, typer.Option(metavar="PATH", help="A table or document that it rests on. Repeat for more.")

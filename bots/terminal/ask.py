@@ -91,7 +91,10 @@ def json_of(solution: Solution, language: Language) -> dict[str, object]:
         "answer": answer.short,
         "text": answer.text,
         "status": answer.status,
-        "checks": [{"claim": each.claim, "verdict": each.verdict, "evidence": each.evidence} for each in answer.checks],
+        "checks": [
+            {"claim": each.claim, "verdict": each.verdict, "evidence": each.evidence, "where": each.where or None}
+            for each in answer.checks
+        ],
         "sources": [asdict(source) for source in answer.sources],
         "rivals": answer.rivals,
         "basis": answer.basis,

@@ -7,10 +7,13 @@ from contextlib import closing
 from datetime import datetime
 from pathlib import Path
 
+from rich.console import Console
+
 from agent.errors import MulloverError
 from agent.language import language_of
 from agent.materials.documents import read_document
-from agent.materials.reading import Reader, read_paths
+from agent.materials.documents.places import with_places
+from agent.materials.reading import Reader, read_paths, remarks_on
 from agent.materials.unreadable import Unreadable, decode
 from agent.strategies.verified import LONGEST_CHECKED
 from agent.tokens import tokens_in
@@ -32,7 +35,10 @@ async def text_of(path: Path) -> str:
         if str(path) == "-":
             text = decode(await asyncio.to_thread(sys.stdin.buffer.read))
         else:
-            text = "\n\n".join(page.text for page in (await read_document(path.name, path)).pages)
+            document = await read_document(path.name, path)
+            for remark in remarks_on(path.name, document, "en"):
+                Console(stderr=True).print(styled(remark))
+            text = with_places(document)
     except Unreadable as refusal:
         raise MulloverError(f"{path} was not read: {refusal}") from refusal
     except OSError as error:

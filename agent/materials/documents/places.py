@@ -17,12 +17,12 @@ class Place(NamedTuple):
     unread: tuple[str, ...] = ()
 
 
-def with_places(document: Document, *, by_paragraph: bool) -> str:
+def with_places(document: Document) -> str:
     first = document.pages[0]
     if first.number:
         lacking = {page: Gap("a picture").stand_in for page in document.unread if document.unit == "page"}
         places = [(f"{document.unit} {p.number}", p.text + lacking.get(p.number or 0, "")) for p in document.pages]
-    elif not by_paragraph:
+    elif document.unit != "paragraph":
         return first.text
     else:
         starts = [*(heading.start for heading in document.outline), len(first.text)]

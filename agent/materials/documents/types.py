@@ -57,7 +57,7 @@ class Document:
     gaps: tuple[Gap, ...] = ()
     scanned: tuple[int, ...] = ()  # pages whose text was made out from a picture
     waiting: int = 0  # pictures whose words nobody has yet tried to make out
-    unit: str = "page"  # or "slide"
+    unit: str = "page"  # or "slide", or Word's "paragraph"
 
     @property
     def characters(self) -> int:

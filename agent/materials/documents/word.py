@@ -32,7 +32,7 @@ _SYMBOLS = {
 
 def read_word(path: Path) -> Document:
     package = Package(path)
-    return replace(read_markdown(_Reading(package).text()), gaps=tuple(package.gaps))
+    return replace(read_markdown(_Reading(package).text()), gaps=tuple(package.gaps), unit="paragraph")
 
 
 class _Reading:

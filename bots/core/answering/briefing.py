@@ -6,9 +6,12 @@ from dataclasses import dataclass, replace
 from datetime import datetime, tzinfo
 
 from agent.errors import MulloverError
-from agent.language import Phrase
+from agent.language import Language, Phrase
+from agent.materials.documents import document_of
+from agent.materials.documents.places import with_places
 from agent.materials.reading import Reading
 from agent.models.spec import ModelSpec
+from agent.strategies.verified import LONGEST_CHECKED
 from agent.tokens import tokens_in
 from agent.types import Attachment, Question
 from bots.core.answering.attachments import MAX_FILES, Attachments
@@ -43,6 +46,18 @@ THREAD_NOT_READ = Phrase("🧵 I could not read the rest of this thread.", "🧵
 TOO_LONG = Phrase(
     "That is about {tokens:,} tokens, and this model can take {room:,} in a question. Send only the part that matters.",
     "这段内容约 {tokens:,} token，而这个模型每个问题最多接受 {room:,}。请只发送相关部分。",
+)
+CHECKED = Phrase(
+    "📎 {name} is what was checked. For another of the files, write its name after /check.",
+    "📎 核对的是 {name}。要核对其他文件，请在 /check 后写上文件名。",
+)
+NO_DOCUMENT = Phrase(
+    "None of these files is a document to check. Add one, or write the text after /check.",
+    "这些文件中没有可核对的文档。请附上文档，或在 /check 后写上文字。",
+)
+TOO_LONG_TO_CHECK = Phrase(
+    f"{{name}} holds over {LONGEST_CHECKED:,} characters. Check it in parts.",
+    f"{{name}} 超过 {LONGEST_CHECKED:,} 个字符，请分段核对。",
 )
 NO_WORDS = Phrase(
     "Answer the question in what I sent. If it holds none, say briefly what it is about.",
@@ -121,7 +136,7 @@ async def brief(
     read_from = 0 if history.cut or view.cut or view.transcript else oldest  # files outlast the messages that are cut
     alone = history.people <= {incoming.sender.id}
     briefing = Briefing(question, kept, notes, alone, blind, read_from, run=run.id if run else 0)
-    return _to_check(briefing, incoming, read) if incoming.is_check else briefing
+    return await _to_check(briefing, incoming, read, own, files) if incoming.is_check else briefing
 
 
 async def _view(history: History, incoming: Incoming, zone: tzinfo, window: Window, reaches_back: bool) -> View:
@@ -132,16 +147,33 @@ async def _view(history: History, incoming: Incoming, zone: tzinfo, window: Wind
     return framed(view, history, zone, window.history // 4)
 
 
-def _to_check(briefing: Briefing, incoming: Incoming, read: Reading) -> Briefing:
+async def _to_check(briefing: Briefing, incoming: Incoming, read: Reading, own: Reading, files: HeldFiles) -> Briefing:
     """The conversation is left out, since it holds the text itself, which must not vouch for its own figures."""
-    words = incoming.text.removeprefix("/check").strip()
+    words, whole = incoming.text.removeprefix("/check").strip(), briefing.question
     text, asked = (incoming.quotes[0].text, words) if incoming.quotes else (words, "")
     attachments = (*read.shown, *incoming.quotes[1:])
-    whole = briefing.question
+    if not text or words in own.names:
+        checked = _checked_file(incoming, own, words, whole.language)
+        text, asked = with_places(await document_of(checked, files)), ""
+        if len(text) > LONGEST_CHECKED:
+            raise MulloverError(TOO_LONG_TO_CHECK(whole.language, name=checked.name))
+        pictures = f"{checked.name}, page "
+        attachments = tuple(
+            each for each in attachments if each.id != checked.id and not each.name.startswith(pictures)
+        )
+        briefing = replace(briefing, notes=(CHECKED(whole.language, name=checked.name), *briefing.notes))
     question = Question(
         asked, whole.language, attachments=attachments, asked_at=whole.asked_at, incomplete=whole.incomplete
     )
     return replace(briefing, question=question, checking=text)
+
+
+def _checked_file(incoming: Incoming, own: Reading, named: str, language: Language) -> Attachment:
+    """The document that is named, or else the one that is replied to, or else the first."""
+    replied_to = [upload.name for upload in incoming.quoted.uploads] if incoming.quoted else []
+    if not (documents := [each for each in own.attachments if each.form == "document"]):
+        raise MulloverError("\n".join((*own.notes, NO_DOCUMENT(language))))
+    return min(documents, key=lambda each: (each.name != named, each.name not in replied_to))
 
 
 def _stands_alone(text: str) -> bool:

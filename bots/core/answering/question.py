@@ -8,6 +8,7 @@ from dataclasses import replace
 from typing import Any
 
 from agent.errors import MulloverError
+from agent.materials.documents.scans import watching_scans
 from agent.models.throttle import urgent
 from agent.types import Status
 from bots.core.access import audience_for
@@ -107,7 +108,8 @@ async def _solve(bot: Bot, message: StoredMessage, paid_for: Mapping[str, Any], 
     bot.engine.require_prices(mode.model)
     model = await bot.engine.models.described(mode.model)
     audience = await audience_for(bot, message.incoming)
-    briefing = await brief(bot, message, replace(mode, strategy=strategy), model, files, audience)
+    with watching_scans(progress.scanned):
+        briefing = await brief(bot, message, replace(mode, strategy=strategy), model, files, audience)
 
     incoming = message.incoming
     can_press = incoming.place.chat_key != TERMINAL and not incoming.sender.anonymous

@@ -24,9 +24,10 @@ WELCOME = Phrase(
 )
 HOW_TO_CHECK = Phrase(
     "Write the text after /check, or send /check in reply to a message. In Slack, choose **Check this** in a "
-    "message's menu. Attach any files that the text rests on.",
+    "message's menu. Attach any files that the text rests on. To check a document, send /check with it "
+    "and then the files that it rests on.",
     "请在 /check 后面写上要核对的文字，或用 /check 回复一条消息。在 Slack 中，可在消息菜单里选择 **Check this**。"
-    "如果文字依据某些文件，请一并附上。",
+    "如果文字依据某些文件，请一并附上。要核对文档，请把它和它依据的文件依次随 /check 发送。",
 )
 FOR_ADMINS = Phrase("For admins:", "管理员命令：")
 IN_SLACK = Phrase(

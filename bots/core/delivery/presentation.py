@@ -22,6 +22,7 @@ USAGE = Phrase(
     "{usage.calls:,} 次调用 · 输入 {usage.input_tokens:,} token，输出 {usage.output_tokens:,} token",
 )
 SECONDS = Phrase("{seconds:.1f} s", "{seconds:.1f} 秒")
+SCANNING = Phrase("Reading scans ({number} of {count})", "正在识别扫描件（{number}/{count}）")
 IN_LINE = Phrase("Waiting: number {place:,} in line", "排队中：第 {place:,} 位")
 BEHIND_ANOTHER = Phrase("Waiting for the question before this one", "正在等待前一个问题")
 DRAFT = Phrase("Draft, not checked yet", "草稿，尚未验证")
@@ -121,6 +122,10 @@ def in_line(message: StoredMessage, place: int) -> Reply:
 
 def behind_another(message: StoredMessage) -> Reply:
     return _placeholder(message, BEHIND_ANOTHER(message.language))
+
+
+def scanning(message: StoredMessage, done: int, count: int) -> Reply:
+    return _placeholder(message, SCANNING(message.language, number=done + 1, count=count))
 
 
 def _placeholder(message: StoredMessage, doing: str) -> Reply:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from agent.backoff import pauses
 from agent.steps import Step, StepKind, activity
 from bots.core.delivery.layout import LONGEST_PAGE
-from bots.core.delivery.presentation import drafting, in_line, working
+from bots.core.delivery.presentation import drafting, in_line, scanning, working
 from bots.core.delivery.reply import Reply
 from bots.core.delivery.response import Response
 from storage.messages import StoredMessage
@@ -24,6 +24,7 @@ class _View(NamedTuple):
     draft: str = ""
     place: int = 0  # in line, until it starts
     request: Reply | None = None  # for the asker's consent
+    scans: tuple[int, int] | None = None  # how many have been read, and of how many
 
 
 class Progress:
@@ -32,6 +33,7 @@ class Progress:
         self._message = message
         self._step, self._draft, self._place = FIRST_STEP, "", place
         self._request: Reply | None = None
+        self._scans: tuple[int, int] | None = None
         self._shown = _View(None if message.posted else FIRST_STEP, place=place)
         self._draft_began = self._step_due = self._draft_due = self._retry_due = 0.0
         self._changed = asyncio.Event()
@@ -42,14 +44,20 @@ class Progress:
             return self._request
         if self._place:
             return in_line(self._message, self._place)
+        if self._scans:
+            return scanning(self._message, *self._scans)
         return drafting(self._message, self._step, self._draft) if self._draft else working(self._message, self._step)
 
     def waiting(self, place: int) -> None:
         self._place = place
         self._changed.set()
 
+    async def scanned(self, done: int, count: int) -> None:
+        self._scans = done, count
+        self._changed.set()
+
     def began(self, kind: StepKind) -> None:
-        self._step = kind
+        self._step, self._scans = kind, None
         self._changed.set()
 
     def finished(self, step: Step) -> None:
@@ -93,7 +101,9 @@ class Progress:
 
     @property
     def _view(self) -> _View:
-        return _View(None, request=self._request) if self._request else _View(self._step, self._draft, self._place)
+        if self._request:
+            return _View(None, request=self._request)
+        return _View(self._step, self._draft, self._place, scans=self._scans)
 
     def _until_due(self) -> float | None:
         if self._shown == self._view:

@@ -154,8 +154,8 @@ class Reception:
         standing = await standing_of(bot, message.sender, message.place)
         if standing == Standing.STRANGER:
             await self._meet_stranger(message, name, language, arrivals)
-        elif name == CHECK.name and (text or message.quotes):
-            written = text or message.quotes[0].text
+        elif name == CHECK.name and (text or message.quotes or message.uploads):
+            written = text or "".join(quote.text for quote in message.quotes[:1])
             await self._take_question(replace(message, text=f"/{name} {text}".strip()), language_of(written, usual))
         elif name != ASK.name:
             await self._take_command(replace(message, text=f"/{name} {text}".strip()), name, standing, language)

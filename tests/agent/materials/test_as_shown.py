@@ -96,7 +96,8 @@ def test_word_keeps_notes_and_a_row_that_starts_in_its_second_column(shown):
     notes = f'<w:footnote w:id="7">{paragraph("Before tax.")}</w:footnote>'
 
     assert shown("a.docx", word(f"<w:tbl>{years}{row('Rent', '10', '12')}</w:tbl>{noted}", footnotes=notes)) == (
-        "|  | 2025 | 2026 |\n| --- | --- | --- |\n| Rent | 10 | 12 |\n\nFee 120 [footnote 1]\n\n[footnote 1] Before tax."
+        "|  | 2025 | 2026 |\n| --- | --- | --- |\n| Rent | 10 | 12 |\n\n"
+        "Fee 120 [footnote 1]\n\n[footnote 1] Before tax."
     )
 
 

@@ -1,6 +1,11 @@
 """Checking anyone's text: `/check`, Slack's shortcut and `mullover check`."""
 
+import io
+
+from pptx import Presentation
+
 from bots.slack.checking import SHORTCUT
+from tests.fakes.files import SCAN, paragraph, pdf, word
 from tests.fakes.model import Call, offered, prompt_of
 from tests.fakes.readings import claim, reads
 from tests.harness import mullover, settled
@@ -67,3 +72,51 @@ async def test_a_right_text_is_borne_out_by_a_program(world):
     finished = await mullover("check", "-", *asked, "--json", env=world.env, stdin="Net $1,198.50, VAT $239.70")
     assert finished.json["status"] == "code"
     assert not any("239.70" in prompt_of(body) for body in world.model.requests if offered(body))
+
+
+LEASE = b"The monthly rent is $4,250. The deposit is $8,100."
+
+
+def deck(*titles):
+    slides = Presentation()
+    for title in titles:
+        slides.slides.add_slide(slides.slide_layouts[5]).shapes.title.text = title
+    slides.save(saved := io.BytesIO())
+    return saved.getvalue()
+
+
+async def test_a_deck_is_checked_against_the_other_files_and_each_doubt_has_its_place(world):
+    slides = deck("The rent is $4,250.", "Next year's rent is $4,520.")
+    world.model.script = attentive
+    async with world.serving():
+        first = await world.on_slack("/check", files={"deck.pptx": slides, "lease.txt": LEASE})
+        named = await world.on_slack("/check deck.pptx", files={"lease.txt": LEASE, "deck.pptx": slides})
+        await world.on_telegram("请记住", document=("lease.txt", LEASE))
+        alone = await world.on_telegram("/check", document=("deck.pptx", slides))
+        table = await world.on_slack("/check", files={"rents.csv": b"flat,rent\n1,4250\n"})
+
+    for text in (first.text.replace("*", ""), named.text.replace("*", "")):
+        assert "$4,520 (slide 2), not confirmed" in text and "$4,250 (slide 1), given" in text
+        assert "deck.pptx is what was checked" in text
+    assert "$4,520（第 2 张幻灯片），未能确认" in alone.text and "$4,250（第 1 张幻灯片），已给出" in alone.text
+    assert "None of these files is a document" in table.text
+
+
+async def test_the_command_says_where_and_passes_over_what_is_struck_out(world):
+    struck = "<w:r><w:rPr><w:strike/></w:rPr><w:t>9,900</w:t></w:r><w:r><w:t>8,100</w:t></w:r>"
+    offer = paragraph("Rent $4,520") + paragraph("Deposit", '<w:outlineLvl w:val="0"/>') + f"<w:p>{struck}</w:p>"
+    files = {"lease.txt": LEASE, "offer.docx": word(offer), "offer.pdf": pdf("Rent $4,250", SCAN, "Again $4,250")}
+    for name, content in files.items():
+        (world.folder / name).write_bytes(content)
+
+    async def checks(name):
+        done = await mullover("check", name, "--file", "lease.txt", "--code-only", "--json", env=world.env)
+        return [(each["claim"], each["verdict"], each["where"]) for each in done.json["checks"]]
+
+    assert await checks("offer.docx") == [
+        ("$4,520", "unconfirmed", "paragraph 1"),
+        ("8,100", "given", "section “Deposit”"),
+    ]
+    assert await checks("offer.pdf") == [
+        *(("$4,250", "given", "page 1"), ("$4,250", "given", "page 3"), ("a picture", "unconfirmed", "page 2"))
+    ]
