@@ -48,6 +48,10 @@ def holds(held: Figure, figure: Figure, scales: Collection[Fraction] = (), *, si
 
     `scales` are those that the evidence names apart from its figures, as a table's heading does.
     """
+    if held.moments and (hours := conversion("h", figure.unit)):  # a program prints a duration as 5:30:00
+        spans = (each for each in held.moments if each.hour is not None and each.day is None)
+        minutes = (60 * (each.hour or 0) + (each.minute or 0) + Fraction(each.second or 0, 60) for each in spans)
+        return any(shows(figure, each / 60 * hours) for each in minutes)
     if figure.moments or held.moments:
         return any(_is_part_of(said, known) for said in _moments(figure) for known in _moments(held))
     return any(shows(figure, value, signed=signed) for value in _in_terms_of(figure, held, scales))

@@ -162,7 +162,8 @@ sentence is a claim, and "is" one of:
 - "ok": what "by" cites says or plainly implies all of it: the same subject, period, currency, sign, direction and \
 conditions, and each comparison holds. A paraphrase or a fair summary is ok, but not a detail that was added, however \
 plausible, or moved to another subject. Cite every line that holds one of its figures, the R that bears on it, and an \
-earlier S whose figure it repeats.
+earlier S whose figure it repeats. Take each claim in its plainest meaning: \
+to be true in some other one is not enough.
 - "said": the same, where it reports what someone said in the conversation. That something was said or guessed does \
 not make it true.
 - "wrong": the evidence or an R contradicts it, another document overrides its source, or it is a false step. Add \

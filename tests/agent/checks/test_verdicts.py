@@ -40,6 +40,7 @@ def is_confirmed(checks):
         ("It closes at 8 PM.", '"Tuesday": "11:30-20:00"', ""),
         ("It was signed on April 18, 2024 [1].", "Date: 2024-04-18", ""),
         ("It was 108% on January 31, 2023.", "101% and 108% as of January 31, 2024 and 2023", ""),
+        ("The gap is 5.5 hours.", "Difference: 5:30:00", ""),
         ("Notice is thirty days.", "Notice: 30 days", ""),
         ("The 3 chairs cost $90.", "Total $90", ""),
         ("Laptops go to Priya.", "Broken laptops go to Priya Raman.", ""),
