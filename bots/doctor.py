@@ -112,7 +112,7 @@ async def _ask(engine: Engine, spec: ModelSpec) -> str:
     if failed := next((step for step in solution.steps if step.kind in (StepKind.CALL_FAILED, StepKind.LIMIT)), None):
         raise MulloverError(f"It answers, but a `{WITH_TOOLS}` question went wrong. {html.unescape(failed.text)}")
     finding = f"It answers a `{WITH_TOOLS}` question, with the status {solution.answer.status}."
-    offered = tuple(tool.spec for tool in (await offer(engine.outside.servers, _decline))[0])
+    offered = tuple(tool.spec for tool in (await offer(engine.outside.servers, engine.files, _decline))[0])
     sent = (await engine.models.client(spec.name)).fitted(Request((Message("user", QUESTION),), tools=offered)).tools
     if left_out := ", ".join(tool.name for tool in offered if tool not in sent):
         return f"{finding} It goes without tools that it cannot take, or that its window has no room for: {left_out}."

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from enum import Enum
 from functools import cached_property
 
+from agent.checks.queries import Query
 from agent.checks.sentences import lines_of
 from agent.language import Language, Phrase
 from agent.notation import Figure, figures_in
@@ -72,6 +73,7 @@ class Program:
     output: str
     results: tuple[Result, ...] = ()
     deduction: Deduction | None = None
+    queries: tuple[Query, ...] = ()  # that its writer had made by then
 
 
 @dataclass(frozen=True)
@@ -82,6 +84,7 @@ class Evidence:
     programs: tuple[Program, ...] = ()  # that the reply's author ran
     check: Program | None = None  # that was written apart
     made: tuple[str, ...] = ()  # the names of the files that go out with the reply
+    queries: tuple[Query, ...] = ()  # that the reply's author made
 
     @property
     def results(self) -> tuple[Result, ...]:

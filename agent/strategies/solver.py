@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from agent.checks.evidence import Program
+from agent.checks.queries import Query
 from agent.models.protocol import Model
 from agent.prompts import layout, texts
 from agent.steps import Step, StepKind
@@ -29,6 +30,7 @@ class Solver:
     given: Mapping[str, object] = field(default_factory=dict)  # names that its programs start with
     takes_tools: bool = True
     programs: list[Program] = field(default_factory=list)  # those that ran to their end
+    queries: list[Query] = field(default_factory=list)
     files: dict[str, Attachment] = field(default_factory=dict)
     tables: dict[str, KeptTable] = field(default_factory=dict)  # that its tools returned
     held_back: list[Step] = field(default_factory=list)
@@ -56,7 +58,12 @@ class Solver:
             kind, text = step_for(tool, arguments, result, self.work.language)
             self.held_back.append(Step(StepKind.PROGRAM if kind is StepKind.PYTHON else kind, text))
         if tool.step is StepKind.PYTHON and not result.failed:
-            self.programs.append(Program(arguments["code"], result.text, result.results, result.deduction))
+            self.programs.append(
+                Program(arguments["code"], result.text, result.results, result.deduction, tuple(self.queries))
+            )
+        if tool.step is StepKind.TOOL and not result.failed:
+            names = tuple(table.name for table in result.tables)
+            self.queries.append(Query(tool.spec.name, arguments, result.sources, names, result.cut))
         self.files |= {file.name: file for file in result.files}
         self.tables |= {table.name: table for table in result.tables}
         self.sources += [source for source in dict.fromkeys(result.sources) if source not in self.sources]

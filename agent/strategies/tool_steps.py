@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from agent.checks.citations import link
+from agent.checks.queries import ready_to_paste
 from agent.language import Language, Phrase
 from agent.markdown import fenced, literal
 from agent.steps import StepKind
@@ -19,6 +20,10 @@ _FAILED = Phrase("It failed:", "运行出错：")
 def step_for(tool: Tool, arguments: Mapping[str, Any], result: ToolResult, language: Language) -> tuple[StepKind, str]:
     if tool.step is StepKind.PYTHON:
         return tool.step, program_step(str(arguments.get("code", "")), result, language)
+    if tool.step is StepKind.TOOL:
+        returned = [fenced(clipped(source.text, _LONGEST_SHOWN)) for source in result.sources[:1]]
+        told = literal(result.text[:_LONGEST_SHOWN])
+        return tool.step, "\n\n".join(filter(None, (ready_to_paste(tool.spec.name, arguments), told, *returned)))
     asked = json.dumps({name: value for name, value in arguments.items() if name != "unasked"}, ensure_ascii=False)
     found = "\n".join(f"{number}. {link(source, language)}" for number, source in enumerate(result.sources, 1))
     parts = (fenced(clipped(f"{tool.spec.name} {asked}", _LONGEST_SHOWN)), literal(result.text[:_LONGEST_SHOWN]), found)

@@ -15,6 +15,7 @@ from agent.strategies.checking.case import Case, evidence_of
 from agent.strategies.checking.checker import Checker
 from agent.strategies.checking.conclusion import conclude, results_alone, status_for
 from agent.strategies.checking.examining import examine
+from agent.strategies.checking.querying import held_to_its_queries
 from agent.strategies.checking.revising import faults_told, revise
 from agent.strategies.checking.settling import settle
 from agent.strategies.work import OutOfBudget, Work
@@ -65,7 +66,7 @@ async def _checked_reply(
             return replace(case, remark=_TOO_LONG(work.language)), author
         case = await examine(case, checker, work)
         case = await settle(case, work)
-        return await revise(case, author, work), author
+        return held_to_its_queries(await revise(case, author, work)), author
 
 
 async def _looked_up(question: Question, sources: list[Source], work: Work) -> tuple[Case, Author] | None:

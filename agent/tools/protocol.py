@@ -16,6 +16,7 @@ class ToolResult:
     failed: bool = False  # then `text` says why
     sources: tuple[Source, ...] = ()
     files: tuple[Attachment, ...] = ()  # made for the asker
+    cut: bool = False  # part of what an outside tool found is missing
     exact: bool = True  # False for a program that ran on Monty, which can print what Python would not
     results: tuple[Result, ...] = ()  # that a program handed back
     deduction: Deduction | None = None  # that its results come from

@@ -9,12 +9,22 @@ import argparse
 import asyncio
 from pathlib import Path
 
-from benchmarks.checking import office, public, puzzles, report, reserved, team, threads
+from benchmarks.checking import defog, office, public, puzzles, report, reserved, team, threads
 from benchmarks.checking.bundles import Request, read_replies, write_bundles
 from benchmarks.checking.rows import HALVES, Row, records_in
 from benchmarks.checking.running import run_round
 
-SETS = (*public.TEXTS, public.WORKED, puzzles.GRIDS, puzzles.SPOILED, puzzles.HARD, "chat", "office", threads.NAME)
+SETS = (
+    *public.TEXTS,
+    public.WORKED,
+    puzzles.GRIDS,
+    puzzles.SPOILED,
+    puzzles.HARD,
+    "chat",
+    "office",
+    threads.NAME,
+    defog.NAME,
+)
 
 
 async def rows_of(dataset: str, data: Path, half: str, count: int, folder: Path) -> list[Row]:
@@ -35,10 +45,18 @@ async def rows_of(dataset: str, data: Path, half: str, count: int, folder: Path)
 
 async def run(asked: argparse.Namespace) -> None:
     finished = {record["name"] for record in records_in(asked.folder) if record["finished"] and not asked.again}
-    for dataset in asked.sets:
-        rows = await rows_of(dataset, asked.data, asked.half, asked.count, asked.folder)
+
+    async def run_open(dataset: str, rows: list[Row], **settings: str) -> None:
         if rows := [row for row in rows if row.name not in finished and asked.only in row.name]:
-            await run_round(asked.folder, dataset, asked.half, rows, asked.at_once, asked.patience)
+            await run_round(asked.folder, dataset, asked.half, rows, asked.at_once, asked.patience, **settings)
+
+    for dataset in asked.sets:
+        if dataset == defog.NAME:
+            with defog.databases(asked.data, asked.half, asked.count) as databases:
+                for rows, settings in databases:
+                    await run_open(dataset, rows, **settings)
+        else:
+            await run_open(dataset, await rows_of(dataset, asked.data, asked.half, asked.count, asked.folder))
     print(*report.progress(records_in(asked.folder)), sep="\n")
 
 

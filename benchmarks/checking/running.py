@@ -34,7 +34,9 @@ SETTINGS = {"LLM_WINDOW": 128_000, "MULLOVER_TIMEZONE": "UTC", "MULLOVER_EMBEDDE
 Ask = Callable[[Row, Log], Awaitable[dict]]
 
 
-async def run_round(folder: Path, dataset: str, half: str, rows: Sequence[Row], at_once: int, patience: float) -> None:
+async def run_round(
+    folder: Path, dataset: str, half: str, rows: Sequence[Row], at_once: int, patience: float, **more: str
+) -> None:
     folder.mkdir(parents=True, exist_ok=True)
     relay, slots = Relay(read_replies(folder), patience), asyncio.Semaphore(at_once)
 
@@ -54,11 +56,11 @@ async def run_round(folder: Path, dataset: str, half: str, rows: Sequence[Row], 
         time_machine.travel(TODAY.timestamp()),
     ):
         async with World(scratch, script=relay) as world:
-            world.env |= SETTINGS
+            world.env |= SETTINGS | more
             settings = Settings(**{name.lower(): value for name, value in world.env.items()})
-            async with (_chat if any(row.on_slack for row in rows) or dataset in ("chat", "office") else _terminal)(
-                world, settings
-            ) as ask:
+            async with (
+                _chat if any(row.on_slack for row in rows) or dataset in ("chat", "office", "defog") else _terminal
+            )(world, settings) as ask:
                 await asyncio.gather(*(run(ask, row) for row in rows))
 
 

@@ -47,9 +47,10 @@ async def ask(
     Raises MulloverError when there is no answer at all.
     """
     toolkit = await engine.toolkit(model, search=search, fallback=fallback)
+    files = files or engine.files
     servers = (tools_for or audience).servers_among(engine.outside)
-    outside, down = await offer(servers if strategy == "verified" and not checking else (), confirm)
-    toolkit = replace(toolkit, files=(files := files or engine.files), person=person, offered=outside)
+    outside, down = await offer(servers if strategy == "verified" and not checking else (), files, confirm)
+    toolkit = replace(toolkit, files=files, person=person, offered=outside)
     consultation = Consultation(engine.reading_room, question, await engine.models.described(model), files, audience)
     if search:
         await consultation.open_links(tools=strategy == "verified")

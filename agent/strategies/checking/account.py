@@ -3,7 +3,9 @@
 from collections.abc import Iterator, Sequence
 
 from agent.checks.citations import lines_relied_on
+from agent.checks.evidence import Program
 from agent.checks.findings import claims_listed
+from agent.checks.queries import Query, relied_on
 from agent.checks.verdicts import quoted
 from agent.language import Language, Phrase
 from agent.markdown import literal
@@ -15,6 +17,7 @@ from agent.types import Answer, Status, Verdict
 
 _MOST_LINES = 5  # of any one list
 _MOST_CLUES = 20
+_MOST_QUERIES = 3
 _LONGEST_LINE = 200
 
 _MEANS = {
@@ -58,9 +61,19 @@ def give_account(case: Case, answer: Answer, work: Work) -> None:
     if not answer.checkable:
         return
     language = work.language
-    work.note(StepKind.SOLVED, _listed(list(_solved(case, work))))
-    work.note(StepKind.CHECKED, _listed(list(_checked(case, answer, language)) or [_NOT_CHECKED(language)]))
+    evidence = case.evidence
+    solved = _listed(list(_solved(case, work)))
+    checked = _listed(list(_checked(case, answer, language)) or [_NOT_CHECKED(language)])
+    work.note(StepKind.SOLVED, _with_queries(solved, evidence.queries, evidence.programs))
+    if check := (case.draft or case).evidence.check:
+        checked = _with_queries(checked, check.queries, [check])
+    work.note(StepKind.CHECKED, checked)
     work.note(StepKind.IN_DOUBT, _in_doubt(answer, language))
+
+
+def _with_queries(account: str, queries: Sequence[Query], programs: Sequence[Program]) -> str:
+    shown = relied_on(queries, [program.code for program in programs])[-_MOST_QUERIES:]
+    return "\n\n".join((account, *map(str, shown)))
 
 
 def _solved(case: Case, work: Work) -> Iterator[str]:

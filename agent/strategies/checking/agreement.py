@@ -21,7 +21,7 @@ async def by_agreement(case: Case, second: Attempt | None, work: Work) -> Case:
     if not case.stated or len(case.stated.encode()) > _LONGEST_COMPARABLE:
         return case
     question = layout.with_sources(case.question, case.evidence.sources)
-    tally = Tally(question, work, lambda a, b: _mean_the_same(a, b, case.question, work))
+    tally = Tally(question, work, lambda a, b: mean_the_same(a, b, case.question, work))
     await tally.add(first := Attempt(case.reply, case.stated))
     if second:
         work.note(StepKind.ATTEMPT, second.text)
@@ -41,7 +41,7 @@ async def by_agreement(case: Case, second: Attempt | None, work: Work) -> Case:
     return case.on(agreement=(agreeing, total))
 
 
-async def _mean_the_same(a: str, b: str, question: Question, work: Work) -> bool:
+async def mean_the_same(a: str, b: str, question: Question, work: Work) -> bool:
     """Code compares letters, figures and single words. Only a reader can compare two phrases."""
     if await work.same(a, b, question):
         return True

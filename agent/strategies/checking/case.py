@@ -36,6 +36,7 @@ class Case:
     breaks: tuple[str, ...] = ()  # the clues that its own solution cannot hold with
     overruled_by: Attempt | None = None  # the answer that stands in place of its own, and where that came from
     two_meanings: str = ""  # of the question, and what decides between them
+    queries_differ: str = ""  # in what: the period, a join or a filter
     rivals: tuple[str, ...] = ()
     objection: str = ""
     remark: str = ""
@@ -90,4 +91,11 @@ async def evidence_of(solver: Solver, *, whole: bool = False) -> Evidence:
         if whole or attachment.whole or attachment.form != "document":
             found = await pages_of(attachment, solver.work.tools.files)
             pages += [Source(attachment.name, attachment.url, page.text, page.number) for page in found]
-    return Evidence(question, tuple(pages), tuple(solver.sources), tuple(solver.programs), made=tuple(solver.files))
+    return Evidence(
+        question,
+        tuple(pages),
+        tuple(solver.sources),
+        tuple(solver.programs),
+        made=tuple(solver.files),
+        queries=tuple(solver.queries),
+    )

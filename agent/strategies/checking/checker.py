@@ -8,8 +8,9 @@ from dataclasses import dataclass
 from agent.answers.extract import stated_answer
 from agent.checks.code.blocks import parsed
 from agent.checks.evidence import Program
+from agent.checks.queries import Query, are_read_off
 from agent.errors import Fault, ModelError
-from agent.prompts import layout, texts
+from agent.prompts import layout, querying, texts
 from agent.steps import StepKind
 from agent.strategies import fenced
 from agent.strategies.attempts import SAMPLING_TEMPERATURE, Attempt
@@ -28,6 +29,7 @@ class Solved:
     attempt: Attempt | None = None  # its answer in words, where it found nothing to compute
     sources: tuple[Source, ...] = ()
     has_failed: bool = False  # it tried to compute, and got nothing
+    queries: tuple[Query, ...] = ()
 
 
 class Checker:
@@ -77,10 +79,10 @@ async def _solve(solver: Solver, notes: str) -> Solved:
     except (ModelError, OutOfBudget) as error:
         solver.work.excuse(error)
         return Solved(has_failed=True)
-    program = next((each for each in reversed(solver.programs) if each.results and _does_anything(each.code)), None)
+    program = next((each for each in reversed(solver.programs) if _is_own_work(each)), None)
     attempt = Attempt.read(words, solver.question) if stated_answer(words) and not program else None
     has_failed = not program and StepKind.PYTHON in solver.used and (solver.takes_tools or not solver.programs)
-    return Solved(program, attempt, tuple(solver.sources), has_failed)
+    return Solved(program, attempt, tuple(solver.sources), has_failed, tuple(solver.queries))
 
 
 async def _work_on(solver: Solver, notes: str) -> str:
@@ -88,6 +90,8 @@ async def _work_on(solver: Solver, notes: str) -> str:
     question = solver.question
     task = f"{texts.CHECKER}\n{texts.CHECKER_IN_WORDS.format(line=layout.closing_line(question))}"
     notes = f"{texts.CHECKER_CHOICE}\n{notes}".strip() if question.options else notes
+    if any(tool.step is StepKind.TOOL for tool in solver.tools):
+        task = f"{task}\n{querying.CHECKER}"
     try:
         *_, last = await converse(solver, layout.solving(task, question, solver.sources, notes))
     except ModelError as error:
@@ -99,10 +103,15 @@ async def _work_on(solver: Solver, notes: str) -> str:
     return last.text if last.role == "assistant" else ""
 
 
+def _is_own_work(program: Program) -> bool:
+    """A value may be typed in if it is what its own query returned: the database did the work."""
+    return bool(program.results) and (_does_anything(program.code) or are_read_off(program.results, program.queries))
+
+
 def _does_anything(code: str) -> bool:
     """A program with no operation in it has surely computed nothing. For any other, the reading says."""
     for node in ast.walk(parsed(code) or ast.Pass()):
         is_work = isinstance(node, ast.Call) and ast.unparse(node.func) not in ("print", "result")
-        if is_work or isinstance(node, _OPERATIONS):
+        if is_work or isinstance(node, _OPERATIONS) or (isinstance(node, ast.Name) and node.id == "tables"):
             return True
     return False

@@ -3,13 +3,14 @@
 from dataclasses import replace
 
 from agent.checks.downloads import missing_files
+from agent.checks.evidence import Program
 from agent.checks.figures import figures_claimed, figures_of, has_figures, holds
 from agent.checks.quotes import is_in
 from agent.checks.stated import agrees, is_numeric
 from agent.language import Phrase
 from agent.steps import StepKind
 from agent.strategies.attempts import Attempt
-from agent.strategies.checking.agreement import by_agreement
+from agent.strategies.checking.agreement import by_agreement, mean_the_same
 from agent.strategies.checking.case import Case
 from agent.strategies.checking.checker import Checker, Solved
 from agent.strategies.checking.delivered import by_running, tests_for
@@ -18,6 +19,7 @@ from agent.strategies.checking.review import by_review
 from agent.strategies.checking.trial import by_trial, candidate_in, tried_again
 from agent.strategies.solver import COMPUTING
 from agent.strategies.work import Work
+from agent.tools.results import Result
 from agent.types import Status, Verdict
 
 NO_PROGRAM = Phrase("No program ran that could check it.", "没有程序能运行并验证它。")
@@ -87,6 +89,8 @@ async def _examine_prose(case: Case, checker: Checker, work: Work) -> Case:
     solved = await checker.solved()
     if solved.program:
         return await against(case, solved, work)
+    if in_words := await _dissent(case, solved, work):
+        return await against(case, replace(solved, program=in_words), work)
     if is_computed:
         case = await by_reading(case, work)
     if solved.has_failed:  # attempts that guess alike would confirm nothing
@@ -94,6 +98,14 @@ async def _examine_prose(case: Case, checker: Checker, work: Work) -> Case:
         return case if is_sourced else replace(case, remark=case.remark or NO_PROGRAM(work.language))
     is_open = all(each.verdict.confirmed for each in case.on_its_answer) and not (case.wrong or is_looked_up(case))
     return await by_agreement(case, solved.attempt, work) if case.stated and is_open else case
+
+
+async def _dissent(case: Case, solved: Solved, work: Work) -> Program | None:
+    """Another answer, from the checker's own queries. A vote cannot settle that: its voters have the author's rows."""
+    other = solved.attempt.answer if solved.attempt and solved.queries else None
+    if not (case.stated and other) or await mean_the_same(case.stated, other, case.question, work):
+        return None
+    return Program("", other, (Result("", (other,)),), queries=solved.queries)
 
 
 def _has_material(case: Case) -> bool:

@@ -48,6 +48,8 @@ def room_for(case: Case, work: Work) -> int:
     """For evidence, in tokens. The reply counts twice, since the reading may be as long."""
     programs = (*case.evidence.programs[-4:], case.evidence.check)
     taken = tokens_in(texts.READER) + 2 * tokens_in(case.reply) + sum(tokens_in(each.code) for each in programs if each)
+    queries = (*case.evidence.queries, *(case.evidence.check.queries if case.evidence.check else ()))
+    taken += sum(tokens_in(str(query)) for query in queries)
     return max(work.tools.window * 4 // 5 - taken, work.tools.window // 8)
 
 

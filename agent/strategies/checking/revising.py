@@ -3,8 +3,9 @@
 from dataclasses import replace
 
 from agent.checks.findings import Finding
+from agent.checks.queries import relied_on
 from agent.errors import ModelError
-from agent.prompts import texts
+from agent.prompts import querying, texts
 from agent.strategies.author import Author
 from agent.strategies.checking.case import Case, evidence_of
 from agent.strategies.checking.examining import examine_again
@@ -49,6 +50,8 @@ def faults_told(draft: Case) -> str:
         results = "\n".join(map(str, draft.evidence.results))
         lines.append(texts.COMPUTED_APART.format(program=draft.evidence.check.code, results=results))
         lines.append(texts.TWO_MEANINGS.format(why=draft.two_meanings))
+    if lines and (check := draft.evidence.check) and check.queries:
+        lines.append(querying.ASKED_APART.format(queries="\n".join(map(str, relied_on(check.queries, [check.code])))))
     return "\n".join(lines)
 
 
@@ -76,6 +79,7 @@ async def _is_better(revision: Case, draft: Case, work: Work) -> bool:
 
 def _carrying_over(revision: Case, draft: Case) -> Case:
     """What was settled of the draft's answer holds for the revision too."""
+    revision = replace(revision, queries_differ=draft.queries_differ)
     if any(each.check.about == "test" for each in draft.wrong):  # its author has now seen the tests
         revision = revision.on(code_passed=False)
     if draft.overruled_by:

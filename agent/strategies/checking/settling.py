@@ -62,6 +62,9 @@ def _following(ruling: Ruling | None, case: Case, doubts: list[Finding]) -> Case
 
     dismissed = [each for number, each in enumerate(doubts, 1) if number not in ruling.wrong]
     why = "" if any(false_sums(ruling.why)) else ruling.why
+    has_parted = ruling.answer != "same" if case.matches is False else any(each.by_result for each in doubts)
+    if has_parted and case.evidence.queries and case.evidence.check and case.evidence.check.queries:
+        case = replace(case, queries_differ=why)
     if case.matches is not False:
         return dismissing(case, dismissed)
     if ruling.answer == "reply":

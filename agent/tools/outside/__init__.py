@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
+from agent.materials.files import Files
 from agent.tools.outside.listing import read_listing
 from agent.tools.outside.server import Server
 from agent.tools.outside.tool import Confirm, OutsideTool, tool_name
@@ -28,7 +29,9 @@ class OutsideTools:
         await asyncio.gather(*(server.aclose() for server in self.servers))
 
 
-async def offer(servers: Sequence[Server], confirm: Confirm | None = None) -> tuple[tuple[OutsideTool, ...], list[str]]:
+async def offer(
+    servers: Sequence[Server], files: Files, confirm: Confirm | None = None
+) -> tuple[tuple[OutsideTool, ...], list[str]]:
     """The tools that a model may call now, and the names of the servers that are down.
 
     Without a way to `confirm` a call, no tool is offered that can change something.
@@ -37,7 +40,7 @@ async def offer(servers: Sequence[Server], confirm: Confirm | None = None) -> tu
     tools: dict[str, OutsideTool] = {}
     for server in servers:
         for listed in server.offered:
-            tool = OutsideTool(server, listed, tool_name(server.name, listed.name, tools), confirm)
+            tool = OutsideTool(server, listed, tool_name(server.name, listed.name, tools), files, confirm)
             if confirm or not tool.changes:
                 tools[tool.name] = tool
     down = [server.name for server, is_up in zip(servers, up, strict=True) if not is_up]

@@ -1,5 +1,6 @@
 """A server's tool, in the shape of our own."""
 
+import asyncio
 import json
 import re
 from collections.abc import Awaitable, Callable, Container, Mapping
@@ -9,13 +10,17 @@ from itertools import count
 from typing import TYPE_CHECKING, Any, ClassVar
 
 from agent.errors import MulloverError
+from agent.materials.bounded import Bounds, bounded
+from agent.materials.files import Files, id_of
+from agent.materials.tables.from_tools import find_rows
+from agent.materials.unreadable import Unreadable
 from agent.models.arguments import decoded, encoded
 from agent.models.protocol import ToolSpec
 from agent.steps import StepKind
 from agent.tools.outside.schemas import portable
 from agent.tools.outside.server import Server
 from agent.tools.protocol import ToolResult, clipped
-from agent.types import Source
+from agent.types import KeptTable, Source
 
 if TYPE_CHECKING:
     from mcp.types import CallToolResult, ContentBlock, Tool
@@ -23,6 +28,11 @@ if TYPE_CHECKING:
 MAX_RESULT = 12_000  # characters
 _MAX_DESCRIPTION = 1000
 _MAX_NAME = 60  # providers take 64
+_QUICK_TO_READ = 100_000  # characters; more could hold up the event loop
+_FOR_ROWS = Bounds(megabytes=1000)
+
+_CUT = "This result was cut short, so it is not all there is. Ask for less, such as a sum in place of its rows."
+_TOO_LARGE = "Its result is too large to read. Ask for less, such as a sum in place of its rows."
 
 # Is given a tool's title and arguments. Raises MulloverError unless the asker allows the call.
 Confirm = Callable[[str, Mapping[str, Any]], Awaitable[None]]
@@ -33,6 +43,7 @@ class OutsideTool:
     server: Server
     listed: "Tool"
     name: str
+    files: Files  # where its rows are kept
     confirm: Confirm | None = None
 
     step: ClassVar = StepKind.TOOL
@@ -62,12 +73,39 @@ class OutsideTool:
             result = await self.server.call(self.listed, arguments)
         except MulloverError as error:
             return ToolResult(str(error), failed=True)
-        text = clipped(self.server.without_secrets(_text(result)), MAX_RESULT)
+        text, data = await asyncio.to_thread(self._parts, result)
         if result.is_error:
-            return ToolResult(text or "It failed, and did not say why.", failed=True)
-        if not text:
+            return ToolResult(clipped(text or data, MAX_RESULT) or "It failed, and did not say why.", failed=True)
+        if not (text or data):
             return ToolResult("It returned nothing.")
-        return ToolResult(sources=(Source(self.title, "", text), *self._about))
+        try:
+            return await self._taken_in(text, data, f"rows_{id_of(encoded([self.name, arguments]).encode())[:6]}")
+        except Unreadable:
+            return ToolResult(_TOO_LARGE, failed=True)
+
+    def _parts(self, result: "CallToolResult") -> tuple[str, str]:
+        """Its text, and its structured content as JSON."""
+        text = "\n".join(map(_block_text, result.content)).strip()
+        data = result.structured_content or {}
+        data = data["result"] if list(data) == ["result"] else data  # the SDKs' wrapper for what is no object
+        written = data if isinstance(data, str) else "" if data == {} else encoded(data)
+        return self.server.without_secrets(text), self.server.without_secrets(written)
+
+    async def _taken_in(self, text: str, data: str, name: str) -> ToolResult:
+        """The name comes from the call alone, so that a replay finds its rows under the same one."""
+        if len(text) + len(data) < _QUICK_TO_READ:
+            found = find_rows(text, data, name, MAX_RESULT)
+        else:
+            found = await bounded(find_rows, text, data, name, MAX_RESULT, bounds=_FOR_ROWS)
+        shown = found.shown or await asyncio.to_thread(_together, text, data)
+        bundle = await self.files.keep(found.bundle) if found.names else ""
+        is_cut = found.is_cut or len(shown) > MAX_RESULT
+        return ToolResult(
+            _CUT if is_cut else "",
+            sources=(Source(self.title, "", clipped(shown, MAX_RESULT)), *self._about),
+            tables=tuple(KeptTable(name=name, bundle=bundle) for name in found.names),
+            cut=is_cut,
+        )
 
     @property
     def _about(self) -> list[Source]:
@@ -88,14 +126,11 @@ def tool_name(server: str, tool: str, taken: Container[str]) -> str:
     return next(candidate for candidate in candidates if candidate not in taken)
 
 
-def _text(result: "CallToolResult") -> str:
+def _together(text: str, data: str) -> str:
     """Structured content mostly repeats the text, so it is shown only where it says more."""
-    text = "\n".join(map(_block_text, result.content)).strip()
-    data = result.structured_content or {}
-    data = data["result"] if list(data) == ["result"] else data  # the SDKs' wrapper for what is no object
-    if data == {} or (text and (data == decoded(text) or _words(data) <= _words(text))):
+    if not data or (text and (decoded(data) == decoded(text) or _words(decoded(data)) <= _words(text))):
         return text
-    return f"{text}\n{data if isinstance(data, str) else encoded(data)}".strip()
+    return f"{text}\n{data}".strip()
 
 
 def _words(value: object) -> set[str]:

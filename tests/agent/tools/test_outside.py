@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 
 from agent.errors import MulloverError
+from agent.materials.files import Folder
 from agent.tools.outside import OutsideTools, offer
 from agent.tools.outside import server as server_module
 from agent.types import Source
@@ -15,6 +16,7 @@ from tests.fakes.mcp_server import hand_written, over_http
 from tests.harness import ROOT, free_port, mullover
 
 DESK = {"command": sys.executable, "args": ["-m", "tests.fakes.mcp_server"], "cwd": str(ROOT)}
+FILES = Folder(Path())  # each test runs in a folder of its own
 KEY = "yellow-canary"
 TICKETS = (Source("desk: open_tickets", "", "The billing team has 37 open tickets."),)
 
@@ -37,7 +39,7 @@ async def allow(tool, arguments):
 
 
 async def tools_of(outside):
-    tools, down = await offer(outside.servers, allow)
+    tools, down = await offer(outside.servers, FILES, allow)
     assert not down
     return {tool.spec.name.removeprefix("desk__"): tool for tool in tools}
 
@@ -91,7 +93,7 @@ async def test_a_server_that_goes_down_fails_its_calls_and_is_used_again_when_it
             tool = (await tools_of(outside))["open_tickets"]
         result = await tool({"team": "billing"})
         assert result.failed and "cannot be reached" in result.text
-        assert await offer(outside.servers) == ((), ["desk"])
+        assert await offer(outside.servers, FILES) == ((), ["desk"])
         async with over_http(port, KEY):
             assert await outside.servers[0].is_up(patience=30)
             assert (await tool({"team": "billing"})).sources == TICKETS
@@ -108,7 +110,7 @@ async def test_each_server_that_is_down_says_why_and_spoils_no_other():
             off={"command": "no-such-command", "disabled": True},
         ) as outside,
     ):
-        tools, down = await offer(outside.servers)
+        tools, down = await offer(outside.servers, FILES)
     assert (len(tools), down) == (3, ["locked", "missing", "crashing"])
     for server, why in zip(outside.servers[1:], ("HTTP 401", "cannot be started", "command ended"), strict=True):
         assert why in server.fault
@@ -154,7 +156,7 @@ async def test_structured_data_is_shown_once(text, data, shown):
 async def test_a_server_that_hangs_is_not_waited_for(monkeypatch):
     monkeypatch.setattr(server_module, "WAIT_SECONDS", 0.2)
     async with opened(hung={"command": sys.executable, "args": ["-c", "import sys; sys.stdin.read()"]}) as outside:
-        assert await offer(outside.servers) == ((), ["hung"])
+        assert await offer(outside.servers, FILES) == ((), ["hung"])
 
 
 @pytest.mark.parametrize(
