@@ -7,10 +7,12 @@ import pytest
 
 from agent.answers.extract import stated_answer
 from agent.prompts import texts
-from benchmarks.checking import public, team
+from benchmarks.checking import public, team, threads
 from benchmarks.checking.bundles import read_replies, write_bundles
-from benchmarks.checking.relay import NO_REPLY_YET, Relay
+from benchmarks.checking.relay import NO_REPLY_YET, Log, Relay
+from benchmarks.checking.rows import record_of
 from tests.fakes.model import Call, Reply
+from tests.fakes.slack import FakeSlack
 
 
 @pytest.fixture
@@ -62,3 +64,17 @@ def test_every_planted_mistake_is_graded_wrong():
     drafts = {row.script["author"].text: row for row in team.rows("report") if row.kind == "planted"}
 
     assert [row.is_right(draft, stated_answer(draft)) for draft, row in drafts.items()] == [False] * 10
+
+
+def test_a_thread_is_graded_by_its_words_and_by_where_its_links_go():
+    rows = threads.rows("report")
+    assert (len(rows), sorted({len(row.posts) - 1 for row in rows})) == (20, [30, 113, 240, 500, 1000])
+    row = next(row for row in rows if row.name == "threads-incident-writer")
+
+    def graded(words, ts):
+        text = f"{words} [↗Priya]({FakeSlack.permalink('C1', ts, row.posts[0].ts)})"
+        record = record_of("threads", "report", row, Log({}), {"text": text, "answer": None})
+        return record["final_right"], len(record["stray_links"]), len(record["missing_links"])
+
+    assert graded("Priya is.", row.says[0]) == (True, 0, 0)
+    assert graded("Tom is.", row.posts[0].ts) == (False, 1, 1)

@@ -26,7 +26,7 @@ class ReadConversation:
     spec: ClassVar = ToolSpec(
         "read_conversation",
         "See the messages that were left out of this conversation. Give `query`, in the words and language that the "
-        "messages would use, or else `start`, the number of a message to read on from.",
+        "messages would use, or else `start`, the number of a message to read on from. Read them all for a summary.",
         {"type": "object", "properties": {"query": {"type": "string"}, "start": {"type": "integer"}}},
     )
 

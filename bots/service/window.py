@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from agent.language import Language
-from agent.materials.reading import Reader
+from agent.materials.reading import WHOLE_TOKENS, Reader
 from agent.models.spec import ModelSpec
 
 WITH_TOOLS = "verified"  # the other strategies know only what they are shown
@@ -21,6 +21,11 @@ class Window:
     @property
     def history(self) -> int:
         return min(self.tokens // 5, 8000)  # every call of every question pays for it
+
+    @property
+    def thread(self) -> int:
+        """A thread is about one thing, so as much of it is shown as of a document."""
+        return min(self.tokens // 5, WHOLE_TOKENS)
 
     @property
     def transcript(self) -> int:

@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import Sequence
 from decimal import Decimal
 
+from bots.core.delivery.outlet import PlatformError
 from bots.service.erasing import CHANNEL_READ_FOR
 from bots.slack.api import Api, Json
 from bots.slack.translation import Translator, place_of
@@ -50,4 +51,6 @@ async def listed(api: Api, place: Place, *, oldest: str | None = None, latest: s
             asked["cursor"] = (page["response_metadata"] or {}).get("next_cursor")
             if not asked["cursor"]:
                 break
+    if asked["cursor"] and place.thread and latest:  # its end is missing, which may reverse all the rest
+        raise PlatformError("The thread is too long to read.")
     return [found[ts] for ts in sorted(found) if Decimal(oldest or 0) < ts < Decimal(latest or "inf")]

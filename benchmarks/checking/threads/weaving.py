@@ -3,7 +3,7 @@
 import random
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from datetime import datetime, timedelta
+from datetime import datetime
 from itertools import pairwise
 from zoneinfo import ZoneInfo
 
@@ -63,6 +63,7 @@ class Thread:
             row,
             name=f"threads-{self.name}-{name}",
             kind="thread",
+            subject=self.name,
             is_right=lambda reply, answer: row.is_right(without_links(reply), answer),
             gold=f"{row.gold}; said in {' | '.join(self.marked[mark].text for mark in says.split())}",
             on_slack=True,
@@ -83,7 +84,7 @@ def woven(name: str, length: int, zones: Mapping[str, str], topics: Mapping[Sequ
         marked[mark] = Post(datetime.fromisoformat(when).replace(tzinfo=zone).timestamp(), author, zones[author], text)
 
     chance, posts = random.Random(name), list(marked.values())
-    gaps = [(first.at, last.at) for first, last in pairwise(posts) if last.at - first.at > timedelta(minutes=3).seconds]
+    gaps = [(first.at, last.at) for first, last in pairwise(posts) if last.at - first.at > 180]
     for start, end in chance.choices(gaps, [min(end - start, 86400) for start, end in gaps], k=length - len(posts)):
         author, other = chance.sample(list(zones), 2)
         patterns, subjects = chance.choice(list(topics.items()))

@@ -98,7 +98,6 @@ async def brief(
     voice = Voice(language, audience=audience)
     run = None if incoming.is_check else await run_followed(bot, message, history, voice, reader.room // 2)
     shown_run = Reading((run.attachment,) if run else ())
-    work = own_work(view.exchanges, incoming.sender.id, audience, window.history // 4)
     reader = replace(reader, room=reader.room - shown_run.tokens)
     attachments = Attachments(bot.courier(incoming), files, reader, history.kept)
     own = await attachments.read(incoming)
@@ -116,6 +115,7 @@ async def brief(
         posted = (replace(reading, notes=()) if moved_on else reading) + posted
     read = await attachments.recall() + posted + own
     read += Reading(notes=() if incoming.is_check else tuple(note(language) for note in unseen))
+    work = own_work(view.exchanges, incoming.sender.id, audience, min(window.history // 4, reader.room - read.tokens))
 
     question = Question(
         incoming.text or NO_WORDS(language),
@@ -123,7 +123,7 @@ async def brief(
         history=view.turns,
         attachments=(*shown_run.attachments, *read.shown, *dated_quotes(incoming, zone)),
         instructions=mode.instructions,
-        asked_at=datetime.fromtimestamp(incoming.sent_at, zone),
+        asked_at=datetime.fromtimestamp(incoming.edited_at or incoming.sent_at, zone),
         author=author_of(incoming),
         incomplete=bool(read.notes),
         transcript=view.transcript,
@@ -140,10 +140,11 @@ async def brief(
 
 
 async def _view(history: History, incoming: Incoming, zone: tzinfo, window: Window, reaches_back: bool) -> View:
-    view = newest(history.exchanges, zone, window.history)
+    room = window.thread if reaches_back else window.history
+    view = newest(history.exchanges, zone, room)
     matters = reaches_back or (view.paste_cut and not _stands_alone(incoming.text))
     if view.cut and matters and not incoming.is_check:
-        view = await asyncio.to_thread(searched, history.exchanges, zone, window, incoming.text)
+        view = await asyncio.to_thread(searched, history.exchanges, zone, incoming.text, room, window.transcript)
     return framed(view, history, zone, window.history // 4)
 
 

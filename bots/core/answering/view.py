@@ -9,7 +9,6 @@ from agent.tokens import tokens_in
 from agent.types import Attachment, Turn
 from bots.core.answering.exchanges import Exchange
 from bots.core.answering.history import History
-from bots.service.window import Window
 
 WORTH_SHORTENING_TO = 200  # tokens
 LONGEST_PIECE = 1200  # characters of one message that are searched and read together
@@ -53,20 +52,20 @@ def newest(exchanges: Sequence[Exchange], zone: tzinfo, room: int) -> View:
     return View(tuple(kept), tuple(turns), cut=len(kept) < len(exchanges) or room < 0, paste_cut=paste_cut)
 
 
-def searched(exchanges: Sequence[Exchange], zone: tzinfo, window: Window, query: str) -> View:
-    """For a conversation that does not fit. It is `cut` only if it is too long even to search. It may take a while."""
+def searched(exchanges: Sequence[Exchange], zone: tzinfo, query: str, room: int, reach: int) -> View:
+    """For a conversation that does not fit. It is `cut` only past `reach` tokens. Run it off the loop."""
     from agent.tools.conversation import fitting, matches
 
-    recent = newest(exchanges, zone, window.history * 2 // 3)
+    recent = newest(exchanges, zone, room * 2 // 3)
     pieces = [list(_pieces(exchange.turns(zone))) for exchange in exchanges]
     whole = [piece for own in pieces for piece in own]
-    places = fitting(whole, [*range(len(whole))[:OPENING], *reversed(range(len(whole)))], window.transcript)
+    places = fitting(whole, [*range(len(whole))[:OPENING], *reversed(range(len(whole)))], reach)
     transcript = [whole[place] for place in places]
     older = transcript[: -sum(map(len, pieces[-len(recent.exchanges) :]))] if recent.exchanges else transcript
 
     turns, shown_up_to = [], 0
     wanted = [*range(len(older))[:OPENING], *matches(older, query)] if older else []
-    for place in (*fitting(older, wanted, window.history // 3), len(older)):
+    for place in (*fitting(older, wanted, room // 3), len(older)):
         if place > shown_up_to:
             turns.append(Turn("user", texts.LEFT_OUT.format(first=shown_up_to + 1, last=place)))
         turns += older[place : (shown_up_to := place + 1)]

@@ -274,15 +274,19 @@ async def test_a_thread_holds_the_alert_and_the_correction_but_not_the_bot(slack
     assert (correction.sender.name, correction.text) == ("User U2", "actually 79%")
 
 
-async def test_a_long_thread_is_read_whole_with_a_link_to_each_message(slack, bot, heard):
+async def test_a_long_thread_is_read_whole_with_a_link_to_each_message(slack, bot, heard, monkeypatch):
     slack.page_size = 4
     root = slack.say("A crate holds 18 jars")
     for number in range(10):
         slack.say(str(number), thread=root)
     slack.say(f"{slack.mention} and five crates?", thread=root)
-    earlier = await bot.thread((await heard())[-1])
+    earlier = await bot.thread(question := (await heard())[-1])
     assert [message.text for message in earlier] == ["A crate holds 18 jars", *"0123456789"]
     assert [message.link for message in earlier] == [slack.permalink("C1", message.id, root) for message in earlier]
+
+    monkeypatch.setattr("bots.slack.threads.MOST_PAGES", 2)
+    with pytest.raises(PlatformError, match="too long"):
+        await bot.thread(question)
 
 
 @pytest.mark.parametrize("fault", [Fault(error="missing_scope"), Fault(status=500), Fault(retry_after=60)])

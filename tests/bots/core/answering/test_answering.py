@@ -171,7 +171,7 @@ async def test_think_harder_asks_again_under_verified_without_the_first_answer(w
     assert "verified" in second.text
     assert "✅" in second.text
     assert not any("First thoughts" in prompt_of(request) for request in world.model.requests)
-    assert world.last_prompt.count("What is 6 times 7?") == 1
+    assert world.last_prompt.count("User 42: What is 6 times 7?") == 1
 
 
 async def test_a_button_cannot_reach_a_question_in_another_chat(world):

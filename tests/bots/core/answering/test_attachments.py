@@ -133,11 +133,11 @@ async def test_with_tools_a_file_that_no_longer_fits_whole_is_looked_up_instead(
     assert not asked[-1].incomplete
 
 
-async def test_a_thread_that_was_cut_to_its_end_says_so(world, asked):
-    async with world.serving():
+async def test_a_thread_that_is_too_long_even_to_search_says_so(world, asked):
+    async with world.serving(LLM_WINDOW="2000", MULLOVER_MAX_CALLS="3"):
         root = world.slack.say("Lunch orders", user="U2")
         for number in range(130):
-            world.slack.say(f"{number} more", user="U2", thread=root)
+            world.slack.say(f"{number} more, " + "and then " * 45, user="U2", thread=root)
         await eventually(lambda: not world.slack.delivery.pending)
         reply = await world.on_slack("How many in all?", thread=root)
 
@@ -145,11 +145,11 @@ async def test_a_thread_that_was_cut_to_its_end_says_so(world, asked):
     assert asked[-1].incomplete
 
 
-async def test_the_lost_start_of_an_open_chat_matters_only_to_a_question_that_looks_back(world, asked):
+async def test_the_lost_start_of_an_open_chat_is_searched_only_for_a_question_that_looks_back(world, asked):
     async with world.serving(LLM_WINDOW="2000"):
         for _ in range(3):
             await world.on_telegram("word " * 100)
         await world.on_telegram("What is 6 times 7?")
         await world.on_telegram("Add up everything I said")
 
-    assert [each.incomplete for each in asked[-2:]] == [False, True]
+    assert [(each.incomplete, bool(each.transcript)) for each in asked[-2:]] == [(False, False), (False, True)]
