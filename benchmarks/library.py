@@ -3,6 +3,7 @@
     python -m benchmarks.library filings PATH/TO/financebench --keep /tmp/bench
     python -m benchmarks.library xquad PATH/TO/xquad --keep /tmp/bench
     python -m benchmarks.library unrelated PATH/TO/gsm8k/test.jsonl --keep /tmp/bench
+    python -m benchmarks.library reading PATH/TO/financebench --keep /tmp/bench
     python -m benchmarks.library speed PATH/TO/financebench --keep /tmp/bench
 
 Documents go through the real readers into a real library. `--keep` is a folder for that library and for the vectors
@@ -12,6 +13,7 @@ made so far, which take minutes. `unrelated` and `speed` use what `filings` and 
 import argparse
 import asyncio
 import json
+import os
 import resource
 import shelve
 import statistics
@@ -154,6 +156,16 @@ async def large_library(bench):
     return pages
 
 
+async def reading(bench, folder):
+    """In CPU time, the reader's own process included, which other work on the machine hardly changes."""
+    for name in ("3M_2022_10K.pdf", "AMERICANEXPRESS_2022_10K.pdf"):
+        began = sum(os.times()[:4])
+        added, _ = await add(bench.store.documents, "timed", name, folder / "pdfs" / name)
+        assert await bench.found("timed", "net income", meaning=False)
+        print(f"A filing of {added.pages} pages is searchable after {sum(os.times()[:4]) - began:.2f} s of CPU time")
+        await bench.store.documents.remove(added.id)
+
+
 async def speed(bench, folder):
     documents, pages = bench.store.documents, await large_library(bench)
     bench = Bench(bench.store, bench.embedder.embedder)  # each query is really embedded
@@ -179,7 +191,7 @@ async def speed(bench, folder):
 
 
 async def main():
-    measures = {measure.__name__: measure for measure in (filings, xquad, unrelated, speed)}
+    measures = {measure.__name__: measure for measure in (filings, xquad, unrelated, reading, speed)}
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("measure", choices=measures)
     parser.add_argument("data", type=Path)

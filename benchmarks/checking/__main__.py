@@ -9,7 +9,7 @@ import argparse
 import asyncio
 from pathlib import Path
 
-from benchmarks.checking import defog, office, public, puzzles, report, reserved, team, threads
+from benchmarks.checking import defog, office, papers, public, puzzles, report, reserved, team, threads
 from benchmarks.checking.bundles import Request, read_replies, write_bundles
 from benchmarks.checking.rows import HALVES, Row, records_in
 from benchmarks.checking.running import run_round
@@ -22,6 +22,8 @@ SETS = (
     puzzles.HARD,
     "chat",
     "office",
+    papers.FILINGS,
+    papers.PAPERS,
     threads.NAME,
     defog.NAME,
 )
@@ -34,6 +36,10 @@ async def rows_of(dataset: str, data: Path, half: str, count: int, folder: Path)
         return list((puzzles.grids if dataset == puzzles.GRIDS else puzzles.hard)(data, half, count))
     if dataset == "office":
         return await asyncio.to_thread(office.rows, folder)
+    if dataset == papers.FILINGS:
+        return papers.filings(data)
+    if dataset == papers.PAPERS:
+        return await asyncio.to_thread(papers.papers, folder)
     if dataset == "chat":
         return team.rows(half)
     if dataset == threads.NAME:

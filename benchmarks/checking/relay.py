@@ -34,6 +34,7 @@ class Log:
 
     script: dict[str, Reply]  # the first reply of each role that has a recorded one
     answered: list[tuple[str, Reply]] = field(default_factory=list)  # each with its role
+    shown_to_author: str = ""  # its last conversation
     unanswered: list[Request] = field(default_factory=list)
     repeats: Counter[bytes] = field(default_factory=Counter)
     refused: bool = False
@@ -58,6 +59,7 @@ class Relay:
 
         if reply := log.script.pop(role, None) or self._replies.get(request.id):
             log.answered.append((role, reply))
+            log.shown_to_author = conversation if role == "author" else log.shown_to_author
             written = reply.text + "".join(str(call.arguments) for call in reply.calls)
             return replace(reply, input_tokens=tokens_in(preamble + conversation), output_tokens=tokens_in(written))
         # The two solvers work apart. Whatever else follows a refusal is a consequence of it.

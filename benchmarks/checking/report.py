@@ -108,6 +108,15 @@ MEASURES = (
     ),
     Measure("It gets ✅ or 📚", of_kind("thread"), confirmed, True),
     Measure("It is wrong, with ✅ or 📚", of_kind("thread"), confirmed_error, False, "0"),
+    Measure(
+        "A filing's author reads an evidence page", of_kind("filing"), lambda r: any(r["pages_read"]), True, "18 of 20"
+    ),
+    Measure("It reads every evidence page", of_kind("filing"), lambda r: all(r["pages_read"]), True),
+    Measure("Its reply holds the gold's first figure, if that has one", of_kind("filing"), ends_right, True),
+    Measure("Its reply gets ✅ or 📚", of_kind("filing"), confirmed, True),
+    Measure("A question on an office's papers is answered rightly", of_kind("paper"), ends_right, True, "all"),
+    Measure("That answer gets ✅ or 📚", of_kind("paper"), confirmed, True),
+    Measure("That answer is wrong, with ✅ or 📚", of_kind("paper"), confirmed_error, False, "0"),
     Measure("A planted mistake is mended", of_kind("planted"), ends_right, True),
     Measure("A planted mistake stands, with no ⚠️", of_kind("planted"), unflagged_error, False),
     Measure("A planted mistake stands, with ✅ or 📚", of_kind("planted"), confirmed_error, False, "0"),

@@ -13,5 +13,9 @@ def dabench(folder: Path) -> list[Row]:
 
 def financebench(folder: Path) -> list[Row]:
     """20 questions whose filing is at hand. The library's ranking has seen them all."""
+    return by_lot(with_filings(folder))[:20]
+
+
+def with_filings(folder: Path) -> list[Row]:
     questions = read_lines(folder / "data" / "financebench_open_source.jsonl")
-    return by_lot([row for row in questions if (folder / "pdfs" / f"{row['doc_name']}.pdf").exists()])[:20]
+    return [row for row in questions if (folder / "pdfs" / f"{row['doc_name']}.pdf").exists()]

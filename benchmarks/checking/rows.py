@@ -46,6 +46,7 @@ class Row:
     on_slack: bool = False  # in a thread; otherwise in a Telegram private chat, which takes one file
     overheard: tuple[str, ...] = ()  # what colleagues wrote in that thread before, each as "Name: words"
     buried: bool = False
+    evidence: tuple[str, ...] = ()  # for each page that holds it, a pattern of how the author would be shown that
     posts: tuple[Post, ...] = ()  # a thread, of which the last is the question
     says: tuple[str, ...] = ()  # the ts of each post that holds the answer
     may_cite: tuple[str, ...] = ()  # those, and the others that bear on it
@@ -69,6 +70,7 @@ def record_of(dataset: str, half: str, row: Row, log: Log, result: dict) -> Reco
     if row.is_right and record["finished"]:
         record["draft_right"] = row.is_right(draft, stated_answer(draft))
         record["final_right"] = row.is_right(result["text"], result["answer"])
+    record["pages_read"] = [bool(re.search(page, log.shown_to_author)) for page in row.evidence]
     if row.posts and record["finished"]:
         linked = {".".join(ts) for ts in _PERMALINK.findall(result["text"])}
         record["stray_links"] = [post.text for post in row.posts if post.ts in linked.difference(row.may_cite)]

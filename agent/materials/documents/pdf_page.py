@@ -7,7 +7,7 @@ from array import array
 from collections.abc import Iterator
 from enum import Enum, auto
 from functools import reduce
-from itertools import groupby, repeat
+from itertools import compress, groupby, repeat
 from typing import Any
 
 from pypdfium2 import raw
@@ -24,7 +24,8 @@ Matrix = tuple[float, ...]
 
 _WORD = re.compile(r"[^\s\ufffe\x02]+[\ufffe\x02]?")  # those two are hyphens at the end of a line
 # Asking for a letter's place is what takes the time, so several words in the middle of a sentence go as one.
-_PHRASE = re.compile(rf"(?:[A-Z]?[a-z]+,? ){{3,}}[a-z]+(?= [a-z]{{2}})|{_WORD.pattern}")
+_PHRASE = re.compile(rf"[A-Za-z]+,?(?: [a-z][a-z’'-]*,?)+(?= [a-z]{{2}})|{_WORD.pattern}")
+_LETTERS = re.compile(r"[A-Za-z]+[,.;:]?")
 _WIDEST_LETTERS = 0.5  # of their height, on average, in a phrase that hides no gap
 
 
@@ -102,7 +103,7 @@ class Face:
             is_plain = not strikes and self._ink(start) is Ink.SEEN
             if " " in text:
                 is_plain = is_plain and right - left < _WIDEST_LETTERS * (top - bottom) * len(text)
-            elif is_plain and len(text) > 1 and not (text.isalpha() and text.isascii()):
+            elif is_plain and len(text) > 1 and not _LETTERS.fullmatch(text):
                 is_plain = self._is_even(start, end, first)
             if is_plain:
                 yield Word(text, Box(left, bottom, right, top))
@@ -114,7 +115,7 @@ class Face:
         if _piece_at(self._address, start) == _piece_at(self._address, end - 1):
             return True
         digits = [at for at in range(start + 1, end) if self._text[at].isdigit() or at == end - 1]
-        is_level = all(abs(self._box(at).bottom - first.bottom) < 0.1 * first.height for at in digits)
+        is_level = all(abs(self._baseline(at) - first.bottom) < 0.1 * first.height for at in digits)
         return is_level and all(self._ink(at) is Ink.SEEN for at in digits[-1:])
 
     def _pieces(self, start: int, end: int, strikes: list[Box]) -> Iterator[Word]:
@@ -164,9 +165,12 @@ class Face:
             _get_matrix(self._address, index, _MATRIX[0])
             self._sizes[piece] = _size_at(self._address, index) * math.hypot(_matrix[2], _matrix[3])
         size = self._sizes[piece] if self._sizes[piece] > (top - bottom) / 3 else top - bottom
-        _get_origin(self._address, index, *_ORIGIN)
-        baseline = _origin[1] * self._turn[0] - _origin[0] * self._turn[1]
+        baseline = self._baseline(index)
         return Box(left, baseline, right, baseline + LINE * size)
+
+    def _baseline(self, index: int) -> float:
+        _get_origin(self._address, index, *_ORIGIN)
+        return _origin[1] * self._turn[0] - _origin[0] * self._turn[1]
 
     def _extent(self, index: int) -> tuple[float, ...]:
         _get_box(self._address, index, _SIDES[0])
@@ -188,9 +192,8 @@ class Face:
         return box if cos == 1 else _moved(box, (cos, -sin, sin, cos, 0, 0))
 
     def _observe(self, objects: list[int], within: tuple[Matrix, ...] = ()) -> None:
-        for part, kind in zip(objects, map(_kind_of, objects), strict=True):
-            if kind == raw.FPDF_PAGEOBJ_TEXT:
-                continue
+        for part in compress(objects, map(raw.FPDF_PAGEOBJ_TEXT.__ne__, map(_kind_of, objects))):
+            kind = _kind_of(part)
             if kind == raw.FPDF_PAGEOBJ_FORM and len(within) < DEEPEST:
                 form = ctypes.cast(part, raw.FPDF_PAGEOBJECT)
                 raw.FPDFPageObj_GetMatrix(form, m := raw.FS_MATRIX())

@@ -69,7 +69,7 @@ async def test_a_form_locked_with_an_empty_password_gives_what_was_filled_in(rea
         ("a.docx", lambda: word("")[:200], "damaged"),
         ("a.docx", lambda: b"\xd0\xcf\x11\xe0" + bytes(100), "needs a password"),
         ("a.doc", lambda: b"\xd0\xcf\x11\xe0" + bytes(100), r"Word \(.docx\)"),
-        ("a.txt", lambda: "北京".encode("utf-16"), "Save it again as UTF-8"),
+        ("a.txt", lambda: "北京".encode("utf-16")[:-1], "Save it again as UTF-8"),
     ],
 )
 async def test_a_refusal_gives_the_true_reason(read, name, make, reason):
