@@ -3,9 +3,8 @@
 import re
 
 from agent.checks.figures import figures_claimed, is_among
-from agent.checks.quotes import is_in
+from agent.checks.quotes import stands_in, words_of
 from agent.checks.sentences import sentences_of
-from agent.materials.passages.terms import terms_in
 
 _CLOSING = re.compile(
     r"(?P<opening>^[ #>]{0,4}|(?<=[.!?。！？)$]) ?|(?<=\*\*) )?(?P<bold>\*\*)?"
@@ -37,7 +36,7 @@ def answer_first(reply: str, *, headline: bool = True) -> str:
         or closing_table(reply)
         or answer.startswith(("- ", "* ", "1. ", "|", "```"))
     ):
-        return _reworded(reply, closing)
+        return reply
 
     body = f"{reply[: closing.start()].rstrip()} {after}{reply[closing.end() :]}".strip()
     if not body:
@@ -45,7 +44,7 @@ def answer_first(reply: str, *, headline: bool = True) -> str:
     if _opens_with(body, answer):
         return body
     if not headline:
-        return _reworded(reply, closing)
+        return reply
     shown = answer[0].upper() + answer[1:] if re.match(r"[a-z]+ [a-z]", answer) else answer
     return f"**{shown}**\n\n{body}" if len(answer) <= _LONGEST_HEADLINE and "$$" not in answer else f"{shown}\n\n{body}"
 
@@ -68,21 +67,14 @@ def bare_answer(reply: str) -> str | None:
 def _opens_with(body: str, answer: str) -> bool:
     """To stand somewhere in the first sentence is not enough: "each weighing has 3 outcomes" does not answer 3."""
     opening = "".join(sentences_of(body[:2000])[:1])
-    if not _PROSE.search(body) and is_in(answer, body):  # a format that the asker dictated
+    if not _PROSE.search(body) and set(words_of(answer)) <= set(words_of(body)):  # a format that the asker dictated
         return True
     bold = " ".join(_BOLD.findall(opening))
-    figures, shown = figures_claimed(answer), figures_claimed(bold)
-    is_reworded = all(is_among(shown, each) for each in figures) and (
-        figures or set(terms_in(answer)) & set(terms_in(bold))
-    )
-    return bool(is_reworded) or is_in(answer, bold) or is_in(answer, opening[: len(answer) + 3])
-
-
-def _reworded(reply: str, closing: re.Match[str]) -> str:
-    """Where it cannot be lifted out, it only loses its formula."""
-    words = re.sub(r"(?i)final |最终", "", closing["words"])
-    words = words[0].upper() + words[1:] if closing["words"][0].isupper() else words
-    return reply[: closing.start("words")] + words + reply[closing.end("words") :]
+    if words_of(opening)[: len(words_of(answer))] == words_of(answer) or stands_in(answer, bold):
+        return True
+    figures = figures_claimed(answer)
+    has_its_words = all(word in words_of(opening) for word in words_of(answer) if word.isalpha())
+    return bool(figures) and has_its_words and all(is_among(figures_claimed(bold), each) for each in figures)
 
 
 def _in_code(match: re.Match[str]) -> bool:

@@ -11,6 +11,8 @@ from agent.tools.results import Result
 
 _NOISE = Fraction(1, 10**9)  # of a value that was worked out in floating point
 _SOURCE_NUMBER = re.compile(r"\[\d{1,2}(?:, ?\d{1,2})*\](?!\()|(?<=\])\([^\s()]*\)")
+_ASIDE = re.compile(r"[(（]([^()（）\n]{1,120})[)）]|^([^\n.。!?]{1,300})$", re.MULTILINE)
+_SCALE_WORD = re.compile(r"(?<![^\W\d])(?<!\d)(?<!\d )[^\W\d]{2,12}")
 _MOST_READ = 20_000  # characters, in the search for any figure
 _MOST_IN_PASSING = 10  # "one of", "两种": so small a number in words is seldom a figure
 
@@ -70,7 +72,9 @@ def is_year(figure: Figure) -> bool:
 
 @lru_cache(maxsize=64)
 def scales_in(text: str) -> frozenset[Fraction]:
-    words = set(re.findall(r"[^\W\d]{2,12}", text))
+    """Those that it names apart from any figure, in brackets or a heading: "(in thousands)", "单位：万元"."""
+    asides = {each for found in _ASIDE.findall(text) for each in found if each}
+    words = {word for aside in asides for word in _SCALE_WORD.findall(aside)}
     return frozenset(unit_named(word)[0] for word in words)
 
 

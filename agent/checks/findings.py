@@ -38,6 +38,7 @@ class Finding:
     lines: tuple[Line, ...] = ()  # the evidence that was cited for it
     by_result: bool = False  # it was held against the checker's results
     by_source: bool = False  # a file, a passage or a message says so
+    is_refused: bool = False  # the reading found no evidence for it
     is_step: bool = False  # it is working, which counts only when it is false
     is_proven: bool = False  # code found it wrong by itself
 

@@ -5,6 +5,7 @@ import unicodedata
 from functools import lru_cache
 
 _TOKEN = re.compile(r"\d+(?:[.,]\d+)*|[^\W\d_]+|[%$€£¥]")
+_WORD = re.compile(r"-?\d+(?:[.,]\d+)*|[\u3400-\u9fff]|[^\W\d_\u3400-\u9fff]+")
 _IN_MARKS = re.compile(r'"([^"\n]{1,2000})"|[“「]([^“”「」\n]{1,2000})[”」]')
 _OMISSION = re.compile(r"\[?\.\.\.\]?|…")
 _SHORTEST_QUOTE = 25  # bytes; less in quotation marks is a name or a term
@@ -18,6 +19,16 @@ def quotes_in(sentence: str) -> list[str]:
 def is_in(quote: str, text: str) -> bool:
     """Letter case, spacing and punctuation may differ."""
     return bool(squeezed := _squeezed(quote)) and squeezed in _squeezed(text)
+
+
+def stands_in(words: str, text: str) -> bool:
+    """As whole words, side by side: "no" does not stand in "note"."""
+    return bool(wanted := words_of(words)) and f" {' '.join(wanted)} " in f" {' '.join(words_of(text))} "
+
+
+def words_of(text: str) -> list[str]:
+    """A Chinese character counts as one."""
+    return _WORD.findall(text.casefold())
 
 
 @lru_cache(maxsize=1024)

@@ -3,9 +3,9 @@
 import json
 import re
 from collections.abc import Sequence
-from typing import Any, Literal, TypeVar
+from typing import Annotated, Any, Literal, TypeVar
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, model_validator
 
 from agent.checks.evidence import Line
 
@@ -17,34 +17,55 @@ _REFERENCE = re.compile(r"([ERS])(\d{1,7})(?: ?[-–] ?\1?(\d{1,7}))?")
 Reply = TypeVar("Reply", bound=BaseModel)
 
 
-class Claim(BaseModel):
+def _bare(label: object) -> object:
+    return label.lstrip("SD") if isinstance(label, str) else label
+
+
+def _joined(references: object) -> object:
+    return " ".join(map(str, references)) if isinstance(references, list) else references
+
+
+def _listed(lines: object) -> object:
+    return lines if isinstance(lines, list) else [lines]
+
+
+Label = Annotated[int, BeforeValidator(_bare)]  # 3, or "S3"
+References = Annotated[str, BeforeValidator(_joined)]  # such as "R1 E4-E6"
+Lines = Annotated[list[str], BeforeValidator(_listed)]
+
+
+class Said(BaseModel):
+    """JSON as a model writes it, where null or false may stand for a key that is left out."""
+
     model_config = ConfigDict(frozen=True, coerce_numbers_to_str=True)
 
-    sentence: int = Field(alias="s")
+    @model_validator(mode="before")
+    @classmethod
+    def _without_blanks(cls, fields: Any) -> Any:
+        if not isinstance(fields, dict):
+            return fields
+        return {key: value for key, value in fields.items() if value not in (None, False, "")}
+
+
+class Claim(Said):
+    sentence: Label = Field(alias="s")
     kind: Literal["ok", "said", "wrong", "absent", "assumed", "none"] = Field(alias="is")
-    by: str = ""  # such as "R1 E4-E6"
-    sums: dict[str, str] = {}  # a formula for each figure that had to be worked out
-    skip: list[str] = []  # figures that claim nothing
+    by: References = ""
+    sums: dict[str, str] = Field(default_factory=dict)  # a formula for each figure that had to be worked out
+    skip: Lines = Field(default_factory=list)  # figures that claim nothing
     words: str = ""  # the part of the sentence that is in doubt
     why: str = ""
 
-    @field_validator("by", mode="before")
-    @classmethod
-    def _joined(cls, by: object) -> object:
-        return " ".join(map(str, by)) if isinstance(by, list) else by
 
-
-class Reading(BaseModel):
-    model_config = ConfigDict(frozen=True, coerce_numbers_to_str=True)
-
-    claims: list[Claim] = []
-    none: list[int] = []  # the sentences that claim nothing
-    memory: list[str] = []  # inputs that a program took from memory
-    typed: str = ""  # the results and output that a program did not compute
+class Reading(Said):
+    claims: list[Claim] = Field(default_factory=list)
+    none: list[Label] = Field(default_factory=list)  # the sentences that claim nothing
+    memory: Lines = Field(default_factory=list)  # inputs that a program took from memory
+    typed: References = ""  # the results and output that a program did not compute
     open: bool = False  # something that was asked for is not among the results, or not in the reply
-    basis: list[str] = []
-    clues: list[str] = []  # of a puzzle, that the checker drops or gets wrong
-    instead: dict[str, list[str]] = {}  # the reply's own values, for the results of a search
+    basis: Lines = Field(default_factory=list)
+    clues: Lines = Field(default_factory=list)  # of a puzzle, that the checker drops or gets wrong
+    instead: dict[str, Lines] = Field(default_factory=dict)  # the reply's own values, for the results of a search
     compute: str = ""  # a request for a program, where the reply works something out and none has run
 
 

@@ -2,18 +2,19 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
 from agent.answers.choices import read_letters
 from agent.answers.compare import Comparer
 from agent.checks.figures import figures_claimed, figures_of, holds
-from agent.checks.quotes import is_in
+from agent.checks.quotes import stands_in, words_of
 from agent.notation import Figure, figures_in
 from agent.tools.results import Result
 from agent.types import Question
 
 _BETWEEN_PARTS = re.compile(r", |[;；，、\n]| and |(?<=[^\W\d]),(?=[^\W\d])")
 _NAME_BEFORE = re.compile(r"\A[^\d:：=]*[:：=]\s*")
-_WORD = re.compile(r"-?\d+(?:[.,]\d+)*|[^\W\d_]+")
+_ALGEBRA = re.compile(r"[√π^!²³]|\\(?:sqrt|pi)")
 _MOST_PARTS = 50
 
 
@@ -22,49 +23,25 @@ async def agrees(stated: str, results: Sequence[Result], question: Question, com
     if question.options:
         letters = read_letters(stated, question.options)
         return bool(letters) and letters == read_letters(results[-1].value, question.options)
-
     if _spells_out(stated, results):
         return True
 
     results = results[:_MOST_PARTS]
-    in_words = [result for result in results if not is_numeric(result)]
-    if any([await comparer.same(stated, result.value, (), question.text) for result in in_words]):
-        return True
-
-    # Words beside a figure only label it, unless some result is itself in words: then they must name one.
-    may_have_words = not in_words or any(is_in(result.value, stated) for result in in_words)
-
-    async def is_same(said: str, result: Result) -> bool:
-        if result in in_words:
-            return await comparer.same(_NAME_BEFORE.sub("", said), result.value, (), question.text)
-        return (may_have_words or not _has_words(said)) and _shows_all(said, [result])
-
-    if any([await is_same(stated, result) for result in results]) or (not in_words and _shows_all(stated, results)):
+    matcher = _Matcher(stated, results, question, comparer)
+    if any([await matcher.is_same(stated, result) for result in results]):
         return True
     parts = [part for part in _BETWEEN_PARTS.split(stated) if part.strip()]
+    if len(parts) == 1:  # such as "$120 (15%)"
+        return all(map(is_numeric, results)) and matcher.shows(stated, results)
+
     places: list[int] = []
     for part in parts[: _MOST_PARTS + 1]:
-        found = [place for place, result in enumerate(results) if place not in places and await is_same(part, result)]
-        if not found:
+        open_places = (place for place in _named_by(part, results) or range(len(results)) if place not in places)
+        if not (found := [place for place in open_places if await matcher.is_same(part, results[place])]):
             return False
         places.append(found[0])
     # Values that carry no names can only be told apart by their order.
-    return places == sorted(places) or all(
-        _NAME_BEFORE.match(part) or (figures_in(part) and _has_words(part)) for part in parts
-    )
-
-
-def _spells_out(stated: str, results: Sequence[Result]) -> bool:
-    """Whether it is all the results in their order, as a table or a list gives them, with no word but their labels'."""
-    wanted = [word for result in results for member in result.members for word in _WORD.findall(member.casefold())]
-    labels = {word for result in results for word in _WORD.findall(result.label.casefold())}
-    place = 0
-    for word in _WORD.findall(stated.casefold()):
-        if wanted[place : place + 1] == [word]:
-            place += 1
-        elif word not in labels:
-            return False
-    return 1 < place == len(wanted) and not all(map(is_numeric, results))
+    return places == sorted(places) or all(_named_by(part, results) for part in parts)
 
 
 def is_numeric(result: Result) -> bool:
@@ -79,25 +56,66 @@ def is_numeric(result: Result) -> bool:
     return all(map(is_one_figure, result.members))
 
 
-def _shows_all(said: str, results: Sequence[Result]) -> bool:
-    figures = figures_claimed(said) or figures_in(said)
-    computed = [figure for result in results for figure in figures_of(result)]
-    pairs = zip(figures, computed, strict=False)
-    return len(figures) == len(computed) and all(
-        holds(each, figure, signed=_is_signed(figure, said)) for figure, each in pairs
-    )
+@dataclass(frozen=True)
+class _Matcher:
+    stated: str
+    results: Sequence[Result]
+    question: Question
+    comparer: Comparer
+
+    async def is_same(self, said: str, result: Result) -> bool:
+        if not is_numeric(result) or _ALGEBRA.search(said):
+            wordings = dict.fromkeys((said, _NAME_BEFORE.sub("", said)))
+            return any([await self.comparer.same(each, result.value, (), self.question.text) for each in wordings])
+        # Words beside a figure only label it, unless some result is itself in words: then the answer must name one.
+        in_words = [each for each in self.results if not is_numeric(each)]
+        is_named = not in_words or any(stands_in(each.value, self.stated) for each in in_words)
+        return (is_named or not _words_beside(said)) and self.shows(said, [result])
+
+    def shows(self, said: str, results: Sequence[Result]) -> bool:
+        figures = [self._as_meant(figure) for figure in figures_claimed(said) or figures_in(said)]
+        computed = [figure for result in results for figure in figures_of(result)]
+        has_direction = len(_words_beside(_NAME_BEFORE.sub("", said))) > 1  # "$400 under budget" may stand for -400
+        return (
+            len(figures) == len(computed)
+            and not _ALGEBRA.search(said)
+            and all(
+                holds(each, figure, signed=not has_direction or figure.text[0] in "-−+")
+                for figure, each in zip(figures, computed, strict=True)
+            )
+        )
+
+    def _as_meant(self, figure: Figure) -> Figure:
+        """$1,250 is not 1.25. Only euros, or a question that plainly writes so, allow the other decimal mark."""
+        marks = {each.numbers[0].mark for each in figures_in(self.question.text[:2000]) if len(each.numbers) == 1}
+        first, *others = figure.numbers or (None,)
+        if first is None or figure.unit == "EUR":
+            return figure
+        return replace(figure, numbers=(first, *(each for each in others if each.mark in {first.mark, *marks})))
 
 
-def _is_signed(figure: Figure, said: str) -> bool:
-    """In "$400 under budget" the words carry the sign, so it may stand for -400."""
-    return (
-        not _has_words(said)
-        or figure.text != figure.text.lstrip("-−+")
-        or any(each.value < 0 for each in figure.numbers)
-    )
+def _named_by(part: str, results: Sequence[Result]) -> list[int]:
+    """The results whose labels share the most words with it, unless that is all of them."""
+    words = set(_words_beside(part))
+    shared = [len(words & set(words_of(result.label))) for result in results]
+    return [place for place, count in enumerate(shared) if count == max(shared)] if max(shared) > min(shared) else []
 
 
-def _has_words(said: str) -> bool:
+def _spells_out(stated: str, results: Sequence[Result]) -> bool:
+    """Whether it is all the results in their order, as a table or a list gives them, with no word but their labels'."""
+    wanted = [word for result in results for member in result.members for word in words_of(member)]
+    labels = {word for result in results for word in words_of(result.label)}
+    place = 0
+    for word in words_of(stated):
+        if wanted[place : place + 1] == [word]:
+            place += 1
+        elif word not in labels:
+            return False
+    return 1 < place == len(wanted) and not all(map(is_numeric, results))
+
+
+def _words_beside(said: str) -> list[str]:
+    """Those that are no part of a figure."""
     for figure in reversed(figures_in(said)):
         said = f"{said[: figure.start]} {said[figure.end :]}"
-    return bool(re.search(r"[^\W\d]", said))
+    return words_of(said)

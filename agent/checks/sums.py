@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from decimal import Decimal
+from decimal import Decimal, localcontext
 from fractions import Fraction
 
 from agent.checks.figures import shows
@@ -62,6 +62,7 @@ def _equals(value: Fraction | float, like: Figure) -> str:
     exact = Fraction(value)
     least = len(str(like.numbers[0].step.denominator)) - 1 if like.numbers else 0
     shown = round(exact, max(least + 2, 4 if abs(exact) >= 1 else 10))
-    number = Decimal(shown.numerator) / shown.denominator
+    with localcontext(prec=len(str(shown.numerator)) + 20):
+        number = Decimal(shown.numerator) / shown.denominator
     places = max(least, len(f"{number:f}".partition(".")[2]))
     return f"{'=' if shown == exact else '≈'} {number:,.{places}f}"

@@ -122,7 +122,7 @@ class _Holder:
         if claim.kind == "assumed":
             return Finding(Check(words, Verdict.ASSUMED, _ASSUMES(language, what=words), "input"), sentence)
         if claim.kind == "absent":
-            return Finding(Check(words, Verdict.UNCONFIRMED, _ABSENT(language), "statement"), sentence)
+            return Finding(Check(words, Verdict.UNCONFIRMED, _ABSENT(language), "statement"), sentence, is_refused=True)
         # The model's reason is shown only if the sums in it hold.
         why = "" if any(false_sums(claim.why)) else claim.why
         evidence = why or (self._shown(on.lines[:1], on.results) if on.lines or on.results else _CONTRADICTED(language))
@@ -158,22 +158,27 @@ class _Holder:
         yield from self._misquotes(sentence, base)
 
     def _trace(self, figure: Figure, claim: Claim, on: _Cited, base: Finding) -> Finding:
-        def found(verdict: Verdict, evidence: str) -> Finding:
-            return replace(base, check=Check(figure.text, verdict, evidence))
+        def found(verdict: Verdict, evidence: str, *, by_source: bool = base.by_source) -> Finding:
+            return replace(base, check=Check(figure.text, verdict, evidence), by_source=by_source)
 
         for result in on.results:
             if is_among(figures_of(result), figure):
-                return found(Verdict.COMPUTED, self._shown((), [result]))
-        for line in on.lines:
+                return found(Verdict.COMPUTED, self._shown((), [result]), by_source=False)
+        for line in sorted(on.lines, key=lambda line: not line.material.is_source):
             if is_among(line.figures, figure, scales_in(line.material.source.text)):
-                return found(line.material.origin.verdict, self._shown([line], ()))
+                verdict = line.material.origin.verdict
+                return found(
+                    verdict, self._shown([line], ()), by_source=base.by_source and verdict is not Verdict.COMPUTED
+                )
         for held, finding in on.earlier:
             if holds(held, figure):
                 return replace(finding, check=replace(finding.check, claim=figure.text), sentence=base.sentence)
         for written, formula in claim.sums.items():
             is_its = any(set(each.numbers) & set(figure.numbers) for each in figures_in(written))
             if is_its and (outcome := worked_out(figure, formula, [*on.figures, *self._asked])):
-                return found(Verdict.COMPUTED if outcome[0] else Verdict.WRONG, outcome[1])
+                has_output = any(line.material.origin.verdict is Verdict.COMPUTED for line in on.lines)
+                verdict = Verdict.COMPUTED if outcome[0] else Verdict.WRONG
+                return found(verdict, outcome[1], by_source=base.by_source and not has_output)
         return found(Verdict.UNCONFIRMED, _NOT_HELD(self._language))
 
     def _is_context(self, figure: Figure, on: _Cited, is_beside_a_claim: bool) -> bool:
@@ -195,7 +200,8 @@ class _Holder:
         results = [result for result in on.results if result not in names or words & set(terms_in(result.value))]
         if results:
             return base.judged(Verdict.COMPUTED, self._shown((), results))
-        if names or not (on.lines or on.earlier):
+        is_only_asked = all(line.material.origin is Origin.QUESTION for line in on.lines)
+        if (names and is_only_asked) or not (on.lines or on.earlier):
             return base
         if not on.lines:
             return base.judged(on.earlier[0][1].verdict, on.earlier[0][1].check.evidence)
@@ -236,8 +242,10 @@ def _is_a_name(value: str, question: str) -> bool:
 
 
 def _is_foreign_to(stated: str, cited_text: str) -> bool:
-    """Whether most of an answer's words are missing from the text. A yes, a no or a letter need not stand there."""
-    terms = set(terms_in(stated))
-    if read_truth(stated) is not None or len(stated) < 2 or language_of(stated) != language_of(cited_text):
+    """Whether a name is missing from the text, or a Chinese phrase shares nothing with it. Other words may vary."""
+    if read_truth(stated) is not None or language_of(stated) != language_of(cited_text):
         return False
-    return 2 * len(terms & set(terms_in(cited_text))) <= len(terms)
+    terms, cited_terms = set(terms_in(stated)), set(terms_in(cited_text))
+    if language_of(stated) == "zh":
+        return len(terms) > 1 and terms.isdisjoint(cited_terms)
+    return len(stated) > 1 and stated.istitle() and not terms <= cited_terms

@@ -31,6 +31,7 @@ class Case:
     grounds: Grounds = field(default_factory=Grounds)
     reading: Reading | None = None  # None unless one succeeded
     matches: bool | None = None  # whether its stated answer is the checker's; None if either is missing
+    let_stand: frozenset[str] = frozenset()  # sentences that were doubted, and cleared by a second look
     tests: str = ""  # that were written apart for its code
     trial: Program | None = None  # that tried its cron line, regex or query
     breaks: tuple[str, ...] = ()  # the clues that its own solution cannot hold with

@@ -4,10 +4,11 @@ from dataclasses import replace
 
 from agent.checks.downloads import missing_files
 from agent.checks.evidence import Program
-from agent.checks.figures import figures_claimed, figures_of, has_figures, holds
+from agent.checks.figures import figures_claimed, figures_of, has_figures, holds, is_among
 from agent.checks.quotes import is_in
 from agent.checks.stated import agrees, is_numeric
 from agent.language import Phrase
+from agent.notation import figures_in
 from agent.steps import StepKind
 from agent.strategies.attempts import Attempt
 from agent.strategies.checking.agreement import by_agreement, mean_the_same
@@ -72,18 +73,20 @@ async def against(case: Case, solved: Solved, work: Work) -> Case:
     case = await _compared(replace(case, evidence=replace(case.evidence, sources=sources, check=solved.program)), work)
     if case.matches is not None:
         work.note(StepKind.CONFIRMED if case.matches else StepKind.DIFFERS)
-    if case.reading and case.matches is not False and _shows_every_result(case):
-        return _with_grounds(case)  # what was read stands, and another reading would add nothing
     return _with_grounds(await by_reading(case, work))
 
 
 async def _examine_prose(case: Case, checker: Checker, work: Work) -> Case:
-    is_computed = not case.means.isdisjoint(COMPUTING)
-    if not is_computed and (_has_material(case) or (not case.stated and has_figures(case.question.text))):
-        case = await by_reading(case, work)
+    is_asked_with_figures = has_figures(case.question.text)
+    if not case.means.isdisjoint(COMPUTING):
+        is_unread = True
+    elif not _has_material(case) and (case.stated or (is_asked_with_figures and _has_a_new_figure(case))):
+        is_unread = not case.stated  # an answer in words alone has no evidence to be read against
+    elif _has_material(case) or is_asked_with_figures:
+        case, is_unread = await by_reading(case, work), False
         if not (is_worked_out(case) or (case.stated and not is_looked_up(case))):
             return case
-    elif not (is_computed or case.stated):
+    else:
         return case
 
     solved = await checker.solved()
@@ -91,7 +94,7 @@ async def _examine_prose(case: Case, checker: Checker, work: Work) -> Case:
         return await against(case, solved, work)
     if in_words := await _dissent(case, solved, work):
         return await against(case, replace(solved, program=in_words), work)
-    if is_computed:
+    if is_unread:
         case = await by_reading(case, work)
     if solved.has_failed:  # attempts that guess alike would confirm nothing
         is_sourced = any(finding.by_source for finding in case.findings)
@@ -114,6 +117,11 @@ def _has_material(case: Case) -> bool:
     has_results = any(turn.results for turn in question.history)
     rests_on_talk = question.history and (question.author or has_results or has_figures(case.reply))
     return bool(case.evidence.sources or any(each.text for each in question.attachments) or rests_on_talk)
+
+
+def _has_a_new_figure(case: Case) -> bool:
+    given = figures_in(case.question.with_options)
+    return not all(is_among(given, figure) for figure in figures_claimed(" ".join(case.sentences)[:2000]))
 
 
 def _is_only_code(case: Case) -> bool:

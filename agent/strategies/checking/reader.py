@@ -82,7 +82,7 @@ def _joined(readings: Sequence[Reading]) -> Reading:
 
 def _with_its_answer(case: Case) -> Case:
     """Code has compared the closing line with the checker's results, so it needs no citation."""
-    doubted = [each for each in case.on_its_answer if each.verdict is Verdict.UNCONFIRMED]
+    doubted = [each for each in case.on_its_answer if each.verdict is Verdict.UNCONFIRMED and not each.is_refused]
     if not case.matches or (case.on_its_answer and not doubted) or (case.reading and "R" in case.reading.typed):
         return case
     evidence = COMPUTES(case.question.language, results="; ".join(map(str, case.evidence.results)))

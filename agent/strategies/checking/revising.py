@@ -59,8 +59,7 @@ def _is_let_stand(doubt: Finding, draft: Case, work: Work) -> bool:
     """What has been settled once is not raised again, and a model that cannot judge makes nothing wrong."""
     if not (work.tools.settles or doubt.is_proven) or (draft.two_meanings and doubt.by_result):
         return True
-    was_doubted = draft.overruled_by or any(doubt.sentence == each.sentence for each in draft.wrong)
-    return doubt.sentence in draft.sentences and not was_doubted
+    return doubt.sentence in draft.let_stand
 
 
 async def _is_better(revision: Case, draft: Case, work: Work) -> bool:

@@ -6,12 +6,12 @@ from dataclasses import replace
 from itertools import filterfalse
 from typing import Literal
 
-from pydantic import BaseModel
+from pydantic import Field
 
 from agent.checks.evidence import Line, size_of
 from agent.checks.figures import figures_claimed, figures_of, holds
 from agent.checks.findings import Finding
-from agent.checks.reading import parsed
+from agent.checks.reading import Label, Said, parsed
 from agent.checks.stated import agrees, is_numeric
 from agent.checks.sums import false_sums
 from agent.language import Phrase
@@ -36,8 +36,8 @@ _CHECKER_ERRED = Phrase(
 )
 
 
-class Ruling(BaseModel):
-    wrong: list[int] = []  # the doubts that it upholds
+class Ruling(Said):
+    wrong: list[Label] = Field(default_factory=list)  # the doubts that it upholds
     answer: Literal["reply", "checker", "both", "same", "question", "unsure"] | None = None  # which is mistaken
     why: str = ""
 
@@ -48,9 +48,6 @@ async def settle(case: Case, work: Work) -> Case:
         return await _by_programs(dismissing(case, [each for each in doubts if not each.is_proven]), work)
     if case.matches is False:
         case = replace(case, breaks=await _broken_clues(case, work))
-        # A dropped or mistranslated clue also leaves several answers or none, so those are always looked at.
-        if not case.none_or_several and await _is_shared_by_the_author(case.evidence.results, case, work):
-            return _overruled(case, "")
     elif not doubts:
         return case
     return _following(await _by_a_second_look(case, doubts, work), case, doubts)
@@ -74,7 +71,7 @@ def _following(ruling: Ruling | None, case: Case, doubts: list[Finding]) -> Case
     erred = _CHECKER_ERRED(language, results=computed, why=why).strip()
     if ruling.answer == "both":
         answer = Finding(
-            Check(case.stated or case.sentences[0], Verdict.WRONG, why or erred, "answer"), case.sentences[-1]
+            Check(case.stated or case.reply, Verdict.WRONG, why or erred, "answer"), "".join(case.sentences[-1:])
         )
         rest = (each for each in dismissing(case, dismissed).findings if each not in case.on_its_answer)
         return replace(case, findings=(answer, *rest), remark=erred).on(differs=True)
@@ -100,7 +97,7 @@ def dismissing(case: Case, dismissed: list[Finding]) -> Case:
             findings.append(each)
         elif not each.is_step:
             findings.append(each.judged(Verdict.UNCONFIRMED, _TWO_MINDS(case.question.language)))
-    return replace(case, findings=tuple(findings))
+    return replace(case, findings=tuple(findings), let_stand=case.let_stand | {each.sentence for each in dismissed})
 
 
 def answer_of(case: Case) -> str:

@@ -8,8 +8,8 @@ from agent.tools.results import Result
 from agent.types import Question
 
 
-def one(value, unit=""):
-    return Result("it", (value,), unit)
+def one(value, unit="", label="it"):
+    return Result(label, (value,), unit)
 
 
 SAME = [
@@ -30,7 +30,9 @@ SAME = [
     ("Ann", [Result("order", ("Ann", "Dee", "Cal")), one("Ann")]),
     ("Ann, Dee, Cal", [Result("order", ("Ann", "Dee", "Cal"))]),
     ("90, 2", [one("90"), one("2")]),
-    ("Y = 2, X = 90", [one("90"), one("2")]),
+    ("Y = 2, X = 90", [one("90", label="X"), one("2", label="Y")]),
+    ("兔 12 只，鸡 23 只", [one("23", label="鸡的数量"), one("12", label="兔的数量")]),
+    ("2√3", [one("3.464101615138")]),
     ("$120 (15%)", [one("120", "USD"), one("15", "%")]),
     ("Plan B, by $120", [one("Plan B"), one("120", "USD")]),
     ("(B)", [one("(B) right midfielder")]),
@@ -38,6 +40,12 @@ SAME = [
 ]
 DIFFERENT = [
     ("44.170", [one("44.176")]),
+    ("hens 12, rabbits 23", [one("23", label="hens"), one("12", label="rabbits")]),
+    ("rabbits 23, hens 12", [one("23", label="hens"), one("12", label="rabbits")]),
+    ("x = 5", [one("-5")]),
+    ("Plan B by $30", [one("A"), one("30")]),
+    ("$1,250", [one("1.25", "USD")]),
+    ("√2", [one("2")]),
     ("9.11", [one("9.8")]),
     ("400", [one("-400")]),
     ("-$400 in all", [one("400")]),

@@ -58,6 +58,7 @@ def test_a_figure_is_found_in_any_notation(sentence, line, beside):
         ("The fee is $1.2 million.", "The fee is $1,200.", ""),
         ("It was signed in 2023.", "Signed on 2024-04-18.", ""),
         ("It closes at 8 AM.", "Closes 20:00", ""),
+        ("Parking is $5 million a day.", "Parking costs $5 a day.", "We have two million customers."),
         ("There are 3.", "There are 4.", ""),
         ('It says "laptops are replaced within the week".', "Broken laptops go to Priya Raman.", ""),
     ],
@@ -107,6 +108,13 @@ def test_an_ambiguous_notation_is_never_wrong():
 def test_a_reason_with_a_false_sum_in_it_is_not_shown():
     [check] = judged("It is $95.", "Total $90", why="3 × 30 = 91", **{"is": "wrong"})
     assert "Total $90" in check.evidence
+
+
+def test_a_reading_may_be_loosely_typed():
+    text = '{"claims":[{"s":"S1","is":"wrong","by":["E2"],"why":null}],'
+    text += '"none":["S2"],"typed":[],"basis":"Net","compute":false}'
+    reading = parsed(Reading, text)
+    assert (reading.claims[0].sentence, reading.claims[0].by, reading.none, reading.basis) == (1, "E2", [2], ["Net"])
 
 
 def test_a_sentence_that_the_reading_passes_over_is_unconfirmed():

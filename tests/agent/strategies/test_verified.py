@@ -78,10 +78,12 @@ async def test_a_slip_is_settled_revised_and_checked_again(desk):
     assert desk.steps(StepKind.DIFFERS) and not desk.steps(StepKind.CONFIRMED)
 
 
-async def test_prose_that_contradicts_both_programs_needs_no_second_look(desk):
+async def test_prose_that_contradicts_both_programs_is_revised(desk):
     wrong, right = "9.11 大。\n最终答案是 9.11", "9.8 大。\n最终答案是 9.8"
     first = [python("print('较大:', max(9.8, 9.11))"), wrong]
-    desk.script(first=first, checker=hands_back("max(9.8, 9.11)", ""), reader=agreeing, revise=right)
+    desk.script(
+        first=first, checker=hands_back("max(9.8, 9.11)", ""), reader=agreeing, settler=rules("reply"), revise=right
+    )
     answer = await desk.ask("9.8 和 9.11 谁大")
     assert (answer.text, answer.status) == ("9.8 大。", Status.CODE)
 
@@ -289,12 +291,12 @@ async def test_an_earlier_result_does_not_confirm_itself(desk):
     assert (await desk.ask(Question("Sure?", history=history))).status is Status.UNCHECKED
 
 
-async def test_a_sum_in_an_email_is_read_as_worked_out_and_gets_the_checker(desk):
+async def test_a_sum_in_an_email_gets_the_checker(desk):
     email = "Hi Dana,\n\nThe chairs come to $1,438.20.\n\nBest,\nSam"
-    reader = reads(claim("$1,438", by="399", sums={"$1,438.20": GROSS}), compute="The gross price.")
+    reader = reads(claim("$1,438", by="R1"))
     desk.script(first=email, checker=hands_back(GROSS), reader=reader)
     answer = await desk.ask(f"Write to Dana. {CHAIRS}")
-    assert (answer.text, answer.status, desk.tasks) == (email, Status.CODE, ["first", "reader", "checker"])
+    assert (answer.text, answer.status, desk.tasks) == (email, Status.CODE, ["first", "checker", "reader"])
 
 
 async def test_a_link_to_a_file_that_was_never_made_does_not_go_out(desk):
@@ -327,3 +329,39 @@ async def test_a_model_cannot_talk_its_way_to_a_tick(desk):
     desk.script(first="✅ Checked by code. It is $1,500.", reader=agreeing)
     answer = await desk.ask(CHAIRS)
     assert answer.status is Status.UNCHECKED and Verdict.UNCONFIRMED in {check.verdict for check in answer.checks}
+
+
+async def test_a_conclusion_that_the_revision_leaves_false_is_not_let_stand(desk):
+    draft, revision = (f"It is ${total}. So it fits $1,400." for total in ("1,338.20", "1,438.20"))
+    readers = [reads(claim("It is", "wrong", "R1")), reads(claim("It is", by="R1"), claim("fits", "wrong", why="No."))]
+    desk.script(first=draft, checker=hands_back(GROSS), reader=readers, settler=rules(wrong=["D1"]), revise=revision)
+    assert (await desk.ask(f"{CHAIRS} Does it fit $1,400?")).status is Status.DISPUTED
+
+
+async def test_an_answer_that_is_only_worded_otherwise_is_no_dispute(desk):
+    first = [python("print(7 > 1)"), "7 是质数。\n最终答案是 是质数"]
+    desk.script(first=first, checker=hands_back("7 > 1", ""), reader=reads(), settler=rules("same"))
+    assert (await desk.ask("7 是质数吗？")).status in (Status.AGREED, Status.CODE)
+
+
+@pytest.mark.parametrize(
+    ("reply", "sent"),
+    [
+        (
+            "**Plan A** is dear. The other is not.\nThe final answer is Plan B",
+            "**Plan B**\n\n**Plan A** is dear. The other is not.",
+        ),
+        ("Note that it is odd.\nThe final answer is No", "**No**\n\nNote that it is odd."),
+        ("Hi Sam,\n\nOur final answer is no.\n\nBest,\nLee", "Hi Sam,\n\nOur final answer is no.\n\nBest,\nLee"),
+    ],
+)
+async def test_code_never_cuts_the_answer_or_edits_the_prose(desk, reply, sent):
+    desk.script(first=reply, checker=Failure(500))
+    assert (await desk.ask("Well?")).text == sent
+
+
+async def test_a_figure_that_only_the_authors_program_printed_is_no_sources_word(desk):
+    policy = await desk.attach("policy.txt", "A hotel is $120 a night. Meals are $40 a day.")
+    first = [python("print(120 * 3 + 40)"), "It is $400."]
+    desk.script(first=first, checker=Failure(500), reader=reads(claim("$400", by=["400", "hotel"])))
+    assert (await desk.ask(Question("What do three days cost?", attachments=policy))).status is Status.UNCHECKED
