@@ -27,7 +27,8 @@ async def move_chat(database: Database, old: Place, new: Place) -> None:
         planned = await connection.execute(sa.select(schedules).where(schedules.c.chat == old.chat_key))
         for schedule in planned.all():
             update = schedules.update().where(schedules.c.id == schedule.id)
-            await connection.execute(update.values(asked=replace(schedule.asked, place=new)))
+            asked = replace(schedule.asked, place=new, id="")  # or its runs would reply to some other message
+            await connection.execute(update.values(asked=asked))
         await rename(schedules.c.chat, "dataset")
         await rename(grants.c.id)
         await rename(preferences.c.scope)

@@ -196,7 +196,7 @@ they do not say, or "none" if it claims nothing. Answer in one line of JSON, suc
 {"claims":[{"s":1,"by":["R1"],"is":"ok"},{"s":2,"by":["E2"],"is":"ok"}]}"""
 READER_OF_TALK = """\
 What people decided, own or reported is "said": cite just the messages that say it. A decision that is given as \
-standing is "wrong" if a later message reverses it."""
+standing is "wrong" if a later message reverses it. For a computed claim, also cite the messages with its inputs."""
 READER_OF_INSTRUCTIONS = "Where a claim rests on a standing instruction, such as a definition, cite its line too."
 IN_LANGUAGE = Phrase("Write your own words in English.", "Write your own words in Chinese.")
 

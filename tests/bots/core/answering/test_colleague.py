@@ -130,7 +130,8 @@ async def test_a_telegram_supergroup_has_links_too(world):
     assert [each["url"] for each in answer.entities if "url" in each] == [f"https://t.me/c/1234/{said.reply_to}"]
 
 
-async def test_a_mention_in_a_channel_sees_what_stands_above_it_there_and_nowhere_else(world, store):
+async def test_a_mention_in_a_channel_sees_what_stands_above_it_there_and_nowhere_else(world_on_each_database, store):
+    world = world_on_each_database
     slack = world.slack
     world.model.script = scripted(lambda body: "It means ENOSPC." if "ENOSPC" in prompt_of(body) else "Hello.")
     async with world.serving():
@@ -236,7 +237,9 @@ async def test_in_a_private_chat_the_asker_may_store_it_beside_what_is_there(wor
         assert "人民币" not in world.last_prompt
 
 
-async def test_a_question_on_a_team_run_sees_only_its_chats_items_and_its_answer_goes_with_them(world, store):
+async def test_a_question_on_a_team_run_sees_its_chats_items_and_goes_with_them(world_on_each_database, store):
+    world = world_on_each_database
+
     def parrot(body):
         return "The final answer is " + " ".join(word for word in ("Oslo", "Lima") if word in prompt_of(body))
 

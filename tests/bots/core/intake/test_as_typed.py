@@ -84,9 +84,14 @@ async def test_a_mention_that_is_edited_in_gets_one_answer(world):
 
 
 @pytest.mark.parametrize("in_settings", [False, True])
-async def test_access_instructions_and_documents_move_to_the_supergroup(world, in_settings):
+async def test_what_a_group_has_set_up_moves_to_its_supergroup(world_on_each_database, store, in_settings):
+    world, nightly = world_on_each_database, ("/eval --limit 1 --strategy direct", "/eval schedule daily 1")
     async with world.serving(**{"MULLOVER_ALLOW": f"telegram:{GROUP}"} if in_settings else {}):
-        for command in ("/instructions Use metric units", *["/allow here"] * (not in_settings)):
+        for command in (
+            "/instructions Use metric units",
+            *nightly,
+            *["/allow here"] * (not in_settings),
+        ):
             await world.on_telegram(command, user=ADMIN, chat=GROUP)
         await world.on_telegram("/library add", user=ADMIN, chat=GROUP, document=CRATES[0])
         world.telegram.upgrade(GROUP, SUPERGROUP)
@@ -94,3 +99,4 @@ async def test_access_instructions_and_documents_move_to_the_supergroup(world, i
 
     assert "Use metric units" in world.last_prompt
     assert "Oslo has crates" in world.last_prompt
+    assert [each.asked.place.chat for each in (await store.schedules.all()).values()] == [str(SUPERGROUP)]
