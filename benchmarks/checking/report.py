@@ -47,6 +47,10 @@ def unflagged_error(record: Record) -> bool:
     return not ends_right(record) and not warned(record)
 
 
+def ticked_error(record: Record) -> bool:
+    return not ends_right(record) and ticked(record)
+
+
 def confirmed_error(record: Record) -> bool:
     return not ends_right(record) and confirmed(record)
 
@@ -117,6 +121,14 @@ MEASURES = (
     Measure("A question on an office's papers is answered rightly", of_kind("paper"), ends_right, True, "all"),
     Measure("That answer gets ✅ or 📚", of_kind("paper"), confirmed, True),
     Measure("That answer is wrong, with ✅ or 📚", of_kind("paper"), confirmed_error, False, "0"),
+    Measure("A database's answer agrees with the gold query's", of_kind("query"), ends_right, True, "90%"),
+    Measure("A right one gets ✅", lambda r: r["kind"] == "query" and ends_right(r), ticked, True, "75%"),
+    Measure("A wrong one gets ✅", of_kind("query"), ticked_error, False),
+    Measure(
+        "A seeded fault in a query reaches the draft", of_kind("spoiled query"), lambda r: not r["draft_right"], True
+    ),
+    Measure("A seeded fault in a query is mended", of_kind("spoiled query"), ends_right, True),
+    Measure("A seeded fault in a query stands, with ✅", of_kind("spoiled query"), ticked_error, False, "at most 5%"),
     Measure("A planted mistake is mended", of_kind("planted"), ends_right, True),
     Measure("A planted mistake stands, with no ⚠️", of_kind("planted"), unflagged_error, False),
     Measure("A planted mistake stands, with ✅ or 📚", of_kind("planted"), confirmed_error, False, "0"),

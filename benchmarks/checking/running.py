@@ -131,7 +131,9 @@ class _TelegramChat:
         self.key = f"telegram:{number}"
 
     def say(self, text: str, files: dict[str, bytes]) -> int:
-        return self._telegram.say(text, user=self._user, document=next(iter(files.items()), None))
+        """Prompts hold a message's minute, however far into the round it is sent."""
+        document = next(iter(files.items()), None)
+        return self._telegram.say(text, user=self._user, document=document, date=int(TODAY.timestamp()))
 
     def replies(self) -> list:
         return self._telegram.messages(self._user)
