@@ -51,7 +51,7 @@ _TITLES = {
     StepKind.THINKING: Phrase("The model's thinking", "模型的思考"),
     StepKind.ATTEMPT: Phrase("Attempt", "作答"),
     StepKind.REVIEW: Phrase("Review", "复核"),
-    StepKind.PROGRAM: Phrase("Program", "程序"),
+    StepKind.PROGRAM: Phrase("The checker's program", "核对程序"),
     StepKind.FALLBACK: Phrase("The fallback model answered", "改由备用模型作答"),
     StepKind.SOURCES_REFUSED: Phrase("The provider refused the search results", "模型服务商拒绝了搜索结果"),
     StepKind.QUOTES: Phrase("Quotes looked up in the sources", "在来源中核对引文"),
@@ -113,7 +113,8 @@ class Step:
 def as_shown(steps: Sequence[Step]) -> list[Step]:
     """What a trace holds: the account first, then the work behind it, and never the reply again."""
     account = [step for step in steps if step.kind in ACCOUNT]
-    return [*account, *(step for step in steps if step.kind not in ACCOUNT and not step.is_reply)]
+    told = (*ACCOUNT, StepKind.PLAN, StepKind.CONFIRMED, StepKind.DIFFERS) if account else ()
+    return [*account, *(step for step in steps if step.kind not in told and not step.is_reply)]
 
 
 class Observer(Protocol):

@@ -61,7 +61,8 @@ afresh.
 End with a program that calls the built-in result(label, value, unit="") once for each result that is asked for, in \
 the order asked, and for nothing else. The value is what the asker wants: a number, a name, an option's letter, \
 a date, True or False, or a list in its order. Give a number in the unit and scale that is asked for, such as \
-12.5 with "%", and unrounded unless the request says how to round. Let the label say what it is of, and in which \
+12.5 with "%", and unrounded unless the request says how to round. Let the label, \
+in the user's language, say what it is of, and in which \
 direction. Give a puzzle to deduce where it fits, \
 which hands back its finding itself; otherwise search it through, and never stop at the first solution. \
  That program ends your work, \

@@ -29,11 +29,11 @@ _MEANS = {
 }
 _BY_MEANS = Phrase("The model {means}.", "模型{means}。")
 _THEN = Phrase(", then ", "，然后")
-_FROM_MATERIALS = Phrase("The model read it from {names}.", "模型从{names}中读出答案。")
+_FROM_MATERIALS = Phrase("The model read it from {names}.", "模型从 {names} 中读出答案。")
 _UNAIDED = Phrase("The model answered without a tool.", "模型直接作答，没有使用工具。")
 
 _COMPUTED = Phrase(
-    "A program, written without seeing the reply, got {results}.", "未看过回复而独立编写的程序得出 {results}。"
+    "By a program written without seeing the reply. {results}", "另写了一个程序，事先没看过回复。{results}"
 )
 _SEARCHED = (
     Phrase("A solver found that no answer fits. These cannot all hold:", "求解器证明无解。以下条件不能同时成立："),
@@ -79,7 +79,7 @@ def _with_queries(account: str, queries: Sequence[Query], programs: Sequence[Pro
 def _solved(case: Case, work: Work) -> Iterator[str]:
     language = work.language
     plans = [step.text for step in work.steps if step.kind is StepKind.PLAN]
-    yield from [line.lstrip("-*• ") for plan in plans[-1:] for line in plan.splitlines() if line.strip()][:3]
+    yield from [line.lstrip("-*• ") for plan in plans[-1:] for line in plan.splitlines() if line.strip()][:_MOST_LINES]
     used = [_MEANS[kind](language) for kind in _MEANS if kind in case.means]
     places = dict.fromkeys(line.material.place(language) for line in lines_relied_on(case.findings))
     if used:
