@@ -57,6 +57,8 @@ async def roles(folder):
                 found = sum(p.first[0] <= row <= p.last[0] and p.first[1] <= column <= p.last[1] for p in own)
                 counts["cells"] += 1
                 counts["cells with one role"] += found == 1
+                if found != 1:
+                    print(f"{path.name}/{sheet}: {cell.coordinate} has {found} roles")
         with_totals = {sheet for sheet, own in parts.items() if any(part.role is Role.TOTAL for part in own)}
         untied = {table.place for table in tables.values() if table.untied}
         counts.update({"workbooks": 1, "sheets with totals": len(with_totals), "that tie": len(with_totals - untied)})

@@ -13,8 +13,8 @@ NOT_TEXT = Phrase(
     "无法识别文件的文字编码。请另存为 UTF-8（Excel 中选择“CSV UTF-8”或 .xlsx）。",
 )
 UNSUPPORTED = Phrase(
-    "I read PDF, Word (.docx), PowerPoint (.pptx), Excel, CSV, JSON, Parquet, HTML, images, and text.",
-    "我能读取 PDF、Word（.docx）、PowerPoint（.pptx）、Excel、CSV、JSON、Parquet、HTML、图片和文本。",
+    "I read PDF, Word (.docx), PowerPoint (.pptx), Excel, CSV, JSON, Parquet, HTML, email, zip, images and text.",
+    "我能读取 PDF、Word（.docx）、PowerPoint（.pptx）、Excel、CSV、JSON、Parquet、HTML、邮件、zip、图片和文本。",
 )
 DISK_FULL = Phrase(
     "my disk has no room for the file. Tell whoever runs this bot.", "我的磁盘已没有空间存放这个文件，请告知运行者。"

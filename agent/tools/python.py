@@ -15,6 +15,7 @@ from agent.materials.files import Files
 from agent.materials.kinds import suffix_of
 from agent.materials.names import free_name
 from agent.materials.tables import returning
+from agent.materials.tables.bundles import look_ups
 from agent.materials.unreadable import Unreadable
 from agent.models.protocol import ToolSpec
 from agent.steps import StepKind
@@ -25,6 +26,7 @@ from agent.tools.sandbox import Sandbox
 from agent.types import Attachment, KeptTable
 
 MAX_SHOWN = 6000  # characters
+LARGE_FILE = 5_000_000  # bytes
 RETURNING = Bounds(seconds=120, megabytes=2000)
 
 
@@ -85,6 +87,7 @@ class Python:
         with TemporaryDirectory(prefix="mullover-texts-") as folder:
             paths, given = await self._paths(Path(folder)), {"QUESTION": self.question, **self.given}
             bundles = await self._bundles() if re.search(r"\btables\b", code) else []
+            paths = {name: path for name, path in paths.items() if not _is_spared(name, path, code)}
             return await self.sandbox.run(code, paths, self.now, self.person, given, bundles)
 
     async def _paths(self, folder: Path) -> dict[str, Path]:
@@ -124,3 +127,10 @@ class Python:
         given = {file.name: path for file in workbooks if (path := await self._stored(file.id))}
         bundles = await self._bundles()
         return await bounded(returning.prepared, name, content, given, bundles, self.language, bounds=RETURNING)
+
+
+def _is_spared(name: str, path: Path, code: str) -> bool:
+    """Whether a large file need not be copied in: the program takes its table, and has no way to name the file."""
+    names, rest = look_ups(code)
+    may_find_it = name in rest or re.search(r"\b(?:tables|open|os|glob|pathlib|read_\w+)\b", rest)
+    return name in names and not may_find_it and path.stat().st_size > LARGE_FILE

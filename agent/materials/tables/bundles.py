@@ -2,6 +2,7 @@
 
 import io
 import json
+import re
 import zipfile
 from collections import UserDict
 from collections.abc import Iterable, Mapping, Sequence
@@ -10,8 +11,16 @@ from pathlib import Path
 from typing import Any
 
 MOST_PLAIN_CELLS = 500_000
+MOST_UNCOMPRESSED = 50_000_000  # bytes
+
+_LOOK_UP = re.compile(r"""\btables\[(["'])(.*?)\1\]""")
 
 Rows = Sequence[Mapping[str, object]]
+
+
+def look_ups(code: str) -> tuple[set[str], str]:
+    """The tables that a program asks for by name, and the rest of its text."""
+    return {name for _, name in _LOOK_UP.findall(code)}, _LOOK_UP.sub("", code)
 
 
 def bundle_of_frames(frames: Mapping[str, Any]) -> bytes:
@@ -37,7 +46,8 @@ def _packed(frame: Any) -> bytes:
         cells.dtype == object and cells.map(type).isin((list, dict, int, float)).any() for _, cells in frame.items()
     ):
         return json.dumps(frame.to_dict("records"), default=str).encode()
-    return bytes(frame.to_parquet(index=False))
+    is_large = frame.memory_usage().sum() > MOST_UNCOMPRESSED  # unpacking would double the time of every reading
+    return bytes(frame.to_parquet(index=False, compression="snappy" if is_large else None))
 
 
 @dataclass(frozen=True, slots=True)

@@ -7,6 +7,7 @@ from itertools import pairwise
 
 import numpy as np
 import pandas as pd
+import pyarrow.compute
 
 from agent.materials.tables.header import BLANKS, DATE, FIGURE, TOTAL, YEAR, Row
 from agent.materials.tables.sheet import ERROR, Cell, Sheet, text_of
@@ -14,6 +15,7 @@ from agent.materials.tables.table import Array, Frame, Part, Role
 
 LOOK = 12  # rows on either side that show what a column holds
 DEEPEST = 4  # cuts within cuts
+LONGEST_LABEL = 80
 
 _WIDE = {ord(wide): ord(wide) - 0xFEE0 for wide in "０１２３４５６７８９．，－＋％（）＄"}
 _WIDE_FIGURE = r"[-\d.,０-９．，－＋％（）＄￥]*[０-９．，％][-\d.,０-９．，－＋％（）＄￥]*"
@@ -86,7 +88,12 @@ class Grid:
 
     @cached_property
     def says_total(self) -> Array:
-        return _matching(self.texts, f"(?is).{{0,50}}(?:{TOTAL[4:]}).{{0,50}}").any(axis=1)
+        found = np.zeros(len(self), bool)
+        for _, cells in self.texts.items():
+            # For a pattern with word boundaries pandas turns to `re`, which is slow on a million rows.
+            says = pyarrow.compute.match_substring_regex(pyarrow.array(cells), TOTAL, ignore_case=True)
+            found |= np.asarray(says, bool) & (cells.str.len() <= LONGEST_LABEL).to_numpy(bool)
+        return found
 
     def cell(self, row: int, column: int) -> Cell:
         return int(self.rows[row]), int(self.columns[column])

@@ -24,7 +24,7 @@ BLANKS = ("", "-", "--", "---", "\u2013", "—", "?", ".", "..", "/", "$-", "$ -
 _LATIN = "total|totaux|totaal|summe|gesamt|sum"
 _OTHER = "合计|总计|小计|汇总|共计|合計|總計|小計|итого|всего"
 TOTAL_WORDS = f"{_LATIN}|{_OTHER}"
-TOTAL = rf"(?i)\b(?:sub|zwischen|gesamt)?(?:{_LATIN})[se]?\b|{_OTHER}|[合总小]\s+计"
+TOTAL = rf"\b(?:sub|zwischen|gesamt)?(?:{_LATIN})[se]?\b|{_OTHER}|[合总小]\s+计"
 GRAND_TOTAL = rf"(?i)(?:grand |overall )?(?:{TOTAL_WORDS})[se]?[:：]?"
 
 _FIGURE, _DATE, _YEAR = map(re.compile, (FIGURE, DATE, YEAR))

@@ -76,6 +76,7 @@ class _Layout:
         self._header = block.take(np.flatnonzero(is_header))
         if len(header) == 1 and len(block.columns) > 1:  # files that were joined, and pages, repeat their header
             is_header = (block.texts == self._header.texts.iloc[0]).all(axis=1).to_numpy()
+        self._header_rows = block.rows[is_header]
         below = np.flatnonzero((block.rows >= start) & ~is_header)
         notes = below[len(below) - _count_notes(block.take(below)) :]
         table.parts += block.parts(Role.TITLE, (block.rows < start) & ~is_header)
@@ -101,7 +102,7 @@ class _Layout:
         rest = Table(table.language, place=table.place, remarks=["These rows stand apart, below the table before."])
         for each, rows in ((table, np.flatnonzero(is_data[:end])), (rest, end + np.flatnonzero(is_data[end:]))):
             if each is table or len(rows):
-                each.parts += _runs(body, rows)
+                each.parts += _runs(body, rows, self._header_rows)
                 each.frame = frame_of(body, rows, names, numbers, self._sheet, each, bool(self._continental))
                 if each is table and headings.any() and "Section" not in each.frame:
                     each.frame["Section"] = _sections(body, headings, totals)[rows]
@@ -192,8 +193,9 @@ def _end(body: Grid, is_data: Array, totals: Totals) -> int:
     return len(body)
 
 
-def _runs(body: Grid, rows: Array) -> list[Part]:
-    runs = np.split(rows, np.flatnonzero(np.diff(rows) > 1) + 1) if len(rows) else []
+def _runs(body: Grid, rows: Array, header_rows: Array) -> list[Part]:
+    places = rows + np.searchsorted(header_rows, body.rows[rows])  # a repeated header ends a run too
+    runs = np.split(rows, np.flatnonzero(np.diff(places) > 1) + 1) if len(rows) else []
     return [Part(Role.DATA, body.cell(run[0], 0), body.cell(run[-1], -1)) for run in runs]
 
 

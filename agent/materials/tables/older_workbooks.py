@@ -1,24 +1,64 @@
 """Workbooks that are not .xlsx: Excel 97, Excel 2003's XML, which many systems export, and OpenDocument."""
 
 import io
-from collections.abc import Iterator, Sequence
+import re
+from collections.abc import Iterable, Iterator, Sequence
 from datetime import datetime
+from itertools import chain, repeat
 from xml.etree import ElementTree
 
+from agent.materials.archive import Archive
 from agent.materials.tables import formats
-from agent.materials.tables.sheet import Cell, Limits, Sheet
+from agent.materials.tables.header import SIGN
+from agent.materials.tables.sheet import ERROR, Cell, Limits, Sheet
 
 XML_MARK = b"urn:schemas-microsoft-com:office:spreadsheet"
 
 _SS = f"{{{XML_MARK.decode()}}}"
+_TABLE, _OFFICE = (f"{{urn:oasis:names:tc:opendocument:xmlns:{space}:1.0}}" for space in ("table", "office"))
 
 
-def describe(sheets: Sequence[Sheet], content: bytes) -> None:
+def describe(sheets: Sequence[Sheet], content: bytes, limits: Limits) -> None:
     """Adds what calamine leaves out."""
-    if content.startswith(b"PK"):
+    if not content.startswith(b"PK"):
+        _describe_xls(sheets, content)
+    elif "content.xml" in (archive := Archive(content, limits.size)).names:
+        tables = ElementTree.fromstring(archive.read("content.xml")).iter(f"{_TABLE}table")
+        named = {table.get(f"{_TABLE}name"): table for table in tables}
+        for sheet in sheets:
+            _describe_ods(sheet, named[sheet.name])
+    else:
         for sheet in sheets:
             sheet.plain = True
-        return
+
+
+def _describe_ods(sheet: Sheet, table: ElementTree.Element) -> None:
+    def repeated(elements: Iterable[ElementTree.Element], kind: str, end: int) -> dict[int, ElementTree.Element]:
+        runs = (repeat(each, int(each.get(f"{_TABLE}number-{kind}-repeated", 1))) for each in elements)
+        return dict(zip(range(end), chain.from_iterable(runs), strict=False))
+
+    rows = repeated(table.iter(f"{_TABLE}table-row"), "rows", max(sheet.rows, default=0) + 2)
+    columns = repeated(table.iter(f"{_TABLE}table-column"), "columns", len(sheet.columns))
+    sheet.hidden_rows, sheet.hidden_columns = (
+        {at for at, each in lines.items() if each.get(f"{_TABLE}visibility", "visible") != "visible"}
+        for lines in (rows, columns)
+    )
+    sheet.merges = merges = list[tuple[Cell, Cell]]()
+    for row, cells in rows.items():
+        for column, cell in repeated(cells, "columns", len(sheet.columns)).items():
+            shown = "".join(text for paragraph in cell.iterfind("{*}p") for text in paragraph.itertext())
+            if ERROR.fullmatch(shown):
+                sheet.put((row, column), shown)
+            elif cell.get(f"{_OFFICE}value") and row in sheet.rows and (sign := re.search(SIGN, shown)):
+                formats.apply(formats.Format(sign[0]), (row, column), sheet.rows[row][column], sheet)
+            if paragraphs := cell.findall("{*}annotation/{*}p"):
+                sheet.comments[row, column] = " ".join("".join(each.itertext()) for each in paragraphs)
+            down, across = (int(cell.get(f"{_TABLE}number-{kind}-spanned", 1)) - 1 for kind in ("rows", "columns"))
+            if down or across:
+                merges.append(((row, column), (row + down, column + across)))
+
+
+def _describe_xls(sheets: Sequence[Sheet], content: bytes) -> None:
     import xlrd
 
     book = xlrd.open_workbook(file_contents=content, formatting_info=True, ragged_rows=True, logfile=io.StringIO())

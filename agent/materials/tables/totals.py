@@ -224,8 +224,8 @@ class Tying:
         is_described = body.words[row].sum() > 1 and not self._lacks_label[row]  # as fully as the data is
         is_last = row == len(body) - 1 or body.after_gap[row + 1] or not self._is_data[row + 1]
         words = body.texts.iloc[row]
-        opens = words.str.match(TOTAL).any() or words.str.contains(f"(?:{TOTAL[4:]})$", case=False).any()
-        has_rows = self._counted[row] - self._counted[max(row - 3, 0)] > 1 or (row > 2 and row - 1 in self._left_out)
+        opens = words.str.contains(f"^(?:{TOTAL})|(?:{TOTAL})$", case=False).any()
+        has_rows = row > 1 and self._has_figures[row - 2 : row].all()
         is_placed = opens and has_rows and (has_others or is_last)
         return not is_described and bool(words.str.fullmatch(_PLAINLY_TOTAL).any() or is_placed)
 

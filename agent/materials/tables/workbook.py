@@ -23,7 +23,7 @@ def sheets_of(content: bytes, limits: Limits = USUAL_LIMITS) -> list[Sheet]:
             sheets = list(_xlsx_sheets(Package(content, limits)))
         else:
             sheets = list(_values(content, limits, {}))
-            older_workbooks.describe(sheets, content)
+            older_workbooks.describe(sheets, content, limits)
     except PasswordError as error:
         raise Unreadable(LOCKED) from error
     except (CalamineError, ElementTree.ParseError, LookupError, ValueError) as error:

@@ -9,7 +9,7 @@ from typing import Any
 
 _MODULES = {
     "numpy": ("numpy", "numpy.random"),
-    "pandas": ("pandas", "pandas.io.formats.string", "pyarrow.parquet", "python_calamine"),
+    "pandas": ("pandas", "pandas.io.formats.string", "pyarrow.pandas_compat", "pyarrow.parquet", "python_calamine"),
     "scipy": ("scipy.stats", "scipy.optimize"),
     "sympy": ("sympy",),
     "z3": ("z3",),

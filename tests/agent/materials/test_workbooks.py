@@ -153,3 +153,31 @@ def test_an_export_in_the_xml_of_excel_2003(tables):
     book = f'<Workbook xmlns="{space}" xmlns:ss="{space}">{sheet}</Workbook>'
 
     assert tables(book.encode(), "a.xls")["a.xls"].frame.to_numpy().tolist() == [["Rug", 3, 25], ["Mat", 8, 9]]
+
+
+def test_an_opendocument_sheet_shows_its_currencies_errors_and_hidden_rows(tables):
+    def row(name, attributes, shown, visibility="visible"):
+        cells = (('office:value-type="string"', name), (attributes, shown))
+        inside = "".join(f"<table:table-cell {each}><text:p>{text}</text:p></table:table-cell>" for each, text in cells)
+        return f'<table:table-row table:visibility="{visibility}">{inside}</table:table-row>'
+
+    spaces = (
+        f'xmlns:{each}="urn:oasis:names:tc:opendocument:xmlns:{each}:1.0"' for each in ("office", "table", "text")
+    )
+    rows = (
+        row("Trip", 'office:value-type="string"', "Cost")
+        + row("Reno", 'office:value-type="currency" office:value="120"', "$120.00")
+        + row("Nice", 'office:value-type="currency" office:value="90"', "90,00 €", "collapse")
+        + row("Bern", 'office:value-type="string" office:string-value=""', "#REF!")
+    )
+    with zipfile.ZipFile(content := io.BytesIO(), "w") as book:
+        book.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
+        book.writestr("META-INF/manifest.xml", "<manifest/>")
+        book.writestr("content.xml", f'<doc {" ".join(spaces)}><table:table table:name="S">{rows}</table:table></doc>')
+    table = tables(content.getvalue(), "a.ods")["a.ods"]
+
+    assert (table.frame["Cost (unit)"].dropna().tolist(), table.faults) == (
+        ["$", "€"],
+        ["errors count as blank: B4 #REF!"],
+    )
+    assert any(remark.endswith("that it holds: 3.") for remark in table.remarks)
