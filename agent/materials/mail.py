@@ -3,6 +3,7 @@
 import email
 import email.policy
 import mimetypes
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from email.message import EmailMessage
@@ -14,6 +15,9 @@ from agent.materials.unreadable import decode
 
 HEADERS = ("From", "To", "Cc", "Date", "Subject")
 LOGO_BYTES = 20_000  # a smaller picture within the text is part of a signature
+
+# Spaces that a relay may add to a line, where they would keep Python from decoding a part.
+_PADDED = re.compile(rb"(=|^content-transfer-encoding: *[\w-]+)[ \t]+(?=\r?$)", re.IGNORECASE | re.MULTILINE)
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,7 +41,8 @@ def read_mail(path: Path) -> Mail:
 
 
 def parsed(content: bytes) -> EmailMessage:
-    return email.message_from_bytes(content.removeprefix(b"\xef\xbb\xbf"), policy=email.policy.default)
+    content = content if b"\n" in content else content.replace(b"\r", b"\n")
+    return email.message_from_bytes(_PADDED.sub(rb"\1", content.removeprefix(b"\xef\xbb\xbf")), policy=email.policy.default)
 
 
 def body_of(part: EmailMessage) -> str:

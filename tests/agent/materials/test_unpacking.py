@@ -32,6 +32,13 @@ async def test_an_email_gives_its_text_and_its_table(read):
     assert (table.name, table.form) == ("lines.csv", "table")
 
 
+@pytest.mark.parametrize("line_end", [b"\r\n", b"\r", b"  \n"])
+async def test_an_email_is_decoded_however_its_lines_end(read, line_end):
+    content = (SAMPLES / "quote-qp.eml").read_bytes().replace(b"\n", line_end).replace(b"  \n  \n", b"\n\n")
+
+    assert "will be 12,750 € with" in (await read("quote.eml", content)).attachments[0].text
+
+
 async def test_a_forwarded_email_gives_its_richer_text_and_its_files_but_no_logo(read):
     inner, outer = EmailMessage(), EmailMessage()
     inner.set_content("Now 5949 euros")
