@@ -42,7 +42,9 @@ def read_mail(path: Path) -> Mail:
 
 def parsed(content: bytes) -> EmailMessage:
     content = content if b"\n" in content else content.replace(b"\r", b"\n")
-    return email.message_from_bytes(_PADDED.sub(rb"\1", content.removeprefix(b"\xef\xbb\xbf")), policy=email.policy.default)
+    return email.message_from_bytes(
+        _PADDED.sub(rb"\1", content.removeprefix(b"\xef\xbb\xbf")), policy=email.policy.default
+    )
 
 
 def body_of(part: EmailMessage) -> str:

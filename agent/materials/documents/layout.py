@@ -72,26 +72,28 @@ class Layout:
     """For the pages of one document, in their order."""
 
     def __init__(self) -> None:
-        self._columns: list[_Column] = []  # of the last table on the page before
+        self._tables: list[list[_Column]] = []  # of the page before
 
     def text(self, words: Iterable[Word], upright_rules: Sequence[Box] = ()) -> str:
         """Words stay in the order in which they are drawn, as columns of prose need, unless they make a table."""
         lines = _rejoined(_line(words, upright_rules) for words in _on_one_line(words))
-        parts, done, earlier, self._columns = [], 0, self._columns, []
+        parts, done, earlier, self._tables = [], 0, self._tables, []
         for start, end in _tables(lines):
             columns = _columns(lines[start:end], upright_rules)
-            self._columns = _continued(earlier, columns) if start <= LOOSE_LINES and not done else columns
-            grid = [[column.cells.get(row, "") for column in self._columns] for row in range(end - start)]
+            if any(_FIGURE.fullmatch(cell.text) for cell in lines[start].cells[1:]):  # it has no heading
+                columns = next(filter(None, (_continued(each, columns) for each in reversed(earlier))), columns)
+            self._tables.append(columns)
+            grid = [[column.cells.get(row, "") for column in columns] for row in range(end - start)]
             parts += [*map(_prose, lines[done:start]), table(grid, keep_empty_columns=True)]
             done = end
         return "\n".join([*parts, *map(_prose, lines[done:])])
 
 
 def _continued(earlier: list[_Column], columns: list[_Column]) -> list[_Column]:
-    """A table that goes on from the page before keeps the columns in which this page has nothing."""
+    """A table that goes on from the page before keeps the columns in which this page has nothing, if it fits."""
     fitting = [[column for column in columns if _overlap(column, old)] for old in earlier]
     if [column for found in fitting for column in found] != columns or any(len(found) > 1 for found in fitting):
-        return columns
+        return []
     return [found[0] if found else _Column(old.left, old.right) for old, found in zip(earlier, fitting, strict=True)]
 
 
@@ -201,7 +203,7 @@ def _tables(lines: list[_Line]) -> Iterator[tuple[int, int]]:
     """Where each starts and ends. Two cells of words to a line are a list, or a form."""
     runs: list[list[int]] = []
     for place, line in enumerate(lines):
-        if len(line.cells) > 1:
+        if len(line.cells) > 1 and not _is_item(line):
             if runs and _goes_on(lines[runs[-1][-1] : place + 1]):
                 runs[-1].append(place)
             else:
@@ -209,11 +211,17 @@ def _tables(lines: list[_Line]) -> Iterator[tuple[int, int]]:
     done = 0
     for run in runs:
         rows = [lines[place].cells for place in run]
-        if len(run) > 1 and any(len(cells) > 2 or _FIGURE.fullmatch(cells[1].text) for cells in rows):
+        has_columns = len(run) > 1 and any(len(cells) > 2 or _FIGURE.fullmatch(cells[1].text) for cells in rows)
+        if has_columns or len(rows[0]) > 3:
             start, labels_end = run[0], min(cells[0].right for cells in rows)
             while start > max(done, run[0] - LOOSE_LINES) and _heads(lines[start - 1], lines[start], labels_end):
                 start -= 1
             yield start, (done := run[-1] + 1)
+
+
+def _is_item(line: _Line) -> bool:
+    """Of a list, or a footnote."""
+    return len(line.cells) == 2 and len(line.cells[0].text) <= 3 and not _FIGURE.fullmatch(line.cells[1].text)
 
 
 def _heads(line: _Line, below: _Line, labels_end: float) -> bool:

@@ -10,6 +10,7 @@ from pptx.chart.data import CategoryChartData, XyChartData
 from pptx.enum.chart import XL_CHART_TYPE
 
 from agent.materials.documents import _read
+from agent.materials.documents.layout import Box, Layout, Word
 from agent.materials.documents.overview import whole_text
 from agent.materials.kinds import kind_of
 from tests.fakes.files import paragraph, pdf, word
@@ -148,6 +149,18 @@ def test_a_table_without_rules_keeps_its_columns_however_it_is_drawn(shown, cell
     assert shown("a.pdf", drawn(turned, *(at(*cell) for cell in cells))).splitlines() == [
         *("| Payee | Out | In |", "| --- | --- | --- |", "| Birch | 410.00 |  |", "| Cobalt |  | 1,250.00 |")
     ]
+
+
+def test_a_table_that_goes_on_keeps_the_column_that_is_empty_on_this_page():
+    def words(*cells):
+        return [Word(text, Box(x, y, x + 5 * len(text), y + 11)) for x, y, text in cells]
+
+    layout = Layout()
+    first = layout.text(words(*CELLS, (20, 650, "1"), (60, 650, "Before tax")))
+    second = layout.text(words((20, 700, "Dune"), (335, 700, "75.00"), (20, 685, "Elm"), (335, 685, "20.00")))
+
+    assert first.endswith("| Cobalt |  | 1,250.00 |\n1 Before tax")
+    assert second.startswith("| Dune |  | 75.00 |")
 
 
 def test_a_wrapped_cell_stays_in_its_row(shown):
