@@ -20,7 +20,7 @@ async def test_ask_prints_json_alone_on_standard_output_and_its_steps_on_standar
     assert [step["kind"] for step in result["steps"]][:3] == ["thinking", "attempt", "program"]
     assert result["usage"] | {"calls": 3, "input_tokens": 30, "output_tokens": 15} == result["usage"]
     assert result["seconds"] > 0
-    assert "3. 程序" in finished.err
+    assert "3. 核对程序" in finished.err
 
 
 async def test_ask_reads_a_windows_env_file_and_prints_a_models_words_as_text(world, tmp_path):
