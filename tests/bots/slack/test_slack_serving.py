@@ -93,5 +93,7 @@ async def test_a_socket_that_was_lost_is_caught_up_on_but_not_what_was_erased_or
         await eventually(lambda: "missed" in answers(slack) and len(slack.calls_to("conversations.replies")) >= 1)
 
     assert answers(slack) == ["erased", "erased", "kept", "missed"]
-    oldest = min(float(call.params["oldest"]) for call in slack.calls_to("conversations.history"))
+    # A question also reads the channel, up to itself.
+    catch_ups = [call for call in slack.calls_to("conversations.history") if "latest" not in call.params]
+    oldest = min(float(call.params["oldest"]) for call in catch_ups)
     assert float(slack.messages("D2")[0].ts) - oldest < catching_up.WINDOW_SECONDS
