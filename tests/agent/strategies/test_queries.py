@@ -19,6 +19,8 @@ RETURNED = {
     "sales": {"rows": [{"amount": str(number), "note": "an ordinary sale"} for number in range(1, 9001)]},
     "total": {"rows": [{"amount": "40504500"}]},
     "short": {"rows": [{"amount": "40000000"}]},
+    "by_city": {"rows": [{"city": "Bonn", "amount": "1250.456"}, {"city": "Graz", "amount": "730"}]},
+    "by_town": {"rows": [{"city": "Bonn", "amount": "1250.456"}, {"city": "Graz", "amount": "695"}]},
     "some": {"rows": [{"amount": "40504500"}], "truncated": True},
     "long": {"total": "40504500", "notes": "word " * 5000},
 }
@@ -78,6 +80,14 @@ async def test_all_the_rows_reach_a_program_and_the_trace_opens_with_both_querie
 async def test_a_result_is_the_checkers_own_only_if_it_came_from_its_own_call(desk, checker, is_ticked):
     desk.script(first=[query("total"), says(40504500)], checker=checker, reader=agreeing)
     assert ((await desk.ask(QUESTION)).status is Status.CODE) == is_ticked
+
+
+@pytest.mark.parametrize(("checkers", "status"), [("by_city", Status.CODE), ("by_town", Status.UNCHECKED)])
+async def test_a_table_must_show_the_checkers_figures_whatever_the_reading_says(desk, checkers, status):
+    checker = [query(checkers), on_rows("result('sales', {}.values.tolist())")]
+    desk.script(first=[query("by_city"), "- Bonn: 1,250.46\n- Graz: 730"], checker=checker, reader=agreeing)
+    assert (await desk.ask(QUESTION)).status is status
+    assert ("such as 695" in desk.line) == (status is Status.UNCHECKED)
 
 
 async def test_the_reply_says_when_there_was_no_second_query(desk):
