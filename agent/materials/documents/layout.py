@@ -258,9 +258,7 @@ def _columns(lines: list[_Line], rules: Sequence[Box]) -> list[_Column]:
             free.cells[row] = cell.text
         else:
             columns = sorted([*columns, _Column(cell.left, cell.right, {row: cell.text})], key=lambda c: c.left)
-    body = next(
-        (row for row, line in enumerate(lines) if row and any(_FIGURE.fullmatch(c.text) for c in line.cells)), 1
-    )
+    body = next((row for row, line in enumerate(lines) if any(_FIGURE.fullmatch(c.text) for c in line.cells)), 1)
     for column, following in pairwise(columns):  # a heading set to the left, over figures set to the right
         if min(column.cells) < body <= min(following.cells) and not column.cells.keys() & following.cells.keys():
             following.cells, following.left, column.cells = following.cells | column.cells, column.left, {}

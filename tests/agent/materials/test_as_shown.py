@@ -163,6 +163,10 @@ def test_a_table_that_goes_on_keeps_the_column_that_is_empty_on_this_page():
     assert second.startswith("| Dune |  | 75.00 |")
 
 
+def test_columns_that_take_turns_stay_apart_without_a_heading(shown):
+    assert shown("a.pdf", drawn(*(at(*cell) for cell in CELLS[3:]))).startswith("| Birch | 410.00 |  |")
+
+
 def test_a_wrapped_cell_stays_in_its_row(shown):
     cells = [(20, 700, "Cobalt Office"), (20, 688, "Supplies"), (200, 700, "75"), (20, 670, "Elm"), (200, 670, "62")]
 
