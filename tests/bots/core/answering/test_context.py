@@ -2,6 +2,7 @@ import time
 
 import pytest
 
+from agent.prompts import texts
 from tests.fakes.files import picture
 from tests.fakes.loopback import eventually
 from tests.fakes.model import prompt_of
@@ -184,8 +185,8 @@ async def test_mode_sets_one_conversations_strategy_and_model(world, tmp_path):
     (tmp_path / "models.toml").write_text(f'[big]\nbase_url = "{world.model.url}"\nmodel = "big-1"\n')
     async with world.serving():
         thread = (await world.on_slack("/mode direct big")).thread
-        assert "direct · big" in (await world.on_slack("6 times 7?", thread=thread)).text
-        assert world.model.requests[-1]["model"] == "big-1"
+        await world.on_slack("6 times 7?", thread=thread)
+        assert (world.model.requests[-1]["model"], texts.DIRECT in world.last_prompt) == ("big-1", True)
         assert "verified · fake" in (await world.on_slack("6 times 7?")).text
 
         assert "no strategy or model called huge" in (await world.on_slack("/mode vote huge", thread=thread)).text
