@@ -22,7 +22,8 @@ def world(world_on_each_database):
 
 
 def parrot(body):
-    return " ".join(secret for secret in SECRETS if secret in prompt_of(body)) or "Apricots, ninety."
+    said = " ".join(secret for secret in SECRETS if secret in prompt_of(body)) or "Apricots, ninety."
+    return Reply(said, thinking=said)
 
 
 async def delivered(world):
@@ -64,7 +65,7 @@ async def test_a_secret_that_is_edited_out_of_an_earlier_question_is_erased_from
     async with world.serving():
         thread = (await world.on_slack(f"{secret}. Which fruit?")).thread
         await world.on_slack("Sum up", thread=thread, user="U2")
-        asked = await world.on_telegram(f"/ask {secret}. Which fruit, of 3?", chat=-5)
+        asked = await world.on_telegram(f"/ask {secret}. Which fruit?", chat=-5)
         await world.on_telegram("/ask Is that so?", chat=-5, user=7, reply_to=asked.reply_to)
         await world.on_telegram("Sure?", chat=-5, user=7, reply_to=asked.id)
         calls = world.model.calls
