@@ -1,6 +1,7 @@
 """The closing line is for checks and graders. A person gets the answer first, and the rest as it was written."""
 
 import re
+from itertools import dropwhile
 
 from agent.checks.figures import figures_claimed, is_among
 from agent.checks.quotes import stands_in, words_of
@@ -53,7 +54,7 @@ def closing_table(reply: str) -> str | None:
     """The rows of a table that stands in the closing line's place, as one answer."""
     *_, closing = None, *_CLOSING.finditer(reply[-_LONGEST_TABLE:])
     lines = closing.string[closing.start("answer") :].strip("`\n ").splitlines() if closing else []
-    rows = [line.strip(" |*") for line in lines if line.strip()]
+    rows = [line.strip(" |*") for line in dropwhile(lambda line: "|" not in line, lines) if line.strip()]
     rule = next((place for place, row in enumerate(rows) if not row.strip("-:| ")), -1)  # under a row of headings
     return "; ".join(rows[rule + 1 :]) if len(rows) > 1 and all("|" in row for row in rows) else None
 

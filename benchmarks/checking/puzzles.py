@@ -77,6 +77,7 @@ def _lines(data: Path, dataset: str, half: str) -> list[dict]:
 
 def _plain(text: str) -> str:
     bare = re.sub(r"(?<=\d)(?:,(?=\d{3}\b)|\.0+\b)", "", text).casefold()
+    bare = re.sub(r"(\.\d*[1-9])0+\b", r"\1", bare)
     return " ".join(re.findall(r"-?\d+(?:\.\d+)?|[^\W\d_]+", bare))
 
 
