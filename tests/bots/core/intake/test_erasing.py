@@ -23,7 +23,7 @@ def world(world_on_each_database):
 
 def parrot(body):
     said = " ".join(secret for secret in SECRETS if secret in prompt_of(body)) or "Apricots, ninety."
-    return Reply(said, thinking=said)
+    return Reply(said, thinking=f"Hm. {said}")
 
 
 async def delivered(world):
