@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from datetime import timedelta
 from functools import cache
 
 from agent.materials.tables.sheet import Cell, Sheet
@@ -46,3 +47,11 @@ def apply(shown: Format, cell: Cell, value: object, sheet: Sheet) -> None:
         sheet.units[cell] = shown.unit
     if shown.scale > 1:
         sheet.scales[cell[1]] = shown.scale
+
+
+def durations_as_hours(sheet: Sheet) -> None:
+    """So that a timesheet adds up."""
+    for row, values in sheet.rows.items():
+        for place, value in enumerate(values):
+            if isinstance(value, timedelta):
+                values[place], sheet.units[row, sheet.columns[place]] = value / timedelta(hours=1), "hours"

@@ -66,7 +66,7 @@ def is_figure(text: str) -> bool:
 
 def is_unit(text: str) -> bool:
     bare = text.strip("()[]（） ")
-    return bool(symbol_of(bare)) or (len(bare) < 16 and unit_named(bare)[0] > 1)
+    return bool(symbol_of(bare)) or (len(bare) < 16 and not re.search("[1-9]", bare) and unit_named(bare)[0] > 1)
 
 
 def _heads(number: int, start: int, rows: Mapping[int, Row]) -> bool:

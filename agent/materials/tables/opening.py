@@ -13,7 +13,7 @@ import pandas as pd
 
 from agent.language import Language, Phrase
 from agent.materials.kinds import Kind, suffix_of
-from agent.materials.tables import delimited, parquet, workbook
+from agent.materials.tables import delimited, formats, parquet, workbook
 from agent.materials.tables.grid import Grid
 from agent.materials.tables.layout import tables_on
 from agent.materials.tables.sheet import LIMITS, Limits, Sheet
@@ -48,6 +48,8 @@ def _tables(name: str, path: Path, kind: Kind, language: Language) -> list[Table
             return _delimited(name, decode(path.read_bytes()), language)
         case Kind.WORKBOOK:
             sheets = workbook.sheets_of(path.read_bytes(), LIMITS)
+            for sheet in sheets:
+                formats.durations_as_hours(sheet)
             return [table for sheet in sheets for table in tables_on(Grid.of_sheet(sheet), sheet, language)]
         case Kind.PARQUET:
             parquet.measure(path.read_bytes(), PARQUET_LIMITS)

@@ -20,7 +20,7 @@ from agent.materials.unreadable import Unreadable
 
 SUFFIXES = (".xlsx", ".xlsm", ".xltx", ".xltm")
 
-LOST = Phrase("{name} lacks what saving could not keep of {source}: {parts}.", "{name} 未能保留 {source} 中的{parts}。")
+LOST = Phrase("Saving {name} lost {parts} that the original had.", "保存 {name} 时丢失了原文件中的{parts}。")
 AS_TEXT = Phrase(
     "In {name}, {cells} stayed text, since it came from the data or would reach outside the workbook.",
     "{name} 中的 {cells} 保留为文本，因为它来自数据或会访问工作簿之外的内容。",
@@ -130,7 +130,7 @@ def _losses(name: str, made: Package, sources: Mapping[str, Package], language: 
         if source == name or 2 * len(package.parts.keys() & made.parts.keys()) >= len(package.parts):
             before, after = _extras(package.archive), _extras(made.archive)
             if lost := [kind(language) for kind in before if after[kind] < before[kind]]:
-                yield LOST(language, name=name, source=source, parts=("、" if language == "zh" else ", ").join(lost))
+                yield LOST(language, name=name, parts=("、" if language == "zh" else ", ").join(lost))
                 return
 
 

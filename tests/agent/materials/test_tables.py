@@ -106,6 +106,7 @@ def test_hundreds_of_subtotals_and_gaps_are_left_out(tables):
         ("a,b\n12%,x\n7.5%,y\n", [12, 7.5]),
         ("a,b\nNone,0\nBasic,40\n", ["None", "Basic"]),
         ("a,b\n８００．５,x\n300,y\n", [800.5, 300]),
+        ("b,a\nx,1.2k\ny,3\nz,4\n", ["1.2k", "3", "4"]),
         ("a,b\nkg,-\n4,x\n5,y\n", [4, 5]),
         ("a,b\n4,x\nabout 6,y\n5,z\n", ["4", "about 6", "5"]),
         ("a,b\n12.50-,x\n1e-3,y\n-$4,z\n", [-12.5, 0.001, -4]),

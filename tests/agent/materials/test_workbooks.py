@@ -2,7 +2,7 @@
 
 import io
 import zipfile
-from datetime import datetime
+from datetime import datetime, timedelta
 
 import pytest
 from openpyxl.comments import Comment
@@ -140,6 +140,13 @@ def test_dates_typed_as_text_may_stand_among_real_ones(tables):
     table = tables(workbook(S=[("Day", "Paid"), *((day, 5) for day in days)]))["a.xlsx"]
 
     assert table.frame["Day"].tolist() == [datetime(2026, 2, day) for day in (3, 10, 21)]
+
+
+def test_durations_add_up_as_hours(tables):
+    shifts = [("Ana", timedelta(hours=30)), ("Bo", timedelta(minutes=90)), ("Total", timedelta(hours=31.5))]
+    table = tables(workbook(S=[("Name", "Time"), *shifts]))["a.xlsx"]
+
+    assert (table.frame["Time"].tolist(), table.units, table.faults) == ([30, 1.5], {"Time": "in hours"}, [])
 
 
 def test_an_export_in_the_xml_of_excel_2003(tables):

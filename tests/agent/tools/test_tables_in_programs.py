@@ -106,4 +106,4 @@ async def test_a_chart_that_saving_loses_is_named(jail, files):
     lost = await python({"code": "tables['a.xlsx'].to_excel('b.xlsx', sheet_name='S')"})
 
     assert kept.files[0].notes == ()
-    assert lost.files[0].notes == ("b.xlsx lacks what saving could not keep of a.xlsx: charts.",)
+    assert lost.files[0].notes == ("Saving b.xlsx lost charts that the original had.",)
