@@ -25,7 +25,7 @@ from agent.tools.python import Python
 from agent.tools.sandbox import Sandbox
 from tests.fakes.layouts import layout, outcome
 
-SEEDS = range(10_000, 11_000)
+SEEDS = range(20_000, 21_000)
 CHANGE = """\
 import openpyxl
 book = openpyxl.load_workbook({name!r})

@@ -38,7 +38,7 @@ def separator_of(text: str, expected: str = ",", has_header: Callable[[Grid], bo
         with suppress(BrokenQuotes):  # the rows before the fault are still evidence
             for cells in islice(split(text[:SAMPLE], separator, quotes=separator != "\t"), SAMPLE_ROWS):
                 grid.append(cells)
-        widths = Counter(len(cells) for cells in grid if sum(bool(cell.strip()) for cell in cells) > 1)
+        widths = Counter(len(cells) for cells in grid if len(cells) > 1 and any(map(str.strip, cells)))
         return has_header(grid), max(widths.values(), default=0)
 
     # In a tie the comma comes last, whatever the suffix: "a;1,5" holds a decimal comma.

@@ -90,6 +90,7 @@ def _is_wide(number: int, rows: Mapping[int, Row], width: int) -> bool:
     if len(row) < 2:
         return False
     names = (later for later in following if len(rows[later]) > 1 and _is_names(rows[later]))
+    names = (later for later in names if len(_figures(rows[later])) != 1)  # one year alone may well be an amount
     header = next(names, None)
     if header is None or header == following[-1]:
         return True

@@ -61,6 +61,7 @@ class Tying:
         self._steps = np.array([_step(column) for column in values.T])
         self._lacks_label = self._rows_without_label()
         self._formulas = self._by_row(formulas)
+        self._no_sums = {cell for cell, formula in formulas.items() if not formula.adds}
 
     def totals(self) -> Totals:
         called = self._body.says_total & self._has_figures
@@ -159,6 +160,8 @@ class Tying:
     def _is_unmarked_total(self, row: int, fit: _Fit) -> bool:
         start, end = fit.span
         count, is_last = self._counted[end] - self._counted[start], row == len(self._is_data) - 1
+        if self._lacks_label[row] and fit.ties.all() and self._lacks_label[self._left_out[:3]].any():
+            return True  # this table's totals go without labels
         if count < 2 or not self._has_figures[row]:
             return False
         if not fit.ties.any():  # a last row without a label, that is about the sum, was meant as the sum
@@ -181,10 +184,12 @@ class Tying:
 
     def _is_derived(self, row: int, fit: _Fit, others: set[int]) -> bool:
         """Whether it is no plain sum, but a profit, a ratio or a sum of chosen rows, so that nothing is to be tied."""
+        if (formula := self._formulas.get(row)) and not formula.adds:
+            return True
         if not self._differences(row, fit):
             return False
-        if formula := self._formulas.get(row):
-            return not formula.adds or self._picks_rows(row, formula, others)
+        if formula:
+            return self._picks_rows(row, formula, others)
         earlier = self._left_out[: bisect_left(self._left_out, row)][-5:]
         pairs = [self._values[a] + sign * self._values[b] for a, b in combinations(earlier, 2) for sign in (1, -1)]
         return bool(pairs) and self._ties(self._values[row], np.array(pairs), 2).sum(axis=1).max() > fit.ties.sum()
@@ -204,6 +209,8 @@ class Tying:
         rows = start + np.flatnonzero(self._is_data[start:end])
         differences = []
         for place in np.flatnonzero(~fit.ties & (abs(stated - fit.sums) > 1e-9) & ~self._rates).tolist():
+            if self._body.cell(row, self._places[place]) in self._no_sums:
+                continue
             cells = self._values[rows, place]
             if not len(cells := cells[~np.isnan(cells)]) or self._body.errors[rows, self._places[place]].any():
                 continue

@@ -169,5 +169,5 @@ def _down_its_column(text: str, cell: Cell) -> Formula | None:
     if len(references) < 2 and not any(last for *_, last in references):  # such as the row above, with a rate of growth
         return None
     spans = tuple((int(first) - row, int(last or first) - row) for _, first, _, last in references)
-    rest = _REFERENCE.sub("", text)
+    rest = re.sub(r"[-+][\d.]+$", "", _REFERENCE.sub("", text))  # a sum with a typed-in correction is still to be tied
     return Formula(spans, "-" not in rest and bool(_ONLY_ADDING.fullmatch(rest)))

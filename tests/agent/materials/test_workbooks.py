@@ -109,7 +109,9 @@ def test_a_cell_without_a_value_is_never_silently_blank(tables, cell, fault):
     assert fault in table.faults[0]
 
 
-@pytest.mark.parametrize(("formula", "stated"), [("=SUM(B2:B3)", 150), ("=SUM(B3:B4)", 70), ("=B2+B3", 150)])
+@pytest.mark.parametrize(
+    ("formula", "stated"), [("=SUM(B2:B3)", 150), ("=SUM(B3:B4)", 70), ("=B2+B3", 150), ("=SUM(B2:B4)-5", 165)]
+)
 def test_a_sum_that_misses_a_row_does_not_tie(tables, formula, stated):
     table = tables(workbook(S=[*COSTS, ("All in", formula)]))["a.xlsx"]
 
