@@ -86,6 +86,7 @@ never work them out yourself. Print only the results that are asked for, one to 
 Mark any value that is not given with "# assumed:". Use datetime and zoneinfo for dates and time zones. \
 If there is nothing to compute, reply "No program."."""
 PROGRAM_OPENING = "```python\n# Given values\n"
+PROGRAM_OPENING_WITH_DATES = f"{PROGRAM_OPENING}from datetime import datetime, timedelta\n"
 NO_PROGRAM = "No program."
 PROGRAM_EXAMPLES = {
     "A pen costs $3 more than a clip. Two pens and a clip cost $21. What do four pens cost?": """\
@@ -134,6 +135,20 @@ PRINTED = Phrase(
     "我看不到这些输出。请用一两句话照实告诉我这些结果，不要写代码，也不要重新计算。",
 )
 PRINTED_CLOSING = Phrase('Then end with "{line}" and the result alone.', "最后一行写“{line}”和这个结果。")
+PRINTED_EXAMPLES = (  # a request, what its program printed, the reply, and its short answer if there is one result
+    (
+        Phrase("Two pens and a clip cost $21. What do four pens cost?", "两支笔加一个夹子共 21 元。四支笔多少钱？"),
+        Phrase("four pens: 32.0 USD", "四支笔: 32.0 元"),
+        Phrase("Four pens cost $32.", "四支笔 32 元。"),
+        Phrase("$32", "32 元"),
+    ),
+    (
+        Phrase("What do 6 cans of 4.2 kg weigh, and 75% of that?", "6 桶油每桶 4.2 千克，共多重？它的 75% 呢？"),
+        Phrase("weight: 25.2 kg\n75%: 18.9 kg", "总重: 25.2 千克\n75%: 18.9 千克"),
+        Phrase("They weigh 25.2 kg, and 75% of that is 18.9 kg.", "共重 25.2 千克，它的 75% 是 18.9 千克。"),
+        None,
+    ),
+)
 # Told the error too, a small model writes more code and makes up its output.
 NOT_ANALYSED = "You have the file, but your program failed on it. Say so, and give no figure that you cannot see."
 SENT_ALONG = "(Attached to your reply: {names})"

@@ -28,8 +28,7 @@ class Author(Solver):
             if error.fault is not Fault.NO_TOOLS:
                 raise
             self.takes_tools = False
-            notes = f"{notes}\n\n{await self._computed()}".strip()
-            await self._say(layout.drafting(self.question, self.sources, notes, tools=False), shown=True)
+            await self._say(await self._without_tools(notes), shown=True)
         self.work.note(StepKind.ATTEMPT, self.messages[-1].text)
         return self.messages[-1].text
 
@@ -40,41 +39,35 @@ class Author(Solver):
         if self.takes_tools:
             self.messages = await converse(self, asked)
         elif instead:  # it has no way to compute again, so it writes from this program as it did from its own
-            messages = layout.drafting(
-                self.question,
-                self.sources,
-                self._printed(Program("", "\n".join(map(str, instead)), instead)),
-                tools=False,
-            )
+            messages = fenced.writing_up(self, "\n".join(map(str, instead)), len(instead))
             await self._say(messages, SAMPLING_TEMPERATURE)  # or it would make the same slip again
         else:
             await self._say(asked)
         self.work.note(StepKind.MEND, self.messages[-1].text)
         return self.messages[-1].text
 
-    async def _computed(self) -> str:
-        """What a model without tools is told of its program. A lookup with no figure in it needs none."""
+    async def _without_tools(self, notes: str) -> tuple[Message, ...]:
+        """Its program comes first, and its reply is asked for with the output. A lookup needs no program."""
         question = self.question
-        has_data = fenced.has_tables(question) or has_figures(question.text)
-        if self.work.calls_left < 2 or (not has_data and (self.sources or question.attachments)):
-            return ""
+        is_lookup = (self.sources or question.attachments) and not (
+            fenced.has_tables(question) or has_figures(question.text)
+        )
+        if self.work.calls_left > 1 and not is_lookup:
+            if program := await self._program():
+                return fenced.writing_up(self, program.output, len(program.results), notes)
+            if fenced.has_tables(question):
+                notes = f"{notes}\n\n{texts.NOT_ANALYSED}".strip()
+        return layout.drafting(question, self.sources, notes, tools=False)
+
+    async def _program(self) -> Program | None:
         self.work.begin(StepKind.PYTHON)
         try:
-            program = await fenced.compute(self, temperature=0)
+            return await fenced.compute(self, temperature=0)
         except ModelError as error:
             if error.fault is not Fault.NO_REPLY:
                 raise
             self.work.excuse(error)
-            program = None
-        if program:
-            return self._printed(program)
-        return texts.NOT_ANALYSED if fenced.has_tables(question) else ""
-
-    def _printed(self, program: Program) -> str:
-        """One result is a short answer."""
-        told = texts.PRINTED(self.question.language, output=program.output)
-        closing = texts.PRINTED_CLOSING(self.question.language, line=layout.closing_line(self.question))
-        return f"{told} {closing}" if len(program.results) == 1 else told
+            return None
 
     async def _say(self, messages: tuple[Message, ...], temperature: float = 0, *, shown: bool = False) -> None:
         if shown:

@@ -5,7 +5,8 @@ from dataclasses import replace
 
 from agent.checks.evidence import Program
 from agent.checks.figures import has_figures
-from agent.models.protocol import Request
+from agent.models.protocol import Message, Request
+from agent.notation import figures_in
 from agent.prompts import layout, texts
 from agent.strategies.attempts import SAMPLING_TEMPERATURE
 from agent.strategies.solver import Solver
@@ -20,6 +21,7 @@ _EXAMPLES = {
 }
 _TRIES = 2
 _LONGEST_ERROR = 600
+_OPENING = 2000  # characters of a question, in the search for a date
 
 
 async def compute(solver: Solver, temperature: float) -> Program | None:
@@ -38,6 +40,25 @@ async def compute(solver: Solver, temperature: float) -> Program | None:
             return solver.programs[-1]
         notes, temperature = layout.repairing(code, clipped(solver.told(result), _LONGEST_ERROR)), SAMPLING_TEMPERATURE
     return None
+
+
+def writing_up(solver: Solver, output: str, results: int, notes: str = "") -> tuple[Message, ...]:
+    """For the reply that tells what a program printed. Without examples, a small model works it all out again."""
+    question, language = solver.question, solver.question.language
+    line = layout.closing_line(question)
+
+    def told(printed: str, *, has_one_result: bool) -> str:
+        closing = f" {texts.PRINTED_CLOSING(language, line=line)}" if has_one_result else ""
+        return texts.PRINTED(language, output=printed) + closing
+
+    notes = f"{notes}\n\n{told(output, has_one_result=results == 1)}".strip()
+    messages = layout.drafting(question, solver.sources, notes, tools=False)
+    examples = {
+        f"{asked(language)}\n\n{told(printed(language), has_one_result=bool(short))}": reply(language)
+        + (f"\n{line} {short(language)}" if short else "")
+        for asked, printed, reply, short in texts.PRINTED_EXAMPLES
+    }
+    return messages if question.history else layout.with_examples(messages, examples)
 
 
 def code_in(reply: str) -> str:
@@ -59,4 +80,6 @@ def _request(solver: Solver, notes: str, temperature: float) -> Request:
     files = texts.PROGRAM_FILES if question.attachments else ""
     messages = layout.solving(texts.PROGRAM, question, solver.sources, f"{files}\n{notes}".strip())
     prefill = texts.PROGRAM_OPENING if has_figures(question.text) else ""
+    if any(figure.moments for figure in figures_in(question.text[:_OPENING])):
+        prefill = texts.PROGRAM_OPENING_WITH_DATES  # which a small model forgets
     return Request(layout.with_examples(messages, _EXAMPLES), temperature, prefill=prefill)
