@@ -4,10 +4,9 @@ import ctypes
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import pypdfium2
-from PIL.Image import Image
 from pypdfium2 import raw
 
 from agent.materials.documents.layout import Box, Layout
@@ -17,6 +16,9 @@ from agent.materials.documents.pdf_page import Face
 from agent.materials.documents.types import Document, Gap, Heading, Page, check_pages, is_large
 from agent.materials.images import LONGEST_SIDE, encoded
 from agent.materials.unreadable import DAMAGED, LOCKED, Unreadable
+
+if TYPE_CHECKING:
+    from PIL.Image import Image
 
 FEW_CHARACTERS = 200  # a scan may still carry a stamp or a page number as text
 DRAWN_OBJECTS = 100  # so many on a page without text are letters saved as outlines, or a drawing
@@ -67,7 +69,7 @@ def render_pages(path: Path, numbers: Sequence[int]) -> list[bytes]:
     return pictures
 
 
-def render(path: Path, number: int, area: Sequence[float], longest_side: int) -> Image:
+def render(path: Path, number: int, area: Sequence[float], longest_side: int) -> "Image":
     """A page, or an area of it at the same scale."""
     with closing(_open(path)) as pdf, closing(pdf[number - 1]) as page:
         bitmap = page.render(scale=longest_side / max(page.get_size()))

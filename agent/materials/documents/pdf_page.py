@@ -54,7 +54,7 @@ _sides, _colour, _origin, _matrix = _results = (
     array("f", [0] * 6),
 )
 _SIDES, _COLOUR, _ORIGIN, _MATRIX = (
-    [each.buffer_info()[0] + at * each.itemsize for at in range(len(each))] for each in _results
+    [ctypes.c_void_p(each.buffer_info()[0] + at * each.itemsize) for at in range(len(each))] for each in _results
 )
 
 
@@ -66,7 +66,7 @@ class Ink(Enum):
 
 class Face:
     def __init__(self, page: Any, letters: Any) -> None:
-        self._letters, self._address = letters.raw, ctypes.addressof(letters.raw.contents)
+        self._letters, self._address = letters.raw, ctypes.cast(letters.raw, ctypes.c_void_p)
         count = letters.count_chars()
         self._text = letters.get_text_range()
         if len(self._text) != count:  # a letter's place in the text must be its index
@@ -77,15 +77,14 @@ class Face:
         self.pictures: list[Box] = []  # as they lie on the page, however its text is turned
         self._shapes: list[Box] = []
         self._strokes: dict[Box, int] = {}  # the thin shapes that run across, with their addresses
-        address = ctypes.addressof(page.raw.contents)
+        address = ctypes.cast(page.raw, ctypes.c_void_p)
         self._observe(list(map(_object_at, repeat(address), range(raw.FPDFPage_CountObjects(page.raw)))))
         self._struck = list(self._struck_by_hand(page))
-        self._sizes: dict[int | None, float] = {}  # of each piece of text
+        self._sizes: dict[float, float] = {}  # of the first letter on each baseline
         self._inks: dict[int | None, Ink] = {None: Ink.SEEN}
         # A scanner lays the words that it made out over its picture.
-        self.has_text_layer = bool(self.pictures) and 2 * sum(self._ink(at) is Ink.NONE for at in samples) > len(
-            samples
-        )
+        inkless = sum(self._ink(at) is Ink.NONE for at in samples)
+        self.has_text_layer = bool(self.pictures) and 2 * inkless > len(samples)
 
     def text(self, layout: Layout) -> str:
         rules = [shape for shape in self._shapes if shape.right - shape.left <= THIN < shape.height]
@@ -161,12 +160,11 @@ class Face:
     def _box(self, index: int) -> Box:
         """From its baseline up, and a line high. Fonts say too little that is true of their letters' height."""
         left, bottom, right, top = self._extent(index)
-        if (piece := _piece_at(self._address, index)) not in self._sizes:
+        if (baseline := self._baseline(index)) not in self._sizes:
             _get_matrix(self._address, index, _MATRIX[0])
-            self._sizes[piece] = _size_at(self._address, index) * math.hypot(_matrix[2], _matrix[3])
-        size = self._sizes[piece] if self._sizes[piece] > (top - bottom) / 3 else top - bottom
-        baseline = self._baseline(index)
-        return Box(left, baseline, right, baseline + LINE * size)
+            size = _size_at(self._address, index) * math.hypot(_matrix[2], _matrix[3])
+            self._sizes[baseline] = size if size > (top - bottom) / 3 else top - bottom
+        return Box(left, baseline, right, baseline + LINE * self._sizes[baseline])
 
     def _baseline(self, index: int) -> float:
         _get_origin(self._address, index, *_ORIGIN)

@@ -5,7 +5,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from agent.materials.documents.marks import as_it_stands
-from agent.materials.documents.types import Document, Gap
+from agent.materials.documents.types import Document, Gap, Page
 
 _PLACE = re.compile(r"^\[((?:page|slide|paragraph) \d+|section “.+”)\]$", re.MULTILINE)
 _NOT_READ = re.compile(r"\[not read: ([^\]\n]+)\]")
@@ -18,7 +18,7 @@ class Place(NamedTuple):
 
 
 def with_places(document: Document) -> str:
-    first = document.pages[0]
+    first = document.pages[0] if document.pages else Page(None, "")
     if first.number:
         lacking = {page: Gap("a picture").stand_in for page in document.unread if document.unit == "page"}
         places = [(f"{document.unit} {p.number}", p.text + lacking.get(p.number or 0, "")) for p in document.pages]

@@ -12,6 +12,7 @@ from agent.materials.bounded import Bounds, bounded
 from agent.materials.documents.marks import FROM_A_SCAN
 from agent.materials.documents.types import Document, Gap
 from agent.materials.kinds import Kind
+from agent.materials.unreadable import Unreadable
 
 AT_A_TIME = 3  # pictures to a process. Between two, others get their turn and progress is told.
 BOUNDS = Bounds(seconds=600, megabytes=3000, usual_megabytes=700)
@@ -65,7 +66,11 @@ async def with_scans(document: Document, kind: Kind, path: Path, which: Scans) -
         if watch := _watcher.get():
             await watch(done, len(pictures))
         batch = pictures[done : done + AT_A_TIME]
-        for picture, text in zip(batch, await bounded(_texts_in, kind, path, batch, bounds=BOUNDS), strict=True):
+        try:
+            texts = await bounded(_texts_in, kind, path, batch, bounds=BOUNDS)
+        except Unreadable:  # as for want of memory. They stay named as unread, and the rest of the document serves.
+            continue
+        for picture, text in zip(batch, texts, strict=True):
             if text is not None:
                 document = _with_inset(document, picture, text) if picture.name else _with_page(document, picture, text)
     return document

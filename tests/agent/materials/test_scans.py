@@ -1,6 +1,7 @@
 import pytest
 
 from agent.materials import reading
+from agent.materials.bounded import Bounds
 from agent.materials.documents import scans
 from agent.materials.files import Folder
 from agent.materials.reading import Reader, read_file
@@ -27,3 +28,10 @@ async def test_without_the_extra_the_note_says_how_to_get_it(tmp_path, monkeypat
     assert note.endswith("were not read: 2." + reading.GET_OCR.en)
     with pytest.raises(Unreadable, match=r"pip install '\.\[ocr\]'"):
         await read_file("a.png", scan("Total 75"), Folder(tmp_path), Reader(4000))
+
+
+async def test_an_engine_that_fails_costs_only_the_scans(tmp_path, monkeypatch):
+    monkeypatch.setattr(scans, "BOUNDS", Bounds(seconds=0))
+    read = await read_file("a.pdf", pdf("Typed", SCAN), Folder(tmp_path), Reader(4000))
+
+    assert (read.attachments[0].text, read.attachments[0].unread) == ("[page 1]\nTyped", (2,))
