@@ -5,9 +5,11 @@ import io
 import re
 import zipfile
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
+from xml.etree import ElementTree
 
 from agent.language import Language, Phrase
 from agent.materials.archive import Archive
@@ -45,7 +47,7 @@ _OUTWARD = re.compile(
     r"|STOCKHISTORY|COPILOT|AI|GOOGLE\w+|TRANSLATE|DETECTLANGUAGE|CUBE\w+|SQL\.\w+|INFO|_xll\.[.\w]+)\s*\("
     r"|\||\[[^\]]*\][^!()+*/,&=<>]*!|\[\d+\]|[\\/][^'!]*'[!#]|\.(?:xl\w+|ods|csv)'?[!#]"
 )
-_OTHER_FORMULA = re.compile(rb"<(?:\w+:)?(?:definedName|formula\d?|calculatedColumnFormula|f)\b[^<>]*(?<!/)>([^<>]+)")
+_FORMULA_TAG = re.compile(r"f|formula\d?|definedName|calculatedColumnFormula|totalsRowFormula")
 _OUTSIDE_PART = re.compile(
     r"xl/(?:externalLinks|macrosheets|queryTables|embeddings)/[^/]+|xl/(?:connections|vbaProject)\.\w+"
 )
@@ -85,9 +87,15 @@ def _reaches_out(formula: str) -> bool:
 
 
 def _formulas(archive: Archive) -> set[str]:
-    """Of cells, names, rules and charts."""
-    parts = (archive.read(part) for part in archive.names if part.endswith(".xml") and "sharedStrings" not in part)
-    return {html.unescape(text.decode()) for xml in parts for text in _OTHER_FORMULA.findall(xml)}
+    """Of cells, names, rules and charts. The XML is parsed, since a program may have spelled it in any way."""
+    found = set()
+    for part in archive.names:
+        with suppress(ElementTree.ParseError):  # such as a picture
+            for _, element in ElementTree.iterparse(io.BytesIO(archive.read(part))):
+                if element.text and _FORMULA_TAG.fullmatch(element.tag.rpartition("}")[2]):
+                    found.add(element.text)
+                element.clear()
+    return found
 
 
 def _outside_parts(archive: Archive) -> set[str]:

@@ -109,11 +109,11 @@ class Tying:
         self._is_data[list(left_out)] = False
         self._running = np.vstack([np.zeros(len(self._places)), np.nancumsum(self._values * self._is_data[:, None], 0)])
         self._counted = np.concatenate([[0], np.cumsum(self._is_data)])
-        is_start = self._body.after_gap | np.roll(~self._is_data & self._lacks_data(left_out), 1)
+        is_start = self._body.after_gap | np.roll(self._ends_group(left_out), 1)
         self._starts = sorted({0, *np.flatnonzero(is_start).tolist(), len(is_start)})
         self._left_out = sorted(left_out)
 
-    def _lacks_data(self, left_out: set[int]) -> Array:
+    def _ends_group(self, left_out: set[int]) -> Array:
         """The totals and the headings."""
         lacking = (self._body.counts == 1) & ~self._has_figures
         lacking[list(left_out)] = True

@@ -18,7 +18,7 @@ SPARSE = 1_000_000  # cells of a rectangle, beyond which its empty rows and colu
 _CELL = rb'[<:]c (?=[^<>]{0,200}?\br="([A-Z]{1,3})(\d{1,9})")'
 _FILLED_CELL = re.compile(_CELL + rb"[^<>]{0,300}(?<!/)>")
 _STYLED_CELL = re.compile(_CELL + rb'[^<>]{0,200}?\bs="(\d{1,9})"[^<>]{0,200}(?<!/)>')
-_FORMULA = rb"\s*<(?:\w+:)?f\b([^<>]{0,300}?)(?:/>|>([^<>]*)</(?:\w+:)?f>)"
+_FORMULA = rb"\s*<(?:\w+:)?f\b([^<>]{0,300}?)(?:/>|>([^<]*)</(?:\w+:)?f>)"
 _VALUE = rb"\s*<(?:\w+:)?v>([^<>]*)"
 _FORMULA_CELL = re.compile(_CELL + rb"([^<>]{0,300})>" + _FORMULA + rb"(?:" + _VALUE + rb")?")
 _ERROR_CELL = re.compile(_CELL + rb'[^<>]{0,200}?\bt="e"[^<>]{0,200}>(?:' + _FORMULA + rb")?" + _VALUE)

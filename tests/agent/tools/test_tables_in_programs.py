@@ -88,6 +88,16 @@ book.save('b.xlsx')"""
     assert "A1, A2" in result.files[0].notes[0]
 
 
+async def test_a_way_out_is_found_however_the_xml_spells_it(jail, files):
+    python = await python_with(jail, files, "a.xlsx", workbook(S=PLAN))
+    code = """import zipfile
+with zipfile.ZipFile('a.xlsx') as old, zipfile.ZipFile('b.xlsx', 'w') as new:
+    for part in old.namelist():
+        new.writestr(part, old.read(part).replace(b'SUM(B2:B3)', b'<![CDATA[IF(2>1,WEBSERVICE(A1))]]>'))"""
+
+    assert (await sheet_of(await python({"code": code}), files))["B5"].data_type == "s"
+
+
 async def test_a_name_that_reaches_outside_stops_the_file(jail, files):
     python = await python_with(jail, files, "a.xlsx", workbook(S=PLAN))
     name = "openpyxl.workbook.defined_name.DefinedName('x', attr_text='WEBSERVICE(S!A1)')"
