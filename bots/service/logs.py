@@ -1,7 +1,6 @@
 """Logs that say which message each line is about, and never hold a secret."""
 
 import logging
-import warnings
 from collections.abc import Collection
 from contextvars import ContextVar
 
@@ -28,8 +27,6 @@ def set_up_logging(secrets: Collection[str], level: int) -> None:
     handler = logging.StreamHandler()
     handler.setFormatter(SafeFormatter(secrets))
     logging.basicConfig(level=max(level, logging.WARNING), handlers=[handler], force=True)
-    # Its successor shows no text, so we keep to the old call on purpose.
-    warnings.filterwarnings("ignore", "assistant.threads.setStatus is deprecated")
     for package in ("agent", "bots", "storage"):
         logging.getLogger(package).setLevel(level)
     # DBOS adds a handler of its own unless it finds one.

@@ -13,7 +13,7 @@ from agent.strategies import Toolkit
 from agent.tools.protocol import Search, Tool, ToolResult
 from agent.types import Source, Usage
 from bots.service import metrics
-from bots.service.replay_keys import CallKind, Keys, is_unversioned
+from bots.service.replay_keys import Keys
 from storage.calls import Calls
 
 _COMPLETION = TypeAdapter(Completion)
@@ -30,10 +30,9 @@ class Replay:
         self._earlier = earlier
         self._person = person
         self._keys = Keys()
-        self._has_unversioned = any(map(is_unversioned, earlier))
 
     async def complete(self, model: Model, request: Request) -> Completion:
-        key = self._key("model", model.name, request)
+        key = self._keys.next("model", model.name, request)
         if key in self._earlier:
             completion = _COMPLETION.validate_python(self._earlier[key])
             if request.on_text and completion.text:
@@ -51,7 +50,7 @@ class Replay:
 
     async def search(self, search: Search, query: str) -> list[Source]:
         """Other results would change every prompt after them, so searches are replayed too."""
-        key = self._key("search", "search", query)
+        key = self._keys.next("search", "search", query)
         if key in self._earlier:
             return _SOURCES.validate_python(self._earlier[key])
         sources = await search.search(query)
@@ -66,12 +65,6 @@ class Replay:
         result = await tool(arguments)
         await self._record(key, _TOOL_RESULT.dump_python(result), Usage())
         return result
-
-    def _key(self, kind: CallKind, name: str, request: Request | str) -> str:
-        key = self._keys.next(kind, name, request)
-        if self._has_unversioned and (former := self._keys.next_unversioned(name, request)) in self._earlier:
-            return former
-        return key
 
     async def _record(self, key: str, result: object, usage: Usage) -> None:
         metrics.count_usage(usage)

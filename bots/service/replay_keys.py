@@ -1,4 +1,4 @@
-"""The names under which finished calls are stored. A later release must find them, so their form is fixed.
+"""The names under which finished calls are stored. A call whose key is not found is made again.
 
 A key is `2:DIGEST:OCCURRENCE`. The digest is the first half of the SHA-256 of `[kind, name, request]` as compact JSON
 with sorted keys and ASCII escapes. A dataclass is an object of those fields that differ from their defaults, so a field
@@ -11,8 +11,6 @@ from collections import Counter
 from collections.abc import Mapping
 from dataclasses import fields
 from typing import Any, Literal
-
-from agent.models.protocol import Request
 
 VERSION = 2
 
@@ -27,21 +25,9 @@ class Keys:
 
     def next(self, kind: CallKind, name: str, request: object) -> str:
         text = json.dumps([kind, name, request], default=_as_object, sort_keys=True, separators=(",", ":"))
-        return f"{VERSION}:{self._counted(text)}"
-
-    def next_unversioned(self, name: str, request: Request | str) -> str:
-        """The key that release 0.1.0 gave a model call or, under the name "search", a query."""
-        written = repr(request) if isinstance(request, str) else _as_first_written(request)
-        return self._counted(f"({name!r}, {written})")
-
-    def _counted(self, text: str) -> str:
         digest = hashlib.sha256(text.encode()).hexdigest()[:32]
         self._occurrences[digest] += 1
-        return f"{digest}:{self._occurrences[digest]}"
-
-
-def is_unversioned(key: str) -> bool:
-    return key.count(":") == 1
+        return f"{VERSION}:{digest}:{self._occurrences[digest]}"
 
 
 def _as_object(value: Any) -> dict[str, Any]:
@@ -50,11 +36,3 @@ def _as_object(value: Any) -> dict[str, Any]:
     # What takes no part in comparing, such as a callback, is no part of the request.
     stated = ((field, getattr(value, field.name)) for field in fields(value) if field.compare)
     return {field.name: content for field, content in stated if content != field.default}
-
-
-def _as_first_written(request: Request) -> str:
-    messages = [f"Message(role={each.role!r}, text={each.text!r}, images={each.images!r})" for each in request.messages]
-    return (
-        f"Request(messages=({', '.join(messages)}{',' if len(messages) == 1 else ''}), "
-        f"temperature={request.temperature!r}, max_tokens={request.max_tokens!r}, prefill={request.prefill!r})"
-    )

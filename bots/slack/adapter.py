@@ -95,8 +95,8 @@ class Slack:
     async def identify(self, person: Person) -> Person:
         return await self._people.identified(person)
 
-    async def set_activity(self, question: Incoming, activity: str) -> None:
-        await (self._assistant.show_busy(question, activity) if activity else self._assistant.show_idle(question.place))
+    async def set_activity(self, question: Incoming, *, busy: bool) -> None:
+        await (self._assistant.show_busy(question) if busy else self._assistant.show_idle(question.place))
 
     async def diagnose(self) -> Sequence[Diagnosis]:
         return await diagnosis.diagnose(self._api, self._app_token, self._signing_secret)

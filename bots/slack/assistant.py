@@ -3,7 +3,6 @@
 import asyncio
 import logging
 import time
-import warnings
 from weakref import WeakValueDictionary
 
 from agent.language import Language, Phrase
@@ -40,7 +39,6 @@ PROMPTS = (
 
 SUGGESTIONS = "assistant.threads.setSuggestedPrompts"
 SESSION = "agents.sessions.setStatus"
-STATUS_LINE = "assistant.threads.setStatus"  # retires in February 2027; until then it serves apps that are no agents
 DEADLINE = 3.0
 REST_AFTER_REFUSAL = 3600
 LONGEST_TITLE = 80
@@ -58,26 +56,21 @@ _ABOUT_THE_WHOLE_APP = (
     "unknown_method",
 )
 
-warnings.filterwarnings("ignore", f"{STATUS_LINE} is deprecated")
-
 
 class Assistant:
     def __init__(self, api: Api, tasks: Tasks) -> None:
         self._api = api
         self._tasks = tasks
         self._resting_until: dict[str, float] = {}  # by method
-        self._shown_by: dict[Place, str] = {}  # the method that has made each thread look busy
+        self._busy: set[Place] = set()  # the threads whose session this process has begun
         self._endings: WeakValueDictionary[Place, asyncio.Task[None]] = WeakValueDictionary()
 
-    async def suggest_prompts(self, channel: str, thread: str | None, language: Language) -> None:
+    async def suggest_prompts(self, channel: str, language: Language) -> None:
         prompts = [{"title": title(language), "message": message(language)} for title, message in PROMPTS]
-        arguments: Json = {"channel_id": channel, "prompts": prompts}
-        if thread:
-            arguments["thread_ts"] = thread
         if not self._rests(SUGGESTIONS):
-            await self._try(SUGGESTIONS, arguments)
+            await self._try(SUGGESTIONS, {"channel_id": channel, "prompts": prompts})
 
-    async def show_busy(self, question: Incoming, activity: str) -> None:
+    async def show_busy(self, question: Incoming) -> None:
         """A session that is processing has Slack's own Stop. Its title counts only when it is first made."""
         if not (place := question.place).thread:
             return
@@ -86,22 +79,21 @@ class Assistant:
         session = {"status": "processing", "initiator_user_id": question.sender.id.removeprefix("slack:")}
         if title := clipped(" ".join(question.text[: 2 * LONGEST_TITLE].split()), LONGEST_TITLE):
             session["title"] = title
-        for method, status in ((SESSION, session), (STATUS_LINE, {"status": activity})):
-            if not self._rests(method) and not isinstance(await self._try(method, _thread(place) | status), Refused):
-                self._shown_by[place] = method
-                return
+        if not self._rests(SESSION) and not isinstance(await self._try(SESSION, _thread(place) | session), Refused):
+            self._busy.add(place)
 
     async def show_idle(self, place: Place) -> None:
         """Left alone, a session would show as busy for an hour. Nobody waits long for it to be ended."""
-        method = self._shown_by.pop(place, None)
-        if place.thread and (method or not self._rests(SESSION)):  # another process may have begun it
-            self._endings[place] = ending = self._tasks.start(self._end(place, method or SESSION))
+        began_here = place in self._busy
+        self._busy.discard(place)
+        if place.thread and (began_here or not self._rests(SESSION)):  # another process may have begun it
+            self._endings[place] = ending = self._tasks.start(self._end(place))
             await asyncio.wait([ending], timeout=PATIENCE_TO_END)
 
-    async def _end(self, place: Place, method: str) -> None:
+    async def _end(self, place: Place) -> None:
         backoff = Backoff()
         for _ in range(TRIES_TO_END):
-            error = await self._try(method, _thread(place) | {"status": "active" if method == SESSION else ""})
+            error = await self._try(SESSION, _thread(place) | {"status": "active"})
             if not isinstance(error, Unreachable):
                 return
             await backoff.pause(error)

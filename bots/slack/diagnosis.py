@@ -6,7 +6,7 @@ from bots.slack.api import Api
 
 SCOPES = {
     "app_mentions:read": "hearing mentions",
-    "assistant:write": "the assistant pane",
+    "assistant:write": "sessions and suggested prompts",
     "channels:history": "threads in public channels",
     "chat:write": "answering",
     "commands": "slash commands",

@@ -61,7 +61,6 @@ class Intake:
         self._app.event("message")(self._on_message)
         self._app.event("app_mention")(self._on_message)
         self._app.event("agent_session_stopped")(self._on_stop)
-        self._app.event("assistant_thread_started")(self._on_assistant_thread)
         self._app.event("app_home_opened")(self._on_home_opened)
         self._app.command(_ANYTHING)(self._on_command)
         self._app.message_shortcut(SHORTCUT)(self._on_shortcut)
@@ -147,18 +146,13 @@ class Intake:
         refusal = await self._desk.press(press)
         self._spawn(sending.show(self._api, press, refusal) if refusal else self._assistant.show_idle(press.place))
 
-    async def _on_assistant_thread(self, event: Json) -> None:
-        """Only an app that still declares `assistant_view` hears of these."""
-        thread = event["assistant_thread"]
-        self._spawn(self._suggest_prompts(thread["user_id"], thread["channel_id"], thread["thread_ts"]))
-
     async def _on_home_opened(self, event: Json) -> None:
-        """An app with `agent_view` hears of no new thread; its prompts belong to the whole Messages tab."""
+        """Suggested prompts belong to the whole Messages tab."""
         if event.get("tab") == "messages":
-            self._spawn(self._suggest_prompts(event["user"], event["channel"], None))
+            self._spawn(self._suggest_prompts(event["user"], event["channel"]))
 
-    async def _suggest_prompts(self, user: str, channel: str, thread: str | None) -> None:
-        await self._assistant.suggest_prompts(channel, thread, await self._people.language(user))
+    async def _suggest_prompts(self, user: str, channel: str) -> None:
+        await self._assistant.suggest_prompts(channel, await self._people.language(user))
 
     async def _is_member(self, channel: str) -> bool | None:
         """Commands and shortcuts work anywhere. Reading one message tells whether we may answer, with no new scope."""

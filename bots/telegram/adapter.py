@@ -91,7 +91,7 @@ class Telegram:
     async def identify(self, person: Person) -> Person:
         return person  # an update says all that Telegram will
 
-    async def set_activity(self, question: Incoming, activity: str) -> None:
+    async def set_activity(self, question: Incoming, *, busy: bool) -> None:
         """Nothing: "typing…" cannot be cleared, so it would outlast an answer that arrives as an edit."""
 
     async def diagnose(self) -> Sequence[Diagnosis]:

@@ -86,7 +86,7 @@ class Terminal:
     async def identify(self, person: Person) -> Person:
         return person
 
-    async def set_activity(self, question: Incoming, activity: str) -> None:
+    async def set_activity(self, question: Incoming, *, busy: bool) -> None:
         """The spinner already shows it."""
 
     async def aclose(self) -> None:

@@ -29,7 +29,6 @@ TEAM, BOT_USER, BOT_ID = "T1", "UBOT", "BBOT"
 WORKSPACE = "https://loopback.slack.com/"
 SCOPE_OF = {
     "agents.sessions.setStatus": "chat:write",
-    "assistant.threads.setStatus": "chat:write",
     "assistant.threads.setSuggestedPrompts": "assistant:write",
     "chat.delete": "chat:write",
     "chat.postEphemeral": "chat:write",
@@ -148,7 +147,6 @@ class FakeSlack:
         self.files: list[SharedFile] = []
         self.sessions = defaultdict(list)  # each one's statuses, by (channel, thread), oldest first
         self.titles = {}  # of the sessions
-        self.statuses = defaultdict(list)  # the same for the older status line
         self.prompts = {}  # by (channel, thread)
 
         self._users = {}
@@ -314,12 +312,6 @@ class FakeSlack:
             "actions": [{"block_id": "buttons", **message.buttons[label]}],
         }
         return self.delivery.send("interactive", payload)
-
-    def open_assistant(self, *, user="U1"):
-        """Start a thread in the assistant pane. Returns its channel and ts."""
-        thread = {"user_id": user, "channel_id": f"D{user[1:]}", "thread_ts": self._next_ts()}
-        self.event({"type": "assistant_thread_started", "assistant_thread": thread})
-        return thread["channel_id"], thread["thread_ts"]
 
     def delete(self, message):
         self.retract(message.channel, message.ts)
@@ -590,9 +582,6 @@ class FakeSlack:
         self.titles.setdefault((channel_id, thread_ts), title)
         self.sessions[channel_id, thread_ts].append(status)
 
-    def _set_status(self, channel_id, thread_ts, status, **_):
-        self.statuses[self._joined(channel_id), thread_ts].append(status)
-
     def _set_prompts(self, channel_id, prompts, thread_ts=None, **_):
         self.prompts[channel_id, thread_ts] = [prompt["message"] for prompt in prompts]
 
@@ -613,7 +602,6 @@ class FakeSlack:
 METHODS = {
     "agents.sessions.setStatus": FakeSlack._set_session,
     "apps.connections.open": FakeSlack._open_connection,
-    "assistant.threads.setStatus": FakeSlack._set_status,
     "assistant.threads.setSuggestedPrompts": FakeSlack._set_prompts,
     "auth.test": FakeSlack._auth_test,
     "chat.delete": FakeSlack._delete,

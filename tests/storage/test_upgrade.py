@@ -14,7 +14,6 @@ from pathlib import Path
 import pytest
 import sqlalchemy as sa
 
-from agent import prompts
 from storage.database import SQLITE_FILE, locate
 from storage.runs import State
 from storage.store import open_store
@@ -61,23 +60,26 @@ def upgraded(world_on_each_database, database_url):
     return world, url
 
 
-async def test_the_questions_and_the_run_that_a_release_left_unfinished_are_finished(upgraded):
+async def test_a_releases_waiting_questions_are_answered_and_its_run_stops_with_its_results(upgraded):
     world, url = upgraded
     world.model.script = adder = Adder()
 
     def answers():
         return [m for m in world.telegram.messages() if not is_placeholder(m) and "42" in m.text]
 
+    def refusals():
+        return [m for m in world.telegram.messages(ADMIN) if "start a new run" in m.text]
+
     async with world.serving():
-        await eventually(lambda: len(answers()) == 2 and world.telegram.files(ADMIN), timeout=30)
+        await eventually(lambda: len(answers()) == 2 and refusals(), timeout=30)
 
     async with open_store(url) as store:
         run = await store.runs.get(1)
         results = await store.results.read_whole(run, range(4))
-        assert run.state == State.FINISHED
-        assert any("upgraded" in note for note in run.notes) == (run.record.prompts_version != prompts.VERSION)
-        assert [result.verdict.correct for result, _ in results] == [True] * 4
-    assert set(adder.asked) == {2, 3}
+        assert run.state == State.STOPPED
+        assert "prompts (7af5ba1b → " in run.reason
+        assert [result.verdict.correct for result, _ in results] == [True] * 2
+    assert not adder.asked
 
 
 async def test_an_old_run_of_an_upload_stays_with_its_chat_and_an_old_file_with_its_sender(tmp_path):

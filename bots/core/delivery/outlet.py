@@ -103,6 +103,6 @@ class Outlet(Protocol[Page]):
         """Look up someone who is unidentified, however long that takes. Never raises."""
         ...
 
-    async def set_activity(self, question: Incoming, activity: str) -> None:
-        """Show that the bot is at work, where the platform has a place for that; "" clears it. Never raises."""
+    async def set_activity(self, question: Incoming, *, busy: bool) -> None:
+        """Show whether the bot is at work, where the platform has a place for that. Never raises."""
         ...

@@ -7,7 +7,7 @@ from contextlib import AbstractAsyncContextManager, asynccontextmanager, context
 from typing import NamedTuple
 
 from agent.backoff import pauses
-from agent.steps import Step, StepKind, activity
+from agent.steps import Step, StepKind
 from bots.core.delivery.layout import LONGEST_PAGE
 from bots.core.delivery.presentation import drafting, in_line, scanning, working
 from bots.core.delivery.reply import Reply
@@ -126,11 +126,11 @@ class Progress:
     async def _keep_busy(self, over: asyncio.Event) -> None:
         platform, question = self._response.courier.platform, self._message.incoming
         if not await _happens_within(over, FIRST_LOOK_SECONDS):
-            await platform.set_activity(question, activity(FIRST_STEP, self._message.language))
+            await platform.set_activity(question, busy=True)
             await over.wait()
         elif not self._message.posted:  # otherwise a process that died may have left the sign up
             return
-        await platform.set_activity(question, "")
+        await platform.set_activity(question, busy=False)
 
 
 @asynccontextmanager

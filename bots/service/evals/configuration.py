@@ -20,13 +20,6 @@ CHANGED = Phrase(
     "第 {run} 次评测无法继续，因为以下配置与开始时不同：{changes}。请恢复原来的配置，或开始新的评测。",
 )
 
-UPGRADED = Phrase(
-    "Mullover was upgraded during this run, so its scores mix two versions of the prompts and strategies.",
-    "Mullover 在本次评测期间升级过，因此得分混合了两个版本的提示词和策略。",
-)
-
-RELEASED_PROMPTS = ("7af5ba1b",)  # the versions that earlier releases had
-
 _SECRET_NAME = re.compile("key|token|secret|password|auth", re.IGNORECASE)
 _LONGEST_SHOWN = 16  # a longer text may be a credential, whatever it is called
 
@@ -47,18 +40,10 @@ def searches(run: Run) -> bool:
     return run.settings["search"] != "off"
 
 
-def was_upgraded(run: Run) -> bool:
-    return run.prompts_version != prompts.VERSION and run.prompts_version in RELEASED_PROMPTS
-
-
 def require_unchanged(run: Run, settings: Settings, engine: Engine, voice: Voice) -> None:
     now = configuration(settings, engine, run.arms, search=searches(run))
-    if was_upgraded(run):  # nobody can put back what a release changed or added
-        changes = list(_differences(run.settings, {name: now.get(name) for name in run.settings}))
-    else:
-        before = {**run.settings, "prompts": run.prompts_version}
-        changes = list(_differences(before, now | {"prompts": prompts.VERSION}))
-    if changes:
+    before = {**run.settings, "prompts": run.prompts_version}
+    if changes := list(_differences(before, now | {"prompts": prompts.VERSION})):
         raise voice.refusal(CHANGED, run=run.id, changes="; ".join(changes))
 
 

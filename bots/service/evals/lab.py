@@ -14,7 +14,7 @@ from agent.models.catalog import require_key
 from bots.service.engine import Engine
 from bots.service.evals.arguments import Arguments, run_number
 from bots.service.evals.baselines import RECENT, named_baseline, stored_run
-from bots.service.evals.configuration import UPGRADED, configuration, require_unchanged, searches, was_upgraded
+from bots.service.evals.configuration import configuration, require_unchanged, searches
 from bots.service.evals.instructions import read_instructions
 from bots.service.evals.item_files import keep_files
 from bots.service.evals.purse import is_spent
@@ -160,10 +160,6 @@ class Lab:
         require_key(self.engine.models.spec(self.settings.mullover_judge))
         for arm in run.arms:
             await self.engine.toolkit(arm.model, fallback=False)
-
-    async def note_upgrade(self, run: StoredRun) -> None:
-        if was_upgraded(run.record) and not any(UPGRADED(language) in run.notes for language in ("en", "zh")):
-            await self.store.runs.update(run, notes=(*run.notes, self.voice.say(UPGRADED)))
 
     async def has_library(self) -> bool:
         """Asked once, since most runs have none, and looking for each item would take a tenth of their CPU."""

@@ -94,9 +94,9 @@ class Runner:
             await self._purse.refresh()
             self._has_library = await self._lab.has_library()
         except MulloverError as error:
-            self._fatal = error
+            if await self._lab.trials_left(self._run):  # otherwise only its reports are wanted, which need no model
+                self._fatal = error
         else:
-            await self._lab.note_upgrade(self._run)
             await self._until_ended(partial(self._feed, pages, self._untried))
         if not self._fatal and not await self._store.results.open_positions(self._run, 1, from_end=True):
             await self._finish()

@@ -6,7 +6,7 @@ import pytest
 from agent.models.protocol import Message, Request, ToolSpec
 from agent.steps import StepKind
 from agent.tools.protocol import ToolResult
-from agent.types import Attachment, Source, Usage
+from agent.types import Attachment, Source
 from bots.service.engine import Engine
 from bots.service.replay import Replay, replayed
 from bots.service.replay_keys import Keys
@@ -14,7 +14,6 @@ from bots.settings import Settings
 from tests.fakes.model import Call, FakeModel, Reply
 
 ASKED = Request((Message("user", "It's 6 × 7?\n"),))
-IN_FULL = Request((Message("system", "Be brief."), Message("user", "看", ("data:,",))), 0.7, 300, "So")
 
 
 @dataclass
@@ -56,22 +55,6 @@ def test_keys_keep_their_stated_form():
     assert keys.next("model", "fake", ASKED) == "2:e69d44d586adede29827a4458b062bf9:1"
     assert keys.next("model", "fake", replace(ASKED, on_text=print)) == "2:e69d44d586adede29827a4458b062bf9:2"
     assert Keys().next("tool", "t", {"a": 1, "b": 2}) == Keys().next("tool", "t", {"b": 2, "a": 1})
-
-
-async def test_calls_that_the_first_release_stored_are_found(store, restarted, model):
-    """Under the keys that it made for these requests."""
-    usage = {"calls": 1, "input_tokens": 10, "output_tokens": 5, "cached_tokens": 0, "cost": None}
-    stored = {"121d3bfea375f7e24a740526b1df2752:1": "first", "2cf6d2b597823e1cea2e3205535dab09:1": "second"}
-    for key, text in stored.items():
-        result = {"text": text, "usage": usage, "thinking": "", "fallback": None}
-        await store.calls.record("q", key, result, None, Usage(**usage))
-    model.script = ["new"]
-
-    for _ in range(2):
-        solver = (await restarted()).model
-        assert [(await solver.complete(each)).text for each in (ASKED, IN_FULL, ASKED)] == ["first", "second", "new"]
-    assert model.calls == 1
-    assert Keys().next_unversioned("search", "VAT in Estonia") == "5ad088e935ada53053a8b3db1df356e4:1"
 
 
 async def test_a_streamed_exchange_with_tools_is_replayed_whole_and_no_tool_is_called_again(restarted, model):

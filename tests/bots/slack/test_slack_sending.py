@@ -209,46 +209,45 @@ async def test_a_trace_whose_modal_fails_is_a_file(slack, bot, desk, heard):
     assert await eventually(lambda: slack.files) == [SharedFile("C1", "1.1", "trace.md", TRACE.as_markdown().encode())]
 
 
-async def test_prompts_are_suggested_in_the_language_of_whoever_opens_the_pane(slack, heard):
+async def test_prompts_are_suggested_in_the_language_of_whoever_opens_the_messages_tab(slack, heard):
     slack.add_user("U2", locale="zh-CN")
-    thread = slack.open_assistant(user="U2")
+    slack.event({"type": "app_home_opened", "tab": "messages", "user": "U2", "channel": "D2"})
     slack.event({"type": "app_home_opened", "tab": "messages", "user": "U1", "channel": "D1"})
     await eventually(lambda: len(slack.prompts) == 2)
-    assert slack.prompts[thread][0] == "9.8 和 9.11 哪个大？"
+    assert slack.prompts["D2", None][0] == "9.8 和 9.11 哪个大？"
     assert slack.prompts["D1", None][0] == "Which is larger, 9.8 or 9.11?"
 
 
 async def test_a_thread_becomes_a_session_named_for_its_question(slack, bot):
     at_top_level = replace(QUESTION, place=Place("slack", "D1", private=True))
-    for question, activity in ((QUESTION, "Working"), (QUESTION, ""), (at_top_level, "Working")):
-        await bot.set_activity(question, activity)
+    for question, busy in ((QUESTION, True), (QUESTION, False), (at_top_level, True)):
+        await bot.set_activity(question, busy=busy)
     assert slack.sessions == {("C1", "1.1"): ["processing", "active"]}
-    assert (slack.titles, slack.statuses) == ({("C1", "1.1"): "What is 6 times 7?"}, {})
+    assert slack.titles == {("C1", "1.1"): "What is 6 times 7?"}
 
 
-async def test_an_app_that_is_no_agent_gets_the_older_status_line(slack, bot):
+async def test_an_app_that_is_no_agent_goes_without_sessions(slack, bot):
     slack.is_agent = False
-    for activity in ("Working", ""):
-        await bot.set_activity(QUESTION, activity)
-    assert slack.statuses == {("C1", "1.1"): ["Working", ""]}
-    assert len(slack.calls_to("agents.sessions.setStatus")) == 1
+    for busy in (True, False):
+        await bot.set_activity(QUESTION, busy=busy)
+    assert len(slack.calls) == len(slack.calls_to("agents.sessions.setStatus")) == 1
 
 
 @pytest.mark.parametrize("fault", [Fault(status=500), Fault(retry_after=0)])
 async def test_a_session_is_ended_through_a_passing_failure(slack, bot, fault):
     slack.fault = lambda method, params: None if slack.calls else fault
-    await bot.set_activity(QUESTION, "")
+    await bot.set_activity(QUESTION, busy=False)
     assert slack.sessions["C1", "1.1"] == ["active"]
 
 
 @pytest.mark.parametrize(
     ("fault", "calls"),
-    [(Fault(error="missing_scope"), 2), (Fault(error="invalid_thread_ts"), 6), (Fault(status=500), 3)],
+    [(Fault(error="missing_scope"), 1), (Fault(error="invalid_thread_ts"), 3), (Fault(status=500), 3)],
 )
 async def test_activity_fails_quietly_and_rests_where_the_workspace_lacks_it(slack, bot, fault, calls):
     slack.fault = lambda method, params: fault
     for _ in range(3):
-        await bot.set_activity(QUESTION, "Working")
+        await bot.set_activity(QUESTION, busy=True)
     assert len(slack.calls) == calls
 
 
@@ -259,23 +258,23 @@ async def test_activity_fails_quietly_and_rests_where_the_workspace_lacks_it(sla
 async def test_one_threads_refusal_costs_no_other_its_session(slack, bot, fault):
     refused, later = (replace(QUESTION, place=Place("slack", "C2", thread)) for thread in ("2.1", "3.1"))
     slack.fault = lambda method, params: fault if params["thread_ts"] == "2.1" else None
-    for question, activity in ((QUESTION, "Working"), (refused, "Working"), (later, "Working"), (QUESTION, "")):
-        await bot.set_activity(question, activity)
+    for question, busy in ((QUESTION, True), (refused, True), (later, True), (QUESTION, False)):
+        await bot.set_activity(question, busy=busy)
     assert slack.sessions == {("C1", "1.1"): ["processing", "active"], ("C2", "3.1"): ["processing"]}
 
 
 async def test_a_running_session_is_ended_though_sessions_have_been_turned_off_since(slack, bot):
-    await bot.set_activity(QUESTION, "Working")
+    await bot.set_activity(QUESTION, busy=True)
     slack.fault = lambda method, params: Fault(error="feature_disabled") if params["status"] == "processing" else None
-    await bot.set_activity(replace(QUESTION, place=Place("slack", "C2", "2.1")), "Working")
-    await bot.set_activity(QUESTION, "")
+    await bot.set_activity(replace(QUESTION, place=Place("slack", "C2", "2.1")), busy=True)
+    await bot.set_activity(QUESTION, busy=False)
     assert slack.sessions["C1", "1.1"] == ["processing", "active"]
 
 
 async def test_a_session_is_ended_after_the_pause_that_slack_asks_for_and_nobody_waits(slack, bot, monkeypatch):
     monkeypatch.setattr("bots.slack.assistant.PATIENCE_TO_END", 0)
     slack.fault = lambda method, params: None if slack.calls else Fault(retry_after=0.3)
-    await bot.set_activity(QUESTION, "")
+    await bot.set_activity(QUESTION, busy=False)
     assert not slack.sessions
     await eventually(lambda: slack.sessions["C1", "1.1"] == ["active"])
     assert slack.calls[1].at - slack.calls[0].at >= 0.3

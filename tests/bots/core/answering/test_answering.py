@@ -78,7 +78,7 @@ async def test_the_placeholder_shows_the_current_step(world):
     review = Gate("Verdict: correct")
     world.model.script = lambda body: review(body) if world.model.calls == 3 else "It comes to 42."
     async with world.serving(MULLOVER_STRATEGY="reflect"):
-        channel, thread = world.slack.open_assistant()
+        channel, thread = "D1", "1.1"
         world.slack.say("What is 6 times 7?", dm=True, thread=thread)
         await eventually(lambda: any("Reviewing" in m.text for m in world.slack.messages(channel, thread)))
         await eventually(lambda: world.slack.sessions[channel, thread] == ["processing"])

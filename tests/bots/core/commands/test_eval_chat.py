@@ -115,6 +115,16 @@ async def test_only_an_admin_cancels_and_the_run_resumes_from_there(world):
         await files(world)
 
 
+async def test_a_finished_run_sends_its_reports_again_under_other_prompts(world, monkeypatch):
+    async with world.serving():
+        await command(world, "/eval", **attached(2))
+        await files(world)
+        monkeypatch.setattr("agent.prompts.VERSION", "later")
+        assert "2/2" in (await command(world, "/eval resume 1")).text
+        await files(world, 8)
+    assert world.model.calls == 2
+
+
 async def test_the_terminal_cancels_a_chat_run(world):
     world.model.script = Adder(hang_from=0)
     async with world.serving():
