@@ -41,7 +41,7 @@ async def by_reading(case: Case, work: Work) -> Case:
         reading=_joined(readings),
         remark="" if is_whole else _IN_PART(work.language),
     )
-    return _with_its_answer(read).on(read=is_whole)
+    return _with_its_answer(read, can_judge=work.tools.settles).on(read=is_whole)
 
 
 def room_for(case: Case, work: Work) -> int:
@@ -80,9 +80,11 @@ def _joined(readings: Sequence[Reading]) -> Reading:
     )
 
 
-def _with_its_answer(case: Case) -> Case:
+def _with_its_answer(case: Case, *, can_judge: bool) -> Case:
     """Code has compared the closing line with the checker's results, so it needs no citation."""
-    doubted = [each for each in case.on_its_answer if each.verdict is Verdict.UNCONFIRMED and not each.is_refused]
+    doubted = [each for each in case.on_its_answer if not (each.verdict.confirmed or each.is_proven)]
+    if can_judge:  # then a doubt of the model's own stands
+        doubted = [each for each in doubted if each.verdict is Verdict.UNCONFIRMED and not each.is_refused]
     if not case.matches or (case.on_its_answer and not doubted) or (case.reading and "R" in case.reading.typed):
         return case
     evidence = COMPUTES(case.question.language, results="; ".join(map(str, case.evidence.results)))

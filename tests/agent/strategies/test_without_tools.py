@@ -80,3 +80,10 @@ async def test_its_word_alone_makes_nothing_wrong(desk):
     desk.use_a_small_model()
     desk.script(program=prints("6 * 7"), first=says(42), reader=reads(claim("It is", "wrong", "R1")))
     assert (await desk.ask(SUM)).status is Status.AGREED
+
+
+async def test_nor_does_it_doubt_an_answer_that_code_has_compared(desk):
+    desk.use_a_small_model()
+    reader = reads(claim("It is", by="R1"), claim("final answer", "absent"))
+    desk.script(program=prints("6 * 7"), first=says(42), reader=reader)
+    assert (await desk.ask(SUM)).status is Status.CODE
