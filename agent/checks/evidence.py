@@ -99,7 +99,7 @@ class Evidence:
         question = self.question
         made = f"Attached to the reply: {', '.join(self.made)}" if self.made else _NO_FILES
         texts = (
-            (Origin.QUESTION, question.with_options),
+            (Origin.QUESTION, f"{question.author}: {question.with_options}".removeprefix(": ")),
             (Origin.TODAY, f"{question.asked_at:%A, %Y-%m-%d %H:%M}" if question.asked_at else ""),
             (Origin.INSTRUCTIONS, question.instructions),
             (Origin.CONVERSATION, "\n".join(turn.signed for turn in self._said)),

@@ -60,10 +60,18 @@ def holds(held: Figure, figure: Figure, scales: Collection[Fraction] = (), *, si
 
 
 def is_among(held: Sequence[Figure], figure: Figure, scales: Collection[Fraction] = ()) -> bool:
-    """A date may share its day with another: "31 January 2024 and 2023" holds both."""
+    """A moment's parts may stand apart: "31 January 2024 and 2023" holds both dates, and a time may follow later."""
     years = {int(each.text) for each in held if is_year(each)}
     moments = tuple(replace(each, year=None) if each.day and each.year in years else each for each in figure.moments)
-    return any(holds(each, replace(figure, moments=moments), scales) for each in held)
+    if any(holds(each, replace(figure, moments=moments), scales) for each in held):
+        return True
+    halves = [(Moment(*astuple(each)[:3]), Moment(None, None, None, *astuple(each)[3:])) for each in moments]
+    return any(
+        day.day
+        and time.hour is not None
+        and all(is_among(held, replace(figure, moments=(half,))) for half in (day, time))
+        for day, time in halves
+    )
 
 
 def is_year(figure: Figure) -> bool:

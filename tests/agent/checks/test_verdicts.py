@@ -41,6 +41,7 @@ def is_confirmed(checks):
         ("It was signed on April 18, 2024 [1].", "Date: 2024-04-18", ""),
         ("It was 108% on January 31, 2023.", "101% and 108% as of January 31, 2024 and 2023", ""),
         ("The gap is 5.5 hours.", "Difference: 5:30:00", ""),
+        ("It is on 31 October at 06:00.", "定在 10 月 31 日我这边的早上 6 点。", ""),
         ("Notice is thirty days.", "Notice: 30 days", ""),
         ("The 3 chairs cost $90.", "Total $90", ""),
         ("Laptops go to Priya.", "Broken laptops go to Priya Raman.", ""),
