@@ -45,7 +45,7 @@ async def test_a_new_round_leaves_only_graded_results_alone(store):
 
     run = await store.runs.begin(run, None)
     assert await store.results.open_positions(run, 10) == [1, 2, 3]
-    assert list(await store.results.ungraded(run, range(4))) == [Trial(run.id, 2, 0, 0)]
+    assert list(await store.results.unsettled(run, range(4))) == [Trial(run.id, position, 0, 0) for position in (1, 2)]
     await save(store, run, 0, None)
     await save(store, run, 1, RIGHT)
     assert [result.verdict for result in await store.results.read(run, range(4))] == [RIGHT, RIGHT, UNGRADED]

@@ -156,4 +156,4 @@ async def test_a_model_that_calls_no_tools_gets_a_table_as_it_does_in_chat(world
     Path("set.jsonl").write_text(json.dumps({"question": "North's total?", "answer": 1, "file": "sales.csv"}))
     world.model.script = lambda body: WRONG
     await run("set.jsonl --model plain --strategy verified")
-    assert "500 rows. Load it with" in prompt_of(world.model.requests[0])
+    assert "500 rows" in (prompt := prompt_of(world.model.requests[0])) and "tables[" in prompt
