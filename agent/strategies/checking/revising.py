@@ -63,13 +63,13 @@ def _is_let_stand(doubt: Finding, draft: Case, work: Work) -> bool:
 
 
 async def _is_better(revision: Case, draft: Case, work: Work) -> bool:
-    if draft.stated and draft.evidence.check and not revision.stated:
+    if draft.stated and draft.evidence.check and not (revision.stated or revision.grounds.computed):
         return False
     if draft.overruled_by and draft.evidence.check:
         return bool(revision.matches or (not revision.stated and revision.grounds.computed))
     if draft.overruled_by:
         return await work.same(revision.stated or "", str(draft.overruled_by.answer), draft.question)
-    if draft.matches and not revision.matches:
+    if draft.matches and revision.matches is False:
         return False
     was_checked = revision.reading or not draft.reading
     has_substance = revision.findings or not any(each.verdict.confirmed for each in draft.findings)

@@ -8,7 +8,7 @@ from typing import Literal
 
 from pydantic import Field
 
-from agent.checks.evidence import Line, size_of
+from agent.checks.evidence import Line, Program, size_of
 from agent.checks.figures import figures_claimed, figures_of, holds
 from agent.checks.findings import Finding
 from agent.checks.reading import Label, Said, parsed
@@ -28,6 +28,8 @@ from agent.strategies.solver import python_for
 from agent.strategies.work import OutOfBudget, Work
 from agent.tools.results import Result, printed_results
 from agent.types import Check, Verdict
+
+_MOST_WITNESSES = 3
 
 _TWO_MINDS = Phrase("two checks disagreed about it", "两次核对意见不一")
 _CHECKER_ERRED = Phrase(
@@ -185,18 +187,29 @@ def _bearing_on(doubts: list[Finding], case: Case, room: int) -> list[Line]:
 
 
 async def _by_programs(case: Case, work: Work) -> Case:
-    """For a model that cannot judge, two programs that agree decide. A third is written if that takes one."""
+    """For a model that cannot judge, two programs that agree decide. More are written if it takes that."""
     is_miscopied = case.matches is False or _leaves_out_a_result(case)
     if is_miscopied and await _is_shared_by_the_author(case.evidence.results, case, work):
         return _overruled(case, "")
     if case.matches is not False:
         return case
-    with closing(Checker(case.question, work, case.evidence.sources)) as checker:
-        witness = (await checker.solved()).program
-    if witness and await _agree(witness.results, case.evidence.results, case, work):
-        return _overruled(case, "")
-    if witness and await agrees(str(case.stated), witness.results, case.question, work.tools.comparer):
-        return _following(Ruling(answer="checker"), case, [])
-    if witness and await _is_shared_by_the_author(witness.results, case, work):
-        return _overruled(replace(case, evidence=replace(case.evidence, check=witness)), "")
+    programs = [case.evidence.check] if case.evidence.check else []
+    for _ in range(_MOST_WITNESSES):
+        with closing(Checker(case.question, work, case.evidence.sources)) as checker:
+            witness = (await checker.solved()).program
+        if work.runs_low or work.halted:
+            break
+        if witness and await agrees(str(case.stated), witness.results, case.question, work.tools.comparer):
+            return _following(Ruling(answer="checker"), case, [])
+        if witness and (winner := await _borne_out(witness, programs, case, work)):
+            return _overruled(replace(case, evidence=replace(case.evidence, check=winner)), "")
+        programs += [witness] if witness else []
     return _following(Ruling(answer="unsure"), case, [])
+
+
+async def _borne_out(witness: Program, others: list[Program], case: Case, work: Work) -> Program | None:
+    """Of two programs that agree, the one that printed less besides."""
+    for other in others:
+        if await _agree(witness.results, other.results, case, work):
+            return min(witness, other, key=lambda program: len(program.results))
+    return witness if await _is_shared_by_the_author(witness.results, case, work) else None
