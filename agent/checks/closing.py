@@ -74,6 +74,9 @@ def _opens_with(body: str, answer: str) -> bool:
     if words_of(opening)[: len(words_of(answer))] == words_of(answer) or stands_in(answer, bold):
         return True
     figures = figures_claimed(answer)
+    if len(figures) > 2 and bold:  # no headline, but a table's rows again
+        shown = figures_claimed(body[:_LONGEST_TABLE])
+        return all(is_among(shown, each) for each in figures)
     has_its_words = all(word in words_of(opening) for word in words_of(answer) if word.isalpha())
     return bool(figures) and has_its_words and all(is_among(figures_claimed(bold), each) for each in figures)
 

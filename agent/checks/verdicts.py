@@ -182,10 +182,11 @@ class _Holder:
         return found(Verdict.UNCONFIRMED, _NOT_HELD(self._language))
 
     def _is_context(self, figure: Figure, on: _Cited, is_beside_a_claim: bool) -> bool:
-        """It only sets the scene: a cited clause's number, a result's label, a year, or a value of the question's."""
+        """It only sets the scene: a cited clause's number, a name such as 3M, a year, or a value of the question's."""
         if any(re.match(rf"[#* ]*{re.escape(figure.text)}[.)、] ", line.text) for line in on.lines):
-            return is_beside_a_claim
-        if any(is_among(figures_in(result.label), figure) for result in on.results):
+            return figure.text not in (self._stated or "")
+        names = (*(result.label for result in on.results), *(line.material.source.title for line in on.lines))
+        if any(is_among(figures_in(name.replace("_", " ")), figure) for name in set(names)):
             return True
         if is_year(figure):
             materials = {line.material for line in on.lines}

@@ -29,6 +29,9 @@ class Author(Solver):
                 raise
             self.takes_tools = False
             await self._say(await self._without_tools(notes), shown=True)
+            if self.programs:
+                closed = fenced.closed(self.messages[-1].text, self.programs[-1], self.question)
+                self.messages = (*self.messages[:-1], Message("assistant", closed))
         self.work.note(StepKind.ATTEMPT, self.messages[-1].text)
         return self.messages[-1].text
 

@@ -3,8 +3,9 @@
 import re
 from dataclasses import replace
 
+from agent.answers.extract import stated_answer
 from agent.checks.evidence import Program
-from agent.checks.figures import has_figures
+from agent.checks.figures import figures_claimed, figures_of, has_figures, is_among
 from agent.models.protocol import Message, Request
 from agent.notation import figures_in
 from agent.prompts import layout, texts
@@ -59,6 +60,15 @@ def writing_up(solver: Solver, output: str, results: int, notes: str = "") -> tu
         for asked, printed, reply, short in texts.PRINTED_EXAMPLES
     }
     return messages if question.history else layout.with_examples(messages, examples)
+
+
+def closed(reply: str, program: Program, question: Question) -> str:
+    """A reply that gives its program's one result has that for its answer, though it left out the closing line."""
+    if len(program.results) != 1 or stated_answer(reply):
+        return reply
+    computed = figures_of(program.results[0])
+    shown = [figure for figure in figures_claimed(reply) if is_among(computed, figure)]
+    return f"{reply}\n\n{layout.closing_line(question)} {shown[-1].text}" if shown and len(computed) == 1 else reply
 
 
 def code_in(reply: str) -> str:

@@ -54,7 +54,7 @@ def conclude(case: Case, work: Work, files: Sequence[Attachment] = ()) -> Answer
     answer = replace(
         answer,
         text=_text(case, _worth_listing(case, answer.status)),
-        short=case.overruled_by.answer if case.overruled_by else case.stated,
+        short=_short(case),
         files=tuple(files),
         remark=" ".join((*(note for file in files for note in file.notes), answer.remark)).strip(),
         corrections=corrections,
@@ -122,8 +122,8 @@ def _corrections(case: Case) -> tuple[tuple[str, str], ...]:
     if not (draft := case.draft):
         return ()
     found = list(changes(draft.wrong or _unconfirmed(draft), draft.sentences, case.sentences, case.question.language))
-    if draft.stated and case.stated and case.stated != draft.stated:  # all that led to it has changed with it
-        return ((draft.stated, case.stated),)
+    if draft.stated and (short := _short(case)) and short != draft.stated:  # all that led to it has changed with it
+        return ((draft.stated, short),)
     return tuple(dict.fromkeys(found))
 
 
@@ -168,9 +168,16 @@ def _text(case: Case, lines: Sequence[Line]) -> str:
         reply = answer_first(reply, headline=not (lead or case.grounds.disputed or case.two_meanings))
         parts = [lead, with_links(reply, behind), sources]
     else:
-        closing = f"{layout.closing_line(question)} {case.overruled_by.answer}" if case.overruled_by else ""
-        parts = [lead, sources, links_to(turn for turns in behind.values() for turn in turns), reply, closing]
+        if (short := _short(case)) != case.stated:  # a grader must find one answer
+            reply = f"{layout.without_closing_line(reply, question)}\n\n{layout.closing_line(question)} {short}"
+        parts = [lead, sources, links_to(turn for turns in behind.values() for turn in turns), reply]
     return "\n\n".join(filter(None, parts))
+
+
+def _short(case: Case) -> str | None:
+    """A revision that gives the checker's results may have left out the closing line."""
+    overruled = case.overruled_by or (case.draft.overruled_by if case.draft and not case.stated else None)
+    return overruled.answer if overruled else case.stated
 
 
 def _lead(case: Case) -> str:

@@ -97,7 +97,7 @@ async def test_if_the_revision_fails_the_computed_result_stands_above_the_reply(
     assert desk.line.startswith("⚠️ Wrong: $1,483.20 (a program written apart gives gross: 1438.2 USD)")
 
     graded = await desk.ask(Question(CHAIRS, graded=True))
-    assert graded.text.endswith("The final answer is 1438.2 USD")
+    assert graded.text.endswith("in all.\n\nThe final answer is 1438.2 USD")
 
 
 async def test_a_checker_that_misreads_does_not_overrule_the_reply_or_earn_it_a_tick(desk):

@@ -56,7 +56,7 @@ async def test_a_miscopied_result_is_written_afresh_from_the_program(desk):
     desk.script(program=prints("6 * 7"), first=[says(24), says(42)], reader=agreeing)
     answer = await desk.ask(SUM)
     assert (answer.short, answer.status) == ("42", Status.CODE)
-    assert "24" not in desk.prompts("first")[1]
+    assert "is 24" not in desk.prompts("first")[1]
 
 
 @pytest.mark.parametrize(
@@ -65,7 +65,7 @@ async def test_a_miscopied_result_is_written_afresh_from_the_program(desk):
 )
 async def test_where_two_programs_differ_a_third_takes_a_side(desk, witness, short, status):
     desk.use_a_small_model()
-    others = [prints("6 * 7"), prints(witness)]
+    others = [prints("6 * 7"), prints(witness), prints("6 / 7"), prints("6 ** 7")]
 
     def program(_):
         return others.pop(0) if desk.model.requests[-1]["temperature"] else prints("6 + 7")
@@ -87,3 +87,11 @@ async def test_nor_does_it_doubt_an_answer_that_code_has_compared(desk):
     reader = reads(claim("It is", by="R1"), claim("final answer", "absent"))
     desk.script(program=prints("6 * 7"), first=says(42), reader=reader)
     assert (await desk.ask(SUM)).status is Status.CODE
+
+
+@pytest.mark.parametrize("first", [["It is 42."], [says(24), "It is 42."]])
+async def test_a_reply_that_leaves_out_the_closing_line_still_gives_a_grader_one_answer(desk, first):
+    desk.use_a_small_model()
+    desk.script(program=prints("6 * 7"), first=first, reader=agreeing)
+    answer = await desk.ask(Question(SUM, graded=True))
+    assert (answer.text, answer.short) == ("It is 42.\n\nThe final answer is 42", "42")
