@@ -183,7 +183,8 @@ class _Holder:
 
     def _is_context(self, figure: Figure, on: _Cited, is_beside_a_claim: bool) -> bool:
         """It only sets the scene: a cited clause's number, a name such as 3M, a year, or a value of the question's."""
-        if any(re.match(rf"[#* ]*{re.escape(figure.text)}[.)、] ", line.text) for line in on.lines):
+        numbered = (*on.lines, *self._clues)
+        if any(re.match(rf"[#* ]*{re.escape(figure.text)}[.)、] ", line.text) for line in numbered):
             return figure.text not in (self._stated or "")
         names = (*(result.label for result in on.results), *(line.material.source.title for line in on.lines))
         if any(is_among(figures_in(name.replace("_", " ")), figure) for name in set(names)):
@@ -221,6 +222,12 @@ class _Holder:
         if results:
             return COMPUTES(self._language, results="; ".join(map(str, results)))
         return quoted(lines[0], self._evidence)
+
+    @cached_property
+    def _clues(self) -> list[Line]:
+        """A puzzle's lines, to which a reply refers by their numbers."""
+        lines = self._evidence.lines if self._evidence.deduction else ()
+        return [line for line in lines if line.material.origin is Origin.QUESTION]
 
     @cached_property
     def _asked(self) -> list[Figure]:

@@ -5,7 +5,7 @@ import pytest
 from agent.steps import StepKind, as_shown
 from agent.types import Status
 from tests.fakes.model import Call, Reply
-from tests.fakes.readings import agreeing, reads, rules
+from tests.fakes.readings import agreeing, claim, reads, rules
 
 CLUES = {
     "Ann finished before Ben": "at['Ann'] < at['Ben']",
@@ -79,6 +79,13 @@ async def test_none_or_several_earns_the_tick_only_if_the_reply_says_so(desk, cl
     desk.script(**script, revise=draft)
     answer = await desk.ask(race(clues))
     assert answer.status is Status.DISPUTED and answer.text.startswith(f"**{finding}**")
+
+
+async def test_a_clues_number_is_no_figure_to_confirm(desk):
+    numbered = "\n".join(f"{number}. {clue}." for number, clue in enumerate(CONFLICTING, 11))
+    reply = closing("no solution", "Clues 13 and 14 conflict.")
+    desk.script(first=reply, checker=search(CONFLICTING), reader=reads(claim("conflict", by="R2")))
+    assert (await desk.ask(f"Ann, Ben, Cal and Dee raced. Who won?\n{numbered}")).status is Status.CODE
 
 
 async def test_a_clue_that_the_checker_dropped_does_not_overrule_the_draft(desk):
