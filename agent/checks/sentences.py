@@ -8,7 +8,7 @@ _CODE = re.compile(
 )
 _WRAPPED = re.compile(r"(?<=[a-z,])\n(?=[a-z])")  # a PDF breaks its lines in the middle of a sentence
 _END = re.compile(
-    r"(?<=[.!?])(?<!\b[A-Z0-9]\.)(?<!\b[A-Z][a-z]\.)(?<!\bMrs\.) +(?=[A-Z*\"“(\[])|(?<=[。！？])(?![*”）])"
+    r"(?<=[.!?])(?<!\b[A-Z0-9]\.)(?<!\b[A-Z][a-z]\.)(?<!\bMrs\.)(?<!^\d\d\.) +(?=[A-Z*\"“(\[])|(?<=[。！？])(?![*”）])"
 )
 _FENCE = re.compile(r"`{3,}\w*")
 _LONGEST_LINE = 600

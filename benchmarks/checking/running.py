@@ -58,9 +58,9 @@ async def run_round(
         async with World(scratch, script=relay) as world:
             world.env |= SETTINGS | more
             settings = Settings(**{name.lower(): value for name, value in world.env.items()})
-            async with (
-                _chat if any(row.on_slack for row in rows) or dataset in ("chat", "office", "defog") else _terminal
-            )(world, settings) as ask:
+            async with (_chat if dataset in ("chat", "threads", "office", "papers", "defog") else _terminal)(
+                world, settings
+            ) as ask:
                 await asyncio.gather(*(run(ask, row) for row in rows))
 
 
