@@ -153,7 +153,9 @@ async def test_a_busy_key_holds_up_no_other_and_a_client_that_leaves_costs_no_mo
         for call in waiting:
             call.cancel()
         await eventually(lambda: not world.model.in_flight)
-        await ask(first)
+        async with asyncio.timeout(10):  # their places are free once their usage has been stored
+            while isinstance(*await asyncio.gather(ask(first), return_exceptions=True), openai.RateLimitError):
+                await asyncio.sleep(0.05)
         assert world.model.calls == 4
 
 
