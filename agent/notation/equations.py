@@ -21,6 +21,7 @@ _QUALIFIED = re.compile(
 _MULTIPLIES = re.compile(r"[*/]")
 _MOST_SIDES = 8  # that are held to one result
 _NOISE = Fraction(1, 10**12)
+_NEAR = Fraction(1, 5)
 
 
 @dataclass(frozen=True, slots=True)
@@ -117,7 +118,7 @@ def _best(working: Side, result: Figure, *, rough: bool) -> _Trial | None:
                 continue
             if trial.holds:
                 return trial
-            if manner == 0:
+            if manner == 0 or trial.miss < _NEAR:  # so near a miss shows which way was meant
                 trials.append(trial)
     return min(trials, key=lambda trial: trial.miss, default=None)
 

@@ -102,6 +102,11 @@ def test_a_false_sum_is_wrong_though_the_reader_passes_it_and_its_evidence_is_tr
     assert (check.claim, check.verdict, check.evidence) == ("7.996", Verdict.WRONG, "10 / 1.1881 ≈ 8.4168")
 
 
+def test_a_slip_in_a_percentage_is_corrected_in_its_own_terms():
+    [check] = judged("(25,867 / 66,608) * 100 = 38.82%", **{"is": "none"})
+    assert check.evidence == "(25,867 / 66,608) * 100 ≈ 38.8347%"
+
+
 def test_an_ambiguous_notation_is_never_wrong():
     assert judged("3 × €1.250 + €250 = €4.000", **{"is": "none"}) == []
 
