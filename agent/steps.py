@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import Protocol
 
-from agent.language import Language, Phrase
+from agent.text.language import Language, Phrase
 
 
 class StepKind(StrEnum):

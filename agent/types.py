@@ -6,9 +6,9 @@ from enum import StrEnum
 from string import ascii_uppercase
 from typing import Literal
 
-from agent.language import Language
 from agent.steps import Step
-from agent.tokens import tokens_in
+from agent.text.language import Language
+from agent.text.tokens import tokens_in
 
 
 class Status(StrEnum):

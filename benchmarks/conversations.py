@@ -12,7 +12,7 @@ from collections import Counter
 from statistics import median
 
 from agent.prompts import layout
-from agent.tokens import tokens_in
+from agent.text.tokens import tokens_in
 from agent.types import Question
 from benchmarks.checking.running import SlackThread
 from benchmarks.checking.threads.reported import CONFERENCE

@@ -25,13 +25,13 @@ from pathlib import Path
 
 import numpy as np
 
+from agent.materials.passages.corpus import search
 from agent.materials.passages.local import LocalEmbedder
-from agent.materials.passages.shelf import search
 from bots.service.audience import Audience
 from bots.service.library.keeping import add
 from bots.service.library.library import Library
-from storage.database import locate
 from storage.documents import NewDocument
+from storage.sql.database import locate
 from storage.store import open_store
 
 TOP = 5
@@ -76,8 +76,8 @@ class Bench:
         self.library = Library(store, embedder, None, print)
 
     async def found(self, scope, query, *, meaning, choosy=False):
-        shelf = await self.library.shelf(Audience(scope))
-        return (await search([shelf], query, self.embedder if meaning else None, TOP, choosy=choosy)).sources
+        corpus = await self.library.corpus(Audience(scope))
+        return (await search([corpus], query, self.embedder if meaning else None, TOP, choosy=choosy)).sources
 
     async def report(self, title, cases):
         """A case is a scope, a question, and the (document, page) pairs that answer it."""

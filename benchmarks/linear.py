@@ -13,20 +13,20 @@ import sys
 import time
 from contextlib import suppress
 
-from agent.checks.closing import answer_first
 from agent.checks.code import has_python, signatures
 from agent.checks.evidence import Evidence
 from agent.checks.figures import has_figures
+from agent.checks.finishing.closing import answer_first
 from agent.checks.looking_up import looked_up
 from agent.checks.reading import Reading
 from agent.checks.sentences import sentences_of
 from agent.checks.verdicts import findings_of
 from agent.errors import MulloverError
-from agent.language import language_of
 from agent.materials.links.written import pasted_links
 from agent.prompts import layout
 from agent.strategies.attempts import Attempt
-from agent.strategies.fenced import code_in
+from agent.strategies.fenced_programs import code_in
+from agent.text.language import language_of
 from agent.tools.results import printed_results
 from agent.types import Question, Source
 from bots.core.commands import split_command
@@ -36,7 +36,7 @@ from bots.core.delivery.reply import Reply
 from bots.service.evals import arguments
 from bots.service.evals.voice import Voice
 from bots.slack import render as slack
-from bots.slack import text as slack_text
+from bots.slack.incoming import text as slack_text
 from bots.telegram import render as telegram
 from tests.fakes.texts import FRAGMENTS, RUNS, trace_of
 

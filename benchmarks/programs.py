@@ -25,7 +25,7 @@ import pandas as pd
 from agent.checks.code import check_code
 from agent.materials.files import Folder
 from agent.materials.reading import Reader, read_paths
-from agent.tokens import tokens_in
+from agent.text.tokens import tokens_in
 from agent.tools.jail.limits import Limits
 from agent.tools.python import Python
 from agent.tools.sandbox import Sandbox

@@ -20,7 +20,7 @@ from agent.materials.files import Folder
 from agent.materials.kinds import kind_of
 from agent.materials.reading import Reader, read_paths
 from agent.materials.tables.opening import tables_in
-from agent.materials.tables.table import Role
+from agent.materials.tables.table import CellRole
 from agent.tools.python import Python
 from agent.tools.sandbox import Sandbox
 from tests.fakes.layouts import layout, outcome
@@ -59,7 +59,7 @@ async def roles(folder):
                 counts["cells with one role"] += found == 1
                 if found != 1:
                     print(f"{path.name}/{sheet}: {cell.coordinate} has {found} roles")
-        with_totals = {sheet for sheet, own in parts.items() if any(part.role is Role.TOTAL for part in own)}
+        with_totals = {sheet for sheet, own in parts.items() if any(part.role is CellRole.TOTAL for part in own)}
         untied = {table.place for table in tables.values() if table.untied}
         counts.update({"workbooks": 1, "sheets with totals": len(with_totals), "that tie": len(with_totals - untied)})
         for name, table in tables.items():

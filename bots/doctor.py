@@ -26,7 +26,7 @@ from bots.serve import NO_MODEL, require_lasting_database
 from bots.service.asking import ask
 from bots.service.audience import OPERATOR
 from bots.service.engine import Engine
-from bots.service.window import WITH_TOOLS
+from bots.service.window_shares import WITH_TOOLS
 from bots.settings import Settings
 from bots.terminal.screen import styled
 from bots.wiring import PLATFORMS, open_database, open_engine

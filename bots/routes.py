@@ -12,11 +12,11 @@ from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 from agent.errors import MulloverError
 from bots.core.bot import Bot
 from bots.core.jobs.durable import DRAIN_SECONDS
-from bots.core.jobs.roll import Roll
+from bots.core.jobs.process_registry import ProcessRegistry
 from bots.core.platform import Platform
 from bots.service import metrics
-from storage.database import StorageError
 from storage.disk import has_room
+from storage.sql.database import StorageError
 
 log = logging.getLogger(__name__)
 
@@ -25,16 +25,16 @@ DATABASE_SECONDS = 5
 
 @asynccontextmanager
 async def serving_http(
-    bot: Bot, roll: Roll, deliveries: Sequence[web.RouteDef] | None, listening: Collection[Platform[Any]]
+    bot: Bot, registry: ProcessRegistry, deliveries: Sequence[web.RouteDef] | None, listening: Collection[Platform[Any]]
 ) -> AsyncIterator[None]:
     """A worker takes no deliveries, and opens no port but the one for metrics."""
 
     async def health(_: web.Request) -> web.Response:
         waiting = await _count_waiting(bot)
         parts = {
-            "database": waiting is not None and roll.lease.is_renewable,
+            "database": waiting is not None and registry.lease.is_renewable,
             "disk": has_room(bot.settings.mullover_data_dir),
-            "workers": roll.has_worker or not waiting,
+            "workers": registry.has_worker or not waiting,
             **{platform.name: platform.healthy() for platform in listening},
         }
         return web.json_response(parts, status=200 if all(parts.values()) else 503)

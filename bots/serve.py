@@ -11,23 +11,23 @@ from contextlib import AbstractAsyncContextManager, AsyncExitStack, asynccontext
 from typing import Any
 
 from agent.errors import MulloverError
-from bots.api.routes import Api
+from bots.api.routes import ChatApi
 from bots.core.assembly import assemble
 from bots.core.bot import Bot
 from bots.core.intake.reception import Reception
 from bots.core.jobs.durable import DRAIN_SECONDS, DurableJobs
-from bots.core.jobs.roll import enrolled
-from bots.core.jobs.standstill import Standstill
+from bots.core.jobs.process_registry import registered
+from bots.core.jobs.storage_outage import StorageOutage
 from bots.core.platform import Platform
 from bots.routes import serving_http
 from bots.service.upkeep import background, every
 from bots.settings import Settings
 from bots.wiring import open_database, open_engine, open_platforms
-from storage.database import Disowned, StorageError
 from storage.disk import require_lasting
 from storage.erasure import erase_before, tidy
 from storage.leases import Lease
 from storage.restoring import settle_in
+from storage.sql.database import Disowned, StorageError
 
 log = logging.getLogger(__name__)
 
@@ -97,28 +97,28 @@ async def _run_until_disowned(settings: Settings, *, listen: bool, work: bool, t
             await engine.sandbox.prove()
 
         await settle_in(store.database)
-        roll = await stack.enter_async_context(enrolled(store, works=work))
-        await stack.enter_async_context(engine.reading_room.serving(store, work=work))
-        jobs = DurableJobs(store.database, roll)
-        bot = Bot(settings, store, engine, platforms, roll.lease.acting)
+        registry = await stack.enter_async_context(registered(store, works=work))
+        await stack.enter_async_context(engine.document_search.serving(store, work=work))
+        jobs = DurableJobs(store.database, registry)
+        bot = Bot(settings, store, engine, platforms, registry.lease.acting)
         reception, queues = assemble(bot, jobs)
 
         listening: set[Platform[Any]] = set()
         deliveries = [route for platform in platforms.values() for route in platform.routes(reception)]
-        api = Api(bot)
+        api = ChatApi(bot)
         deliveries += api.routes if settings.api_keys else []
         served = " and ".join([*platforms, *(["the API"] if settings.api_keys else [])])
-        http = serving_http(bot, roll, deliveries if listen else None, listening)
+        http = serving_http(bot, registry, deliveries if listen else None, listening)
         await stack.enter_async_context(_closing_together(jobs.running(queues, work=work), http))
         stack.callback(api.close_within, DRAIN_SECONDS)
         chores = [
             _keep_house(bot),
             every(COPIES_SECONDS, store.files.drop_copies, first_after=0),
-            Standstill(bot, roll).watch(),
+            StorageOutage(bot, registry).watch(),
         ]
         if listen:
             log.info("Serving %s, with /healthz on port %d.", served, settings.port)
-            chores += [_listen(platform, reception, roll.lease, listening) for platform in platforms.values()]
+            chores += [_listen(platform, reception, registry.lease, listening) for platform in platforms.values()]
         else:
             log.info("Running jobs for %s.", " and ".join(platforms) or "no platform")
         tasks = await stack.enter_async_context(background(*chores, store.database.disowned.wait()))

@@ -23,7 +23,7 @@ def open_engine(settings: Settings, log_level: int = logging.ERROR) -> AbstractA
 
 
 def open_database(settings: Settings) -> AbstractAsyncContextManager["Store"]:
-    from storage.database import locate
+    from storage.sql.database import locate
     from storage.store import open_store
 
     return open_store(locate(settings.mullover_data_dir, reveal(settings.database_url)), settings.mullover_data_dir)

@@ -8,8 +8,8 @@ from typing import Any
 import sqlalchemy as sa
 
 from agent.types import Usage
-from storage.database import Database
-from storage.schema import Id, Json, metadata
+from storage.sql.database import Database
+from storage.sql.schema import Id, Json, metadata
 
 calls = sa.Table(
     "calls",

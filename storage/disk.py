@@ -6,7 +6,7 @@ from pathlib import Path
 
 import psutil
 
-from storage.database import StorageError
+from storage.sql.database import StorageError
 
 SPARE_BYTES = 5 << 20  # what SQLite needs to keep its log going
 

@@ -9,9 +9,9 @@ import sqlalchemy as sa
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from agent.materials.passages.contents import Contents, Part, Section
-from storage.database import Database, Row
 from storage.files import StoredFiles, erase_unheld, file_holders
-from storage.schema import Id, Json, metadata
+from storage.sql.database import Database, Row
+from storage.sql.schema import Id, Json, metadata
 
 EVERYONE = "everyone"
 

@@ -8,15 +8,15 @@ from sqlalchemy.ext.asyncio import AsyncConnection
 
 from agent.types import Attachment
 from storage.calls import calls, discard_results
-from storage.candidates import Stage, candidates
-from storage.database import Database
 from storage.documents import EVERYONE, documents, erase_documents
+from storage.evals.candidates import Stage, candidates
+from storage.evals.erasure import erase_runs_before, erase_team_items
+from storage.evals.runs import runs
 from storage.files import erase_unheld, file_holders
 from storage.messages import MessageKind, messages
-from storage.paces import paces
 from storage.preferences import preferences
-from storage.run_erasure import erase_runs_before, erase_team_items
-from storage.runs import runs
+from storage.rate_limits import paces
+from storage.sql.database import Database
 
 BATCH = 1000  # rows in one statement, so that nothing else waits long for the database
 USAGE_KEPT_SECONDS = 35 * 86400

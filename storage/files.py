@@ -14,9 +14,9 @@ import sqlalchemy as sa
 
 from agent.materials.files import id_of
 from agent.materials.unreadable import DISK_FULL, Unreadable
-from storage.database import Database, StorageError
 from storage.disk import has_room
-from storage.schema import Id, metadata
+from storage.sql.database import Database, StorageError
+from storage.sql.schema import Id, metadata
 
 PART_BYTES = 1 << 20  # so that no statement keeps the database busy, and no file is in memory twice
 COPY_SECONDS = 3600

@@ -12,9 +12,9 @@ from weakref import WeakValueDictionary
 
 import sqlalchemy as sa
 
-from agent.backoff import pauses
-from storage.database import Database, StorageError
-from storage.schema import metadata
+from agent.system.backoff import pauses
+from storage.sql.database import Database, StorageError
+from storage.sql.schema import metadata
 
 LEASE_SECONDS = 20  # others wait for longer than this before they revoke one
 

@@ -11,10 +11,10 @@ from typing import Any
 import sqlalchemy as sa
 from sqlalchemy.ext.asyncio import AsyncConnection
 
-from agent.language import Language
+from agent.text.language import Language
 from agent.types import Attachment, Solution
-from storage.database import Database, Row
-from storage.schema import Id, Json, metadata
+from storage.sql.database import Database, Row
+from storage.sql.schema import Id, Json, metadata
 from storage.types import Incoming, Known, Person, Place
 
 

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import sqlalchemy as sa
 
-from storage.database import Database
-from storage.schema import Json, metadata
+from storage.sql.database import Database
+from storage.sql.schema import Json, metadata
 
 WHOLE_BOT = "bot"
 

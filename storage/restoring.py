@@ -5,8 +5,8 @@ import time
 
 import sqlalchemy as sa
 
-from storage.database import Database
 from storage.messages import MessageKind, Messages, messages
+from storage.sql.database import Database
 from storage.types import Incoming, Person, Place
 
 log = logging.getLogger(__name__)

@@ -6,21 +6,21 @@ from pathlib import Path
 
 import sqlalchemy as sa
 
+from storage.budget_holds import Holds
 from storage.calls import Calls
-from storage.candidates import Candidates
-from storage.changes import Changes
-from storage.database import Database
 from storage.documents import Documents
+from storage.evals.candidates import Candidates
+from storage.evals.default_changes import Changes
+from storage.evals.results import Results
+from storage.evals.runs import Runs
+from storage.evals.schedules import Baselines, Schedules
 from storage.files import StoredFiles
-from storage.holds import Holds
 from storage.leases import Lease
 from storage.messages import Messages
 from storage.migrations import migrate
-from storage.paces import Paces
 from storage.preferences import Grants, Preferences
-from storage.results import Results
-from storage.runs import Runs
-from storage.schedules import Baselines, Schedules
+from storage.rate_limits import Paces
+from storage.sql.database import Database
 
 
 class Store:

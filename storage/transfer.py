@@ -7,10 +7,10 @@ from pathlib import Path
 import sqlalchemy as sa
 from sqlalchemy.ext.asyncio import AsyncConnection
 
-from storage.database import Database, StorageError, locate
-from storage.locks import FileLocks
 from storage.restoring import is_restored, mark_home
-from storage.schema import Json, metadata
+from storage.sql.database import Database, StorageError, locate
+from storage.sql.locks import FileLocks
+from storage.sql.schema import Json, metadata
 from storage.store import open_store
 
 BATCH = 500

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from agent.language import Language
+from agent.text.language import Language
 from agent.types import Attachment
 
 

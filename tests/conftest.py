@@ -7,7 +7,7 @@ import pytest_asyncio
 from hypothesis import settings
 
 from agent.tools.sandbox import Sandbox
-from storage.database import locate
+from storage.sql.database import locate
 from storage.store import open_store
 from tests.harness import World, empty_postgres
 

@@ -7,7 +7,7 @@ from asyncio.subprocess import DEVNULL, PIPE, Process
 from dataclasses import dataclass
 
 from agent.errors import MulloverError
-from agent.processes import kill, python_module, without_secrets
+from agent.system.processes import kill, python_module, without_secrets
 
 DEADLINE = 5.0  # seconds for one comparison
 _START_DEADLINE = 120.0
@@ -26,7 +26,7 @@ _LATEX |= {"≤": r"\le ", "≥": r"\ge ", "≠": r"\ne ", "∈": r"\in ", "θ":
 
 
 @dataclass(frozen=True, slots=True)
-class Finding:
+class AlgebraOutcome:
     equal: bool | None  # None where a side cannot be read
     values: tuple[str | None, str | None]  # each side in decimals, where it is a real number
 
@@ -57,7 +57,7 @@ class Algebra:
         self._turn = asyncio.Lock()
         self._worker: Process | None = None
 
-    async def compare(self, a: str, b: str) -> Finding | None:
+    async def compare(self, a: str, b: str) -> AlgebraOutcome | None:
         """None where the comparison is too hard to finish."""
         if _too_hard(a) or _too_hard(b):
             return None
@@ -74,13 +74,13 @@ class Algebra:
         async with self._turn:
             await self._stop()
 
-    async def _ask(self, worker: Process, a: str, b: str) -> Finding | None:
+    async def _ask(self, worker: Process, a: str, b: str) -> AlgebraOutcome | None:
         assert worker.stdin
         worker.stdin.write(json.dumps([a, b]).encode() + b"\n")
         if not (line := await _read_line(worker, self._deadline)):
             return None
         equal, first, second = json.loads(line)
-        return Finding(equal, (first, second))
+        return AlgebraOutcome(equal, (first, second))
 
     async def _started(self) -> Process:
         if self._worker and self._worker.returncode is None:

@@ -7,10 +7,10 @@ from functools import cached_property
 
 from agent.checks.queries import Query
 from agent.checks.sentences import lines_of
-from agent.language import Language, Phrase
 from agent.notation import Figure, figures_in
-from agent.tokens import tokens_in
-from agent.tools.results import Deduction, Result
+from agent.text.language import Language, Phrase
+from agent.text.tokens import tokens_in
+from agent.tools.results import Deduction, ProgramResult
 from agent.types import Question, Source, Turn, Verdict
 
 _ON_PAGE = Phrase("{title}, page {page}", "{title}，第 {page} 页")
@@ -71,7 +71,7 @@ class Line:
 class Program:
     code: str
     output: str
-    results: tuple[Result, ...] = ()
+    results: tuple[ProgramResult, ...] = ()
     deduction: Deduction | None = None
     queries: tuple[Query, ...] = ()  # that its writer had made by then
 
@@ -87,7 +87,7 @@ class Evidence:
     queries: tuple[Query, ...] = ()  # that the reply's author made
 
     @property
-    def results(self) -> tuple[Result, ...]:
+    def results(self) -> tuple[ProgramResult, ...]:
         return self.check.results if self.check else ()
 
     @property

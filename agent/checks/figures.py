@@ -7,7 +7,7 @@ from fractions import Fraction
 from functools import lru_cache
 
 from agent.notation import Figure, Moment, conversion, figures_in, unit_named
-from agent.tools.results import Result
+from agent.tools.results import ProgramResult
 
 _NOISE = Fraction(1, 10**9)  # of a value that was worked out in floating point
 _SOURCE_NUMBER = re.compile(r"\[\d{1,2}(?:, ?\d{1,2})*\](?!\()|(?<=\])\([^\s()]*\)")
@@ -29,7 +29,7 @@ def has_figures(text: str) -> bool:
     return not all(map(is_year, figures_claimed(text[:_MOST_READ])))
 
 
-def figures_of(result: Result) -> list[Figure]:
+def figures_of(result: ProgramResult) -> list[Figure]:
     """With the result's unit. A program writes its decimals with a point, so each has one reading."""
     scale, unit = unit_named(result.unit)
     figures = (figure for member in result.members for figure in figures_in(member))

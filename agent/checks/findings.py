@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from agent.checks.evidence import Line
-from agent.language import Language, Phrase
-from agent.markdown import literal
+from agent.text.escaping import literal
+from agent.text.language import Language, Phrase
 from agent.types import Check, Verdict
 
 _MOST_LISTED = 100

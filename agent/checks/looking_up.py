@@ -13,8 +13,8 @@ from agent.checks.findings import Finding
 from agent.checks.quotes import is_in, quotes_in
 from agent.checks.sums import redone
 from agent.checks.verdicts import quoted
-from agent.language import Phrase
 from agent.notation import Figure, equations_in
+from agent.text.language import Phrase
 from agent.types import Check, Verdict
 
 _SCALES = (1, 10**3, 10**4, 10**6, 10**8, 10**9)

@@ -7,9 +7,9 @@ from typing import Any
 
 from agent.checks.figures import is_among
 from agent.checks.quotes import is_in
-from agent.markdown import fenced, literal
 from agent.notation import figures_in
-from agent.tools.results import Result
+from agent.text.escaping import fenced, literal
+from agent.tools.results import ProgramResult
 from agent.types import Source
 
 
@@ -55,7 +55,7 @@ def is_any_cut(queries: Sequence[Query], programs: Iterable[str]) -> bool:
     return any(query.is_cut for query in (*relied_on(queries, programs), *(q for q in queries if not q.tables)))
 
 
-def are_read_off(results: Sequence[Result], queries: Sequence[Query]) -> bool:
+def are_read_off(results: Sequence[ProgramResult], queries: Sequence[Query]) -> bool:
     """Whether each of these values stands in what the queries returned."""
     text = "\n".join(source.text for query in queries for source in query.sources[:1])
     figures = figures_in(text)

@@ -9,7 +9,7 @@ from agent.answers.compare import Comparer
 from agent.checks.figures import figures_claimed, figures_of, holds
 from agent.checks.quotes import stands_in, words_of
 from agent.notation import Figure, figures_in
-from agent.tools.results import Result
+from agent.tools.results import ProgramResult
 from agent.types import Question
 
 _BETWEEN_PARTS = re.compile(r", |[;；，、\n]| and |(?<=[^\W\d]),(?=[^\W\d])")
@@ -18,7 +18,7 @@ _ALGEBRA = re.compile(r"[√π^!²³]|\\(?:sqrt|pi)")
 _MOST_PARTS = 50
 
 
-async def agrees(stated: str, results: Sequence[Result], question: Question, comparer: Comparer) -> bool:
+async def agrees(stated: str, results: Sequence[ProgramResult], question: Question, comparer: Comparer) -> bool:
     """Every part of the answer is one of the results. A list is given whole, and in its order."""
     if question.options:
         letters = read_letters(stated, question.options)
@@ -44,7 +44,7 @@ async def agrees(stated: str, results: Sequence[Result], question: Question, com
     return places == sorted(places) or all(_named_by(part, results) for part in parts)
 
 
-def is_numeric(result: Result) -> bool:
+def is_numeric(result: ProgramResult) -> bool:
     """Whether each member is one figure, with at most a word after it, such as a unit that we do not know."""
 
     def is_one_figure(text: str) -> bool:
@@ -59,11 +59,11 @@ def is_numeric(result: Result) -> bool:
 @dataclass(frozen=True)
 class _Matcher:
     stated: str
-    results: Sequence[Result]
+    results: Sequence[ProgramResult]
     question: Question
     comparer: Comparer
 
-    async def is_same(self, said: str, result: Result) -> bool:
+    async def is_same(self, said: str, result: ProgramResult) -> bool:
         if not is_numeric(result) or _ALGEBRA.search(said):
             wordings = dict.fromkeys((said, _NAME_BEFORE.sub("", said)))
             return any([await self.comparer.same(each, result.value, (), self.question.text) for each in wordings])
@@ -72,7 +72,7 @@ class _Matcher:
         is_named = not in_words or any(stands_in(each.value, self.stated) for each in in_words)
         return (is_named or not _words_beside(said)) and self.shows(said, [result])
 
-    def shows(self, said: str, results: Sequence[Result]) -> bool:
+    def shows(self, said: str, results: Sequence[ProgramResult]) -> bool:
         figures = [self._as_meant(figure) for figure in figures_claimed(said) or figures_in(said)]
         computed = [figure for result in results for figure in figures_of(result)]
         has_direction = len(_words_beside(_NAME_BEFORE.sub("", said))) > 1  # "$400 under budget" may stand for -400
@@ -94,14 +94,14 @@ class _Matcher:
         return replace(figure, numbers=(first, *(each for each in others if each.mark in {first.mark, *marks})))
 
 
-def _named_by(part: str, results: Sequence[Result]) -> list[int]:
+def _named_by(part: str, results: Sequence[ProgramResult]) -> list[int]:
     """The results whose labels share the most words with it, unless that is all of them."""
     words = set(_words_beside(part))
     shared = [len(words & set(words_of(result.label))) for result in results]
     return [place for place, count in enumerate(shared) if count == max(shared)] if max(shared) > min(shared) else []
 
 
-def _spells_out(stated: str, results: Sequence[Result]) -> bool:
+def _spells_out(stated: str, results: Sequence[ProgramResult]) -> bool:
     """Whether it is all the results in their order, as a table or a list gives them, with no word but their labels'."""
     wanted = [word for result in results for member in result.members for word in words_of(member)]
     labels = {word for result in results for word in words_of(result.label)}

@@ -13,10 +13,10 @@ from agent.checks.findings import Finding
 from agent.checks.quotes import is_in, quotes_in
 from agent.checks.reading import Claim, Reading, cited
 from agent.checks.sums import false_sums, worked_out
-from agent.language import Phrase, language_of
 from agent.materials.passages.terms import terms_in
 from agent.notation import Figure, figures_in
-from agent.tools.results import Result
+from agent.text.language import Phrase, language_of
+from agent.tools.results import ProgramResult
 from agent.types import Check, Verdict
 
 _LONGEST_QUOTED = 200
@@ -64,7 +64,7 @@ def _weight(findings: Sequence[Finding]) -> int:
 @dataclass(frozen=True)
 class _Cited:
     lines: tuple[Line, ...]
-    results: tuple[Result, ...]
+    results: tuple[ProgramResult, ...]
     earlier: tuple[tuple[Figure, Finding], ...]  # confirmed in the sentences that it builds on
 
     @property
@@ -218,7 +218,7 @@ class _Holder:
             if is_comparable and not any(is_in(words, each.source.text) for each in self._evidence.materials):
                 yield replace(base, check=Check(words, Verdict.UNCONFIRMED, _NOT_QUOTED(self._language), "quote"))
 
-    def _shown(self, lines: Sequence[Line], results: Sequence[Result]) -> str:
+    def _shown(self, lines: Sequence[Line], results: Sequence[ProgramResult]) -> str:
         if results:
             return COMPUTES(self._language, results="; ".join(map(str, results)))
         return quoted(lines[0], self._evidence)

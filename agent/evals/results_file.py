@@ -8,7 +8,7 @@ from pydantic import BaseModel, ValidationError
 from agent.errors import MulloverError
 from agent.evals.comparison import ids_by_fingerprint
 from agent.evals.summary import Mark, Summary, summarize
-from agent.evals.types import Arm, Item, Result, Run, Verdict
+from agent.evals.types import Arm, Grade, Item, Result, Run
 
 
 class _Row(BaseModel):
@@ -39,7 +39,7 @@ def read_results(path: Path, items: Sequence[Item]) -> Summary:
     renamed = _later_ids(file.items, items)
     results = {
         (row.id, row.repeat, arm): Result(
-            arm, renamed[row.id], row.repeat, None if row.outcome is Mark.ERROR else Verdict(row.correct, None, "")
+            arm, renamed[row.id], row.repeat, None if row.outcome is Mark.ERROR else Grade(row.correct, None, "")
         )
         for row in file.items
         if row.id in renamed and 0 <= row.repeat < file.record.repeats

@@ -4,7 +4,7 @@ from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, replace
 
 from agent.errors import ModelError, MulloverError
-from agent.evals.types import Arm, Item, Result, Transcript, Verdict
+from agent.evals.types import Arm, Grade, Item, Result, Transcript
 from agent.models.catalog import Models
 from agent.models.protocol import Completion, Request
 from agent.steps import Observer, Step, StepKind
@@ -12,7 +12,7 @@ from agent.strategies.work import OutOfBudget
 from agent.types import Question, Solution, Usage
 
 Solver = Callable[[Question, Observer], Awaitable[Solution]]  # asks a question as one arm would
-Grader = Callable[[Item, str], Awaitable[Verdict]]
+Grader = Callable[[Item, str], Awaitable[Grade]]
 
 
 @dataclass(frozen=True)

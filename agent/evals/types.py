@@ -8,8 +8,8 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from enum import StrEnum
 
-from agent.language import language_of
 from agent.steps import Step
+from agent.text.language import language_of
 from agent.types import Attachment, Check, Question, Status, Turn, Usage
 
 NAMED_VALUE = re.compile(r"@(\w{1,80})\[([^\]@]*+)\]")
@@ -115,7 +115,7 @@ class Dataset:
 
 
 @dataclass(frozen=True, slots=True)
-class Verdict:
+class Grade:
     correct: bool | None  # None is ungraded
     prediction: str | None
     reason: str
@@ -161,7 +161,7 @@ class Result:
     arm: Arm
     item_id: str
     repeat: int  # from 0
-    verdict: Verdict | None  # None when the request failed
+    verdict: Grade | None  # None when the request failed
     error: str | None = None
     status: Status | None = None
     usage: Usage = field(default_factory=Usage)  # the strategy's, without the judge's

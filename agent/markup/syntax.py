@@ -11,8 +11,8 @@ from markdown_it.rules_block.table import getLine
 from markdown_it.rules_inline.state_inline import Delimiter, StateInline
 from markdown_it.token import Token
 
-from agent.block_quotes import quote
 from agent.markup import blocks
+from agent.markup.block_quotes import quote
 from agent.markup.formulas import Formula, formula_at
 
 Drawing = Callable[[Formula], Token | None]  # None leaves a formula as text
@@ -156,7 +156,7 @@ def _display_formula(state: StateBlock, start: int, end: int, silent: bool) -> b
     return False
 
 
-class Dialect(MarkdownIt):
+class MarkdownDialect(MarkdownIt):
     def __init__(self, draw: Drawing) -> None:
         super().__init__("zero")
         self.enable(["blockquote", "code", "fence", "heading", "hr", "list", "table"])

@@ -7,8 +7,8 @@ import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from agent.language import Phrase
 from agent.materials.unreadable import Unreadable, decode
+from agent.text.language import Phrase
 
 MAX_BYTES = 100_000_000
 

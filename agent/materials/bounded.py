@@ -14,11 +14,11 @@ from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar, TypeVarTuple
 
-from agent.footprint import megabytes_in
-from agent.language import Phrase
 from agent.materials.unreadable import DAMAGED, Unreadable
-from agent.processes import kill, python_module, without_secrets
-from agent.workshop import WORKSHOP, Bench, NoRoom
+from agent.system.footprint import megabytes_in
+from agent.system.processes import kill, python_module, without_secrets
+from agent.system.scheduler import SCHEDULER, Bench, NoRoom
+from agent.text.language import Phrase
 
 T = TypeVar("T")
 Arguments = TypeVarTuple("Arguments")
@@ -58,7 +58,7 @@ async def bounded(function: Callable[[*Arguments], T], *arguments: *Arguments, b
     size = len(task) / 1e6 + megabytes_in(each for each in arguments if isinstance(each, Path))
     expected = min(bounds.usual_megabytes + EXPANSION * size, bounds.megabytes)
     try:
-        result: T = await WORKSHOP.run(partial(_in_process, task, bounds), expected)
+        result: T = await SCHEDULER.run(partial(_in_process, task, bounds), expected)
     except NoRoom as error:
         raise Unreadable(TOO_HEAVY, megabytes=error.megabytes) from None
     return result

@@ -5,8 +5,8 @@ import io
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from agent.language import Phrase
 from agent.materials.unreadable import Unreadable
+from agent.text.language import Phrase
 
 if TYPE_CHECKING:
     from PIL.Image import Image

@@ -8,11 +8,10 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from agent.errors import MulloverError
-from agent.language import Language, Phrase
 from agent.materials.bounded import Bounds, bounded
 from agent.materials.documents import Document, Page, document_of, pictures_of, read_document, remember
 from agent.materials.documents.overview import overview, ranges, some_of, whole_text
-from agent.materials.documents.scans import PROMPT_PAGES, can_read_scans
+from agent.materials.documents.printed.scans import PROMPT_PAGES, can_read_scans
 from agent.materials.files import Files, write_whole
 from agent.materials.images import data_url, scaled_down
 from agent.materials.kinds import PACKED, TABLES, Kind, kind_of
@@ -20,7 +19,8 @@ from agent.materials.names import free_name
 from agent.materials.tables.profile import profile_of
 from agent.materials.unpacking import Member, members_of
 from agent.materials.unreadable import EMPTY, TOO_LARGE, Unreadable
-from agent.tokens import tokens_in
+from agent.text.language import Language, Phrase
+from agent.text.tokens import tokens_in
 from agent.types import Attachment, KeptTable
 
 MAX_MEGABYTES = 50
@@ -73,13 +73,13 @@ class Reader:
 
 
 @dataclass(frozen=True, slots=True)
-class Reading:
+class ReadFile:
     attachments: tuple[Attachment, ...] = ()
     notes: tuple[str, ...] = ()  # on what went unread, so with any of them a question is incomplete
     doubts: tuple[str, ...] = ()  # what a file left to be guessed, such as whether 01/02 is in January
 
-    def __add__(self, other: "Reading") -> "Reading":
-        return Reading(self.attachments + other.attachments, self.notes + other.notes, self.doubts + other.doubts)
+    def __add__(self, other: "ReadFile") -> "ReadFile":
+        return ReadFile(self.attachments + other.attachments, self.notes + other.notes, self.doubts + other.doubts)
 
     @property
     def tokens(self) -> int:
@@ -96,7 +96,7 @@ class Reading:
         return [attachment.name for attachment in self.attachments]
 
 
-async def read_file(name: str, content: bytes, files: Files, reader: Reader, taken: Collection[str] = ()) -> Reading:
+async def read_file(name: str, content: bytes, files: Files, reader: Reader, taken: Collection[str] = ()) -> ReadFile:
     """Keeps the file, unless it raises Unreadable. The name is one that `free_name` gave.
 
     The files inside an archive or an email are read too, under names that are not `taken`.
@@ -105,7 +105,7 @@ async def read_file(name: str, content: bytes, files: Files, reader: Reader, tak
         if kind not in PACKED:
             return await _single(name, content, path, kind, files, reader)
         members = await members_of(name, kind, path)
-        reading = Reading()
+        reading = ReadFile()
         if kind is Kind.MAIL:
             share = replace(reader, room=share_of(reader.room, len(members) + 1))
             reading = await _document(name, content, path, kind, files, share)
@@ -126,7 +126,7 @@ async def _on_disk(name: str, content: bytes) -> AsyncIterator[tuple[Path, Kind]
         yield path, await asyncio.to_thread(kind_of, name, path)
 
 
-async def _member(member: Member, within: str, taken: Collection[str], files: Files, reader: Reader) -> Reading:
+async def _member(member: Member, within: str, taken: Collection[str], files: Files, reader: Reader) -> ReadFile:
     name = free_name(member.name, taken)
     try:
         if isinstance(member.content, Unreadable):
@@ -135,21 +135,21 @@ async def _member(member: Member, within: str, taken: Collection[str], files: Fi
             return await _single(name, member.content, path, kind, files, reader)
     except Unreadable as refusal:
         reason = refusal.reason(reader.language)
-        return Reading(notes=(NOT_READ(reader.language, name=f"{name} ({within})", reason=reason),))
+        return ReadFile(notes=(NOT_READ(reader.language, name=f"{name} ({within})", reason=reason),))
 
 
-async def _single(name: str, content: bytes, path: Path, kind: Kind, files: Files, reader: Reader) -> Reading:
+async def _single(name: str, content: bytes, path: Path, kind: Kind, files: Files, reader: Reader) -> ReadFile:
     if kind is Kind.IMAGE and reader.vision:
         scaled = await bounded(scaled_down, path, bounds=Bounds(megabytes=1000))
-        return Reading((await _image(name, scaled, files),))
+        return ReadFile((await _image(name, scaled, files),))
     if kind in TABLES and (reading := await _table(name, content, path, kind, files, reader)):
         return reading
     return await _document(name, content, path, kind, files, reader)
 
 
-async def read_paths(paths: Sequence[Path], files: Files, reader: Reader) -> Reading:
+async def read_paths(paths: Sequence[Path], files: Files, reader: Reader) -> ReadFile:
     """Files that someone named. One that cannot be read raises MulloverError."""
-    reading = Reading()
+    reading = ReadFile()
     for position, path in enumerate(paths):
         share = replace(reader, room=share_of(reader.room - reading.tokens, len(paths) - position))
         try:
@@ -210,7 +210,7 @@ async def _image(name: str, content: bytes, files: Files) -> Attachment:
     return Attachment(name, image=data_url(content), id=await files.keep(content), form="image")
 
 
-async def _table(name: str, content: bytes, path: Path, kind: Kind, files: Files, reader: Reader) -> Reading | None:
+async def _table(name: str, content: bytes, path: Path, kind: Kind, files: Files, reader: Reader) -> ReadFile | None:
     """None for a file that is better read as text."""
     whole_room = min(reader.room // 8, WHOLE_TABLE_TOKENS) if reader.tools else reader.room
     if (not reader.tools and kind is not Kind.PARQUET) or (kind is Kind.JSON and len(content) <= 3 * whole_room):
@@ -227,10 +227,12 @@ async def _table(name: str, content: bytes, path: Path, kind: Kind, files: Files
     bundle = await files.keep(profile.bundle)
     tables = tuple(KeptTable(table, bundle, faults) for table, faults in profile.faults.items())
     table = Attachment(name, profile.text, id=file_id, form="table", whole=profile.whole, tables=tables)
-    return Reading((table,), doubts=tuple(DOUBT(reader.language, name=name, doubt=each) for each in profile.doubts[:3]))
+    return ReadFile(
+        (table,), doubts=tuple(DOUBT(reader.language, name=name, doubt=each) for each in profile.doubts[:3])
+    )
 
 
-async def _document(name: str, content: bytes, path: Path, kind: Kind, files: Files, reader: Reader) -> Reading:
+async def _document(name: str, content: bytes, path: Path, kind: Kind, files: Files, reader: Reader) -> ReadFile:
     document = await read_document(name, path)
     shown = (*document.unread, *document.scanned)[:SCANS_SHOWN] if reader.vision and kind is Kind.PDF else ()
     if not shown and document.is_blank:
@@ -249,4 +251,4 @@ async def _document(name: str, content: bytes, path: Path, kind: Kind, files: Fi
     attachment = Attachment(name, text, id=await files.keep(content), form="document", whole=whole, unread=unread)
     remember(attachment, document)
     remarks = remarks_on(name, document, reader.language)
-    return Reading((attachment, *scans), unread_pages(attachment, reader.language), remarks)
+    return ReadFile((attachment, *scans), unread_pages(attachment, reader.language), remarks)

@@ -7,11 +7,11 @@ from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 from tempfile import TemporaryDirectory
 
-from agent.language import Phrase
 from agent.materials.archive import Archive, check_unpacked, gunzip
 from agent.materials.bounded import Bounds, bounded
 from agent.materials.kinds import PACKED, Kind, kind_of
 from agent.materials.unreadable import Unreadable
+from agent.text.language import Phrase
 
 MOST_FILES = 30
 DEEPEST = 3  # as a zip in an email that was forwarded in another

@@ -3,7 +3,7 @@
 import codecs
 
 from agent.errors import MulloverError
-from agent.language import Language, Phrase
+from agent.text.language import Language, Phrase
 
 DAMAGED = Phrase("it is damaged. Save it again.", "文件已损坏，请重新保存。")
 LOCKED = Phrase("it needs a password. Send a copy without one.", "文件需要密码，请发送没有密码的副本。")

@@ -10,7 +10,6 @@ from itertools import count
 from pathlib import Path
 
 from agent.errors import Fault, ModelError
-from agent.models.client import Client
 from agent.models.configuration import Configuration
 from agent.models.embedded.model import EmbeddedModel
 from agent.models.fallback import WithFallback
@@ -19,7 +18,8 @@ from agent.models.panel import InTurn, panel_of
 from agent.models.profiles import PROFILES, provider_at
 from agent.models.protocol import Model
 from agent.models.spec import ModelSpec
-from agent.proxy import passwords_in
+from agent.models.wire.client import Client
+from agent.system.proxy import passwords_in
 
 log = logging.getLogger(__name__)
 
@@ -106,7 +106,9 @@ class Models:
     async def _client(self, spec: ModelSpec) -> Client:
         require_key(spec)
         if not self._opened:
-            await asyncio.to_thread(importlib.import_module, "agent.models.endpoint")  # or the event loop would stall
+            await asyncio.to_thread(
+                importlib.import_module, "agent.models.wire.endpoint"
+            )  # or the event loop would stall
         if spec.name not in self._opened:
             self._opened[spec.name] = (
                 EmbeddedModel(spec, self._announce) if spec.embedded else Client(spec, self._listings.applied)

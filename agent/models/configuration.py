@@ -12,7 +12,7 @@ from pydantic import ValidationError
 from agent.errors import MulloverError
 from agent.models.profiles import EMBEDDED, PROFILES, provider_at
 from agent.models.spec import ModelOptions, ModelSpec, setting_name
-from agent.proxy import proxy_for
+from agent.system.proxy import proxy_for
 
 Fields = dict[str, Any]
 

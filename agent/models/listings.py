@@ -7,9 +7,9 @@ from collections.abc import Awaitable, Callable
 from typing import Any
 
 from agent.errors import Fault, ModelError
-from agent.models.client import Client
-from agent.models.metering import number_at
 from agent.models.spec import ModelSpec
+from agent.models.wire.client import Client
+from agent.models.wire.metering import number_at
 
 log = logging.getLogger(__name__)
 

@@ -3,7 +3,7 @@
 from pathlib import PurePath
 
 from agent.errors import Fault, ModelError
-from agent.models.client import Client
+from agent.models.wire.client import Client
 
 # Servers tell the format by the name, and take only its usual suffix: Telegram's .oga is refused.
 _SUFFIXES = {

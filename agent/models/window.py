@@ -6,12 +6,12 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from agent.errors import Fault
-from agent.models.arguments import encoded
-from agent.models.faults import Setback
-from agent.models.metering import TOKENS_IN_AN_IMAGE
 from agent.models.protocol import Message, Request, ToolSpec
 from agent.models.spec import ModelSpec
-from agent.tokens import tokens_in
+from agent.models.wire.faults import Setback
+from agent.models.wire.metering import TOKENS_IN_AN_IMAGE
+from agent.models.wire.tool_arguments import encoded
+from agent.text.tokens import tokens_in
 from agent.tools.protocol import clipped
 
 log = logging.getLogger(__name__)

@@ -3,7 +3,7 @@
 They are short, and a prompt's fixed part comes first, because a local model reads slowly and caches what it has read.
 """
 
-from agent.language import Phrase
+from agent.text.language import Phrase
 
 DIRECT = "Give only the answer, with no explanation."
 DIRECT_CHOICE = "Choose by the question's own logic. Give only the letter of the right option, or of each right one."

@@ -6,7 +6,7 @@ from functools import partial
 
 from agent.errors import ModelError, MulloverError
 from agent.steps import Observer
-from agent.strategies.checking.anyones import check_text
+from agent.strategies.checking.others_text import check_text
 from agent.strategies.cot import cot
 from agent.strategies.direct import direct
 from agent.strategies.reflect import reflect

@@ -8,11 +8,11 @@ from agent.errors import Fault, ModelError
 from agent.models.protocol import Message, Request
 from agent.prompts import layout, texts
 from agent.steps import StepKind
-from agent.strategies import fenced
+from agent.strategies import fenced_programs
 from agent.strategies.attempts import SAMPLING_TEMPERATURE
 from agent.strategies.loop import converse, split_plan
 from agent.strategies.solver import Solver
-from agent.tools.results import Result
+from agent.tools.results import ProgramResult
 
 
 @dataclass
@@ -30,19 +30,19 @@ class Author(Solver):
             self.takes_tools = False
             await self._say(await self._without_tools(notes), shown=True)
             if self.programs:
-                closed = fenced.closed(self.messages[-1].text, self.programs[-1], self.question)
+                closed = fenced_programs.closed(self.messages[-1].text, self.programs[-1], self.question)
                 self.messages = (*self.messages[:-1], Message("assistant", closed))
         self.work.note(StepKind.ATTEMPT, self.messages[-1].text)
         return self.messages[-1].text
 
-    async def revise(self, findings: str, instead: tuple[Result, ...]) -> str:
+    async def revise(self, findings: str, instead: tuple[ProgramResult, ...]) -> str:
         """`instead` are results that take the place of its answer. Raises ModelError or OutOfBudget."""
         self.work.begin(StepKind.MEND)
         asked = (*self.messages, Message("user", texts.REVISE.format(findings=findings)))
         if self.takes_tools:
             self.messages = await converse(self, asked)
         elif instead:  # it has no way to compute again, so it writes from this program as it did from its own
-            messages = fenced.writing_up(self, "\n".join(map(str, instead)), len(instead))
+            messages = fenced_programs.writing_up(self, "\n".join(map(str, instead)), len(instead))
             await self._say(messages, SAMPLING_TEMPERATURE)  # or it would make the same slip again
         else:
             await self._say(asked)
@@ -53,19 +53,19 @@ class Author(Solver):
         """Its program comes first, and its reply is asked for with the output. A lookup needs no program."""
         question = self.question
         is_lookup = (self.sources or question.attachments) and not (
-            fenced.has_tables(question) or has_figures(question.text)
+            fenced_programs.has_tables(question) or has_figures(question.text)
         )
         if self.work.calls_left > 1 and not is_lookup:
             if program := await self._program():
-                return fenced.writing_up(self, program.output, len(program.results), notes)
-            if fenced.has_tables(question):
+                return fenced_programs.writing_up(self, program.output, len(program.results), notes)
+            if fenced_programs.has_tables(question):
                 notes = f"{notes}\n\n{texts.NOT_ANALYSED}".strip()
         return layout.drafting(question, self.sources, notes, tools=False)
 
     async def _program(self) -> Program | None:
         self.work.begin(StepKind.PYTHON)
         try:
-            return await fenced.compute(self, temperature=0)
+            return await fenced_programs.compute(self, temperature=0)
         except ModelError as error:
             if error.fault is not Fault.NO_REPLY:
                 raise

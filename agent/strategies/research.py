@@ -2,12 +2,12 @@
 
 from dataclasses import replace
 
-from agent.checks.citations import link
+from agent.checks.finishing.citations import link
 from agent.errors import Fault, ModelError, SearchError
-from agent.language import Phrase
-from agent.markdown import literal
 from agent.steps import StepKind
 from agent.strategies.work import OutOfBudget, Work
+from agent.text.escaping import literal
+from agent.text.language import Phrase
 from agent.tools.protocol import ToolResult
 from agent.types import Answer, Question, Source
 

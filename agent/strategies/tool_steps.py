@@ -4,11 +4,11 @@ import json
 from collections.abc import Mapping
 from typing import Any
 
-from agent.checks.citations import link
+from agent.checks.finishing.citations import link
 from agent.checks.queries import ready_to_paste
-from agent.language import Language, Phrase
-from agent.markdown import fenced, literal
 from agent.steps import StepKind
+from agent.text.escaping import fenced, literal
+from agent.text.language import Language, Phrase
 from agent.tools.protocol import Tool, ToolResult, clipped
 
 _LONGEST_SHOWN = 1500

@@ -5,8 +5,6 @@ from dataclasses import replace
 
 from agent.checks.figures import has_figures
 from agent.errors import Fault, ModelError
-from agent.language import Phrase
-from agent.markdown import literal
 from agent.prompts import texts
 from agent.steps import StepKind
 from agent.strategies import research
@@ -19,6 +17,8 @@ from agent.strategies.checking.querying import held_to_its_queries
 from agent.strategies.checking.revising import faults_told, revise
 from agent.strategies.checking.settling import settle
 from agent.strategies.work import OutOfBudget, Work
+from agent.text.escaping import literal
+from agent.text.language import Phrase
 from agent.types import Answer, Question, Source, Status, Verdict
 
 LONGEST_CHECKED = 200_000  # characters

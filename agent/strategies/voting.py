@@ -4,11 +4,11 @@ import asyncio
 from collections.abc import Awaitable, Callable, Coroutine
 from typing import Any
 
-from agent.language import Phrase
-from agent.markdown import literal
 from agent.steps import StepKind
 from agent.strategies.attempts import Attempt
 from agent.strategies.work import Work
+from agent.text.escaping import literal
+from agent.text.language import Phrase
 from agent.types import Answer, Question, Status
 
 Draw = Callable[[], Coroutine[Any, Any, Attempt | None]]

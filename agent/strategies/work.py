@@ -8,13 +8,13 @@ from itertools import cycle
 from typing import Any
 
 from agent.errors import Fault, ModelError, MulloverError
-from agent.language import Language, Phrase
-from agent.markdown import literal
 from agent.models.protocol import Completion, Model, Request
-from agent.models.tab import Tab
+from agent.models.usage_count import UsageCount
 from agent.steps import Observer, Step, StepKind
 from agent.strategies.tool_steps import step_for
 from agent.strategies.toolkit import Toolkit
+from agent.text.escaping import literal
+from agent.text.language import Language, Phrase
 from agent.tools.protocol import Tool, ToolResult
 from agent.types import Question, Usage
 
@@ -93,10 +93,10 @@ class Work:
         async with self.in_time():
             self.calls_left -= 1
             try:
-                with Tab() as tab:
+                with UsageCount() as served:
                     completion = await model.complete(request)
             except asyncio.CancelledError:
-                self.usage += tab.usage
+                self.usage += served.usage
                 raise
             except ModelError as error:
                 self.usage += error.usage

@@ -6,7 +6,7 @@ from typing import Any, Protocol
 
 from agent.models.protocol import ToolSpec
 from agent.steps import StepKind
-from agent.tools.results import Deduction, Result
+from agent.tools.results import Deduction, ProgramResult
 from agent.types import Attachment, KeptTable, Source
 
 
@@ -18,7 +18,7 @@ class ToolResult:
     files: tuple[Attachment, ...] = ()  # made for the asker
     cut: bool = False  # part of what an outside tool found is missing
     exact: bool = True  # False for a program that ran on Monty, which can print what Python would not
-    results: tuple[Result, ...] = ()  # that a program handed back
+    results: tuple[ProgramResult, ...] = ()  # that a program handed back
     deduction: Deduction | None = None  # that its results come from
     tables: tuple[KeptTable, ...] = ()  # that the caller's next programs find in `tables`
 

@@ -9,7 +9,6 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, ClassVar
 
-from agent.language import Language
 from agent.materials.bounded import Bounds, bounded
 from agent.materials.files import Files
 from agent.materials.kinds import suffix_of
@@ -19,6 +18,7 @@ from agent.materials.tables.bundles import look_ups
 from agent.materials.unreadable import Unreadable
 from agent.models.protocol import ToolSpec
 from agent.steps import StepKind
+from agent.text.language import Language
 from agent.tools.execution import Execution
 from agent.tools.protocol import ToolResult, clipped
 from agent.tools.results import split_deduction, split_results

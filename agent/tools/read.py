@@ -8,7 +8,7 @@ from typing import Any, ClassVar
 
 from agent.materials.links.written import without_login
 from agent.materials.passages.contents import Contents, Section
-from agent.materials.passages.shelf import Entry, Shelf
+from agent.materials.passages.corpus import Corpus, ListedDocument
 from agent.materials.passages.terms import terms_in
 from agent.materials.unreadable import Unreadable
 from agent.models.protocol import ToolSpec
@@ -28,9 +28,9 @@ class _Refused(Exception):
 
 @dataclass(frozen=True)
 class Read:
-    shelves: Sequence[Shelf]
+    corpora: Sequence[Corpus]
     window: int  # the model's, in tokens
-    open_link: Callable[[str], Awaitable[None]]  # puts it on one of the shelves, or raises Unreadable
+    open_link: Callable[[str], Awaitable[None]]  # puts it in one of the corpora, or raises Unreadable
 
     step: ClassVar = StepKind.READ
     spec: ClassVar = ToolSpec(
@@ -57,19 +57,19 @@ class Read:
         except _Refused as refusal:
             return ToolResult(str(refusal), failed=True)
 
-    async def _open(self, name: str) -> tuple[Entry, Contents]:
+    async def _open(self, name: str) -> tuple[ListedDocument, Contents]:
         if name.lower().startswith(("http://", "https://")):
             await self.open_link(name)
-        shelved = [(shelf, entry) for shelf in self.shelves for entry in (await shelf.catalogue()).entries]
+        listed = [(corpus, entry) for corpus in self.corpora for entry in (await corpus.catalogue()).entries]
         wanted = without_login(name).casefold()
-        exact = [each for each in shelved if wanted and wanted in (each[1].name.casefold(), each[1].url.casefold())]
-        fitting = exact[:1] or [each for each in shelved if wanted in each[1].name.casefold()]
+        exact = [each for each in listed if wanted and wanted in (each[1].name.casefold(), each[1].url.casefold())]
+        fitting = exact[:1] or [each for each in listed if wanted in each[1].name.casefold()]
         if len(fitting) == 1 and (contents := await fitting[0][0].contents(fitting[0][1])):
             return fitting[0][1], contents
-        choices = names_of([entry for _, entry in fitting or shelved], "en", most=20)
+        choices = names_of([entry for _, entry in fitting or listed], "en", most=20)
         raise _Refused(f"Name one of these documents: {choices}." if choices else "There is no document to read.")
 
-    def _read(self, entry: Entry, contents: Contents, arguments: Mapping[str, Any]) -> ToolResult:
+    def _read(self, entry: ListedDocument, contents: Contents, arguments: Mapping[str, Any]) -> ToolResult:
         room = min(self.window * 3 // 5, MOST_BYTES)
         pages = arguments.get("pages", arguments.get("page"))
         skip = int(text) if (text := str(arguments.get("skip"))[:9]).isdecimal() else 0
@@ -126,7 +126,7 @@ def _start_of(section: Section, text: str, room: int) -> int:
     return max(text.find(section.title), 0) if len(text.encode()) > room else 0
 
 
-def _reading(entry: Entry, contents: Contents, places: list[int], skip: int, room: int) -> ToolResult:
+def _reading(entry: ListedDocument, contents: Contents, places: list[int], skip: int, room: int) -> ToolResult:
     sources: list[Source] = []
     for place in places:
         part, number = contents.parts[place], _number_of(contents, place)
@@ -145,7 +145,7 @@ def _reading(entry: Entry, contents: Contents, places: list[int], skip: int, roo
     return ToolResult(f"Read from {entry.name}." if sources else "There is no text there.", sources=tuple(sources))
 
 
-def _outline(entry: Entry, contents: Contents, room: int) -> str:
+def _outline(entry: ListedDocument, contents: Contents, room: int) -> str:
     unit = "pages" if contents.parts[0].page else "parts, whose numbers serve as `pages`"
     head = f"{entry.name} has {_number_of(contents, len(contents.parts) - 1)} {unit}."
 

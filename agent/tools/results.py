@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 
-from agent.language import Phrase
+from agent.text.language import Phrase
 from agent.tools.handing_back import RESULT_MARK
 
 MOST_RESULTS = 200
@@ -24,7 +24,7 @@ _SURE_DIGITS = 13  # a double holds 16, and arithmetic spoils the last few
 
 
 @dataclass(frozen=True, slots=True)
-class Result:
+class ProgramResult:
     label: str
     members: tuple[str, ...]  # one value, or a list's in their order
     unit: str = ""
@@ -42,7 +42,7 @@ class Deduction:
     """What a search through a puzzle's clues found."""
 
     clues: tuple[str, ...]
-    answers: tuple[tuple[Result, ...], ...]  # none, the only one, or two of several
+    answers: tuple[tuple[ProgramResult, ...], ...]  # none, the only one, or two of several
     conflict: tuple[str, ...]  # the clues that leave no answer, or else that a proposed answer breaks
 
     @property
@@ -55,12 +55,12 @@ class Deduction:
         return None if self.is_unique else SEVERAL_SOLUTIONS if self.answers else NO_SOLUTION
 
     @property
-    def results(self) -> tuple[Result, ...]:
+    def results(self) -> tuple[ProgramResult, ...]:
         if not self.finding:
             return self.answers[0]
-        shown = (Result(f"solution {n}", tuple(map(str, answer))) for n, answer in enumerate(self.answers, 1))
-        conflict = () if self.answers else (Result("clues that conflict", self.conflict or ("the rules",)),)
-        return (Result("", (self.finding.en,)), *shown, *conflict)
+        shown = (ProgramResult(f"solution {n}", tuple(map(str, answer))) for n, answer in enumerate(self.answers, 1))
+        conflict = () if self.answers else (ProgramResult("clues that conflict", self.conflict or ("the rules",)),)
+        return (ProgramResult("", (self.finding.en,)), *shown, *conflict)
 
 
 def split_deduction(output: str) -> tuple[str, Deduction | None]:
@@ -71,7 +71,7 @@ def split_deduction(output: str) -> tuple[str, Deduction | None]:
         with suppress(ValueError, TypeError, KeyError, AttributeError):
             told = json.loads(line[1])
             answers = (
-                tuple(Result(label, tuple(map(_text, values))) for label, values in answer.items())
+                tuple(ProgramResult(label, tuple(map(_text, values))) for label, values in answer.items())
                 for answer in told["answers"][:2]
             )
             found.append(Deduction(tuple(map(str, told["clues"])), tuple(answers), tuple(map(str, told["conflict"]))))
@@ -82,12 +82,12 @@ def split_deduction(output: str) -> tuple[str, Deduction | None]:
     return _DEDUCED.sub(shown, output), found[-1] if found else None
 
 
-def split_results(output: str) -> tuple[str, tuple[Result, ...]]:
+def split_results(output: str) -> tuple[str, tuple[ProgramResult, ...]]:
     """A program's output as a person would read it, and what it handed back by calling `result`."""
-    found: list[Result] = []
+    found: list[ProgramResult] = []
 
     def shown(line: re.Match[str]) -> str:
-        results: list[Result] = []
+        results: list[ProgramResult] = []
         with suppress(ValueError, TypeError, RecursionError):  # the limit on output may have cut the line
             label, value, unit = json.loads(line[1])
             results = list(_results(str(label), value, str(unit)))
@@ -97,12 +97,12 @@ def split_results(output: str) -> tuple[str, tuple[Result, ...]]:
     return _HANDED_BACK.sub(shown, output), tuple(dict.fromkeys(found))[:MOST_RESULTS]
 
 
-def printed_results(output: str) -> tuple[Result, ...]:
+def printed_results(output: str) -> tuple[ProgramResult, ...]:
     """For a model that prints lines of "label: value" in place of calling `result`."""
     lines = [line for line in map(str.strip, output.splitlines()) if not _PANDAS_FOOTER.match(line)]
     rows = [row for line in lines if re.search(r"\w", line) and (row := _LABELLED.fullmatch(line))]
     rows = [row for row in rows if row[1]] or rows  # beside labelled lines, the others are headings
-    results = [Result((row[1] or "").strip(), (without_noise(row[2]),)) for row in rows[-MOST_RESULTS:]]
+    results = [ProgramResult((row[1] or "").strip(), (without_noise(row[2]),)) for row in rows[-MOST_RESULTS:]]
     return () if any(result.value in ("nan", "None") for result in results) else tuple(dict.fromkeys(results))
 
 
@@ -111,14 +111,14 @@ def without_noise(text: str) -> str:
     return _NOISY_FLOAT.sub(lambda number: _text(float(number[0])), text)
 
 
-def _results(label: str, value: object, unit: str) -> Iterator[Result]:
+def _results(label: str, value: object, unit: str) -> Iterator[ProgramResult]:
     if isinstance(value, dict):
         for key, each in value.items():
             yield from _results(f"{label}, {key}", each, unit)
     elif isinstance(value, list):
-        yield Result(label, tuple(map(_text, value)) or ("none",), unit)
+        yield ProgramResult(label, tuple(map(_text, value)) or ("none",), unit)
     elif value is not None and not (isinstance(value, float) and math.isnan(value)):
-        yield Result(label, (_text(value),), unit)
+        yield ProgramResult(label, (_text(value),), unit)
 
 
 def _text(value: object) -> str:

@@ -11,17 +11,17 @@ from pathlib import Path
 from typing import Literal
 
 from agent.errors import MulloverError
-from agent.footprint import megabytes_in
 from agent.materials.bounded import Bounds, bounded
 from agent.materials.tables.bundles import as_json
 from agent.materials.unreadable import Unreadable
+from agent.system.footprint import megabytes_in
+from agent.system.scheduler import AT_ONCE, SCHEDULER, NoRoom
 from agent.tools.execution import Execution
 from agent.tools.jail.cell import BUNDLE
 from agent.tools.jail.client import Jail
 from agent.tools.jail.limits import Limits
 from agent.tools.jail.probes import fault_in
 from agent.tools.monty import MAX_MEMORY, Monty
-from agent.workshop import AT_ONCE, WORKSHOP, NoRoom
 
 log = logging.getLogger(__name__)
 
@@ -72,11 +72,11 @@ class Sandbox:
             except Unreadable:
                 return Execution("", "MemoryError: `tables` is too large for this machine. Read the file line by line.")
             names = {**given, "tables": tables}
-            return await WORKSHOP.run(lambda _: self._monty.run(code, paths, now, names), MAX_MEMORY / 1e6, person)
+            return await SCHEDULER.run(lambda _: self._monty.run(code, paths, now, names), MAX_MEMORY / 1e6, person)
         paths |= {BUNDLE.format(number): path for number, path in enumerate(bundles)}
         expected = LEAST_MEGABYTES + EXPANSION * megabytes_in(paths.values())
         try:
-            return await WORKSHOP.run(partial(self._jail.run, code, paths, now, given), expected, person)
+            return await SCHEDULER.run(partial(self._jail.run, code, paths, now, given), expected, person)
         except NoRoom as error:
             return Execution("", f"MemoryError: there is no room for more than {error.megabytes:,} MB")
 

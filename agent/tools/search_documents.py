@@ -4,12 +4,12 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, ClassVar
 
-from agent.language import Language, Phrase
+from agent.materials.passages.corpus import Corpus, ListedDocument, search
 from agent.materials.passages.embedder import Embedder
 from agent.materials.passages.excerpts import excerpt
-from agent.materials.passages.shelf import Entry, Shelf, search
 from agent.models.protocol import ToolSpec
 from agent.steps import StepKind
+from agent.text.language import Language, Phrase
 from agent.tools.protocol import ToolResult
 
 MOST_BYTES = 24_000
@@ -23,7 +23,7 @@ NO_DOCUMENTS = Phrase("There is no document to search.", "没有可检索的文�
 
 @dataclass(frozen=True)
 class SearchDocuments:
-    shelves: Sequence[Shelf]
+    corpora: Sequence[Corpus]
     embedder: Embedder | None
     window: int  # the model's, in tokens
     language: Language
@@ -41,7 +41,7 @@ class SearchDocuments:
             return ToolResult("Give `query`: a few words to look for.", failed=True)
         room = min(self.window * 3 // 8, MOST_BYTES)  # an eighth of the window, at three bytes to a token
         limit, is_unasked = min(max(room // 1000, 2), 6), bool(arguments.get("unasked"))
-        found = await search(self.shelves, query, self.embedder, limit, choosy=is_unasked)
+        found = await search(self.corpora, query, self.embedder, limit, choosy=is_unasked)
         if not found.searched:
             return ToolResult(NO_DOCUMENTS(self.language))
 
@@ -56,6 +56,6 @@ class SearchDocuments:
         return ToolResult((SEARCHED if sources else NOTHING)(self.language, names=names), sources=tuple(sources))
 
 
-def names_of(entries: Sequence[Entry], language: Language, most: int = NAMES_SHOWN) -> str:
+def names_of(entries: Sequence[ListedDocument], language: Language, most: int = NAMES_SHOWN) -> str:
     names = ", ".join(entry.name for entry in entries[:most])
     return AND_MORE(language, names=names, count=len(entries) - most) if len(entries) > most else names

@@ -7,7 +7,7 @@ from pathlib import Path
 from benchmarks.accuracy import report
 from benchmarks.accuracy.outcomes import Outcome, add_outcomes, outcomes_in, read_outcomes
 from benchmarks.accuracy.rows import write_datasets
-from storage.database import locate
+from storage.sql.database import locate
 from storage.store import open_store
 
 

@@ -7,7 +7,7 @@ from datetime import UTC, datetime
 from agent.evals.report import figures
 from agent.evals.statistics import Cluster, accuracy_interval
 from agent.evals.summary import Mark, Summary, summarize
-from agent.evals.types import Arm, Item, Result, Run, Verdict
+from agent.evals.types import Arm, Grade, Item, Result, Run
 from agent.types import Status, Usage
 from benchmarks.accuracy.outcomes import Outcome
 
@@ -22,7 +22,7 @@ def summary_of(dataset: str, outcomes: Sequence[Outcome]) -> Summary:
 
 
 def _as_result(outcome: Outcome) -> Result:
-    verdict = None if outcome.mark is Mark.ERROR else Verdict(outcome.is_right, None, "")
+    verdict = None if outcome.mark is Mark.ERROR else Grade(outcome.is_right, None, "")
     usage = Usage(outcome.calls, outcome.read, outcome.written)
     return Result(Arm(outcome.strategy, "embedded"), outcome.id, 0, verdict, usage=usage)
 

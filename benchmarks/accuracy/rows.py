@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from agent.evals.datasets.sampling import lot
-from agent.language import Phrase, language_of
+from agent.text.language import Phrase, language_of
 from benchmarks.accuracy import everyday
 
 Row = dict[str, Any]

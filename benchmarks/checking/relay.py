@@ -11,7 +11,7 @@ from dataclasses import dataclass, field, replace
 
 from agent.evals.datasets.sampling import lot
 from agent.prompts import texts
-from agent.tokens import tokens_in
+from agent.text.tokens import tokens_in
 from benchmarks.checking.bundles import Request, conversation_of, preamble_of
 from tests.fakes.model import Failure, Reply
 

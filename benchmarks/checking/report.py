@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import groupby
 
-from agent.tokens import tokens_in
+from agent.text.tokens import tokens_in
 from benchmarks.checking.relay import ROLES
 from benchmarks.checking.rows import Record
 

@@ -7,7 +7,7 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
 from agent.answers.extract import stated_answer
-from agent.tokens import tokens_in
+from agent.text.tokens import tokens_in
 from benchmarks.checking.relay import Log
 from tests.fakes.model import Reply
 

@@ -7,12 +7,12 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 from uuid import uuid4
 
-from agent.language import Language, language_of
 from agent.materials.files import Files, Folder
 from agent.materials.names import free_name
-from agent.materials.reading import Reader, Reading, read_file, share_of
+from agent.materials.reading import Reader, ReadFile, read_file, share_of
 from agent.materials.unreadable import Unreadable
-from agent.tokens import tokens_in
+from agent.text.language import Language, language_of
+from agent.text.tokens import tokens_in
 from agent.types import Question, Solution, Status, Turn, Usage
 from bots.api.callers import PLATFORM, Caller
 from bots.api.chat import Chat
@@ -24,7 +24,7 @@ from bots.core.bot import Bot
 from bots.core.delivery.status import status_line
 from bots.service.asking import ask
 from bots.service.replay import Replay
-from bots.service.window import Window, reader_for
+from bots.service.window_shares import WindowShares, reader_for
 from storage.calls import Calls
 from storage.types import Place
 
@@ -58,7 +58,9 @@ async def answer(bot: Bot, caller: Caller, chat: Chat) -> Answered:
     bot.engine.require_prices(mode.model)
     model = await bot.engine.models.described(mode.model)
     *earlier, last = chat.conversation
-    room = _room_for_files(chat, Window(model.window))  # first, since it bounds the text that the rest goes through
+    room = _room_for_files(
+        chat, WindowShares(model.window)
+    )  # first, since it bounds the text that the rest goes through
     language, owner = language_of(last.text), f"{caller.id}:{uuid4().hex}"
     async with within_budget(bot, caller.id, owner, "en"), aclosing(Folder()) as folder:
         async with caller.unpacking(sum(len(file.file_data) for file in chat.files)):
@@ -85,11 +87,11 @@ async def answer(bot: Bot, caller: Caller, chat: Chat) -> Answered:
     return Answered(solution, language, reading.notes, made)
 
 
-async def _read_files(chat: Chat, folder: Files, reader: Reader) -> Reading:
+async def _read_files(chat: Chat, folder: Files, reader: Reader) -> ReadFile:
     files = chat.files
     if len(files) > MOST_FILES:
         raise invalid(f"A request may hold {MOST_FILES} files and images at most.")
-    reading = Reading()
+    reading = ReadFile()
     for position, file in enumerate(files):
         name = free_name(file.name, reading.names)
         share = replace(reader, room=share_of(reader.room - reading.tokens, len(files) - position))
@@ -101,7 +103,7 @@ async def _read_files(chat: Chat, folder: Files, reader: Reader) -> Reading:
     return reading
 
 
-def _room_for_files(chat: Chat, window: Window) -> int:
+def _room_for_files(chat: Chat, window: WindowShares) -> int:
     """A client expects all that it sent to be read, so a long conversation is refused rather than cut."""
     size, room = sum(tokens_in(message.text) for message in chat.messages), window.attachments + window.history
     if size > room:

@@ -26,7 +26,7 @@ class ImagePart(BaseModel):
     image_url: Image
 
 
-class File(BaseModel):
+class FileData(BaseModel):
     filename: str | None = None
     file_data: str
 
@@ -39,7 +39,7 @@ class File(BaseModel):
 
 class FilePart(BaseModel):
     type: Literal["file"]
-    file: File
+    file: FileData
 
 
 class ChatMessage(BaseModel):
@@ -59,9 +59,9 @@ class ChatMessage(BaseModel):
         return "\n".join(part.text for part in self.content if isinstance(part, TextPart)).strip()
 
     @property
-    def files(self) -> list[File]:
+    def files(self) -> list[FileData]:
         return [
-            part.file if isinstance(part, FilePart) else File(filename="image", file_data=part.image_url.url)
+            part.file if isinstance(part, FilePart) else FileData(filename="image", file_data=part.image_url.url)
             for part in self.content
             if not isinstance(part, TextPart)
         ]
@@ -90,7 +90,7 @@ class Chat(BaseModel):
         return [message.text for message in self.messages if message.role in ("system", "developer")]
 
     @property
-    def files(self) -> list[File]:
+    def files(self) -> list[FileData]:
         return [file for message in self.messages for file in message.files]
 
     @property

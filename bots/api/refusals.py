@@ -8,7 +8,7 @@ from aiohttp import web
 from agent.errors import Fault, ModelError, MulloverError
 from agent.strategies import STRATEGIES
 from bots.core.answering.budgets import OverBudget
-from storage.database import StorageError
+from storage.sql.database import StorageError
 
 log = logging.getLogger(__name__)
 

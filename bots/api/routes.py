@@ -8,7 +8,7 @@ import time
 from aiohttp import web
 
 from agent.strategies import STRATEGIES
-from agent.workshop import Patron, patron
+from agent.system.scheduler import Patron, patron
 from bots.api.answering import answer
 from bots.api.callers import PLATFORM, Caller, Callers
 from bots.api.chat import Chat, read_chat
@@ -25,7 +25,7 @@ UPLOAD_SECONDS = 120
 LOOK_SECONDS = 1.0  # how often a stream is kept alive, and a client that has left is noticed
 
 
-class Api:
+class ChatApi:
     def __init__(self, bot: Bot) -> None:
         self._bot = bot
         self._callers = Callers(bot)

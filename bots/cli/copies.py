@@ -50,7 +50,7 @@ def copy_to_postgres() -> None:
 
 
 def _require_sqlite_installation(data_dir: Path) -> None:
-    from storage.database import SQLITE_FILE
+    from storage.sql.database import SQLITE_FILE
 
     if not (data_dir / SQLITE_FILE).exists():
         raise MulloverError(

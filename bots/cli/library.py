@@ -55,7 +55,7 @@ def _run(work: "Callable[[Librarian], Awaitable[None]]", as_json: bool) -> None:
     from bots.terminal.library import Librarian
 
     async def run(settings: "Settings", engine: "Engine") -> None:
-        room = engine.reading_room
+        room = engine.document_search
         await work(Librarian(await room.library(), room.embedder, as_json))
 
     with_engine(run)

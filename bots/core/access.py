@@ -2,7 +2,7 @@
 
 from enum import Enum
 
-from agent.language import Language, Phrase
+from agent.text.language import Language, Phrase
 from bots.core.bot import Bot
 from bots.core.delivery.reply import Reply
 from bots.service.audience import Audience

@@ -5,7 +5,7 @@ import asyncio
 import aiohttp
 from aiohttp_socks import ProxyConnector
 
-from agent.backoff import pauses
+from agent.system.backoff import pauses
 from bots.core.delivery.outlet import PlatformError, RateLimited
 
 FIRST_PAUSE = 0.25

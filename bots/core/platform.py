@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Protocol
 
-from agent.language import Phrase
+from agent.text.language import Phrase
 from bots.core.delivery.outlet import Outlet, Page
 from bots.core.delivery.reply import Trace
 from storage.types import Incoming, Known, Person, Place
@@ -38,7 +38,7 @@ class Diagnosis:
     detail: str  # when not ok, says how to mend it
 
 
-class Desk(Protocol):
+class Receiver(Protocol):
     """What the core offers an adapter. Acknowledge to the platform only after these return: if one raises, nothing
     was stored, and the platform must deliver again."""
 
@@ -81,11 +81,11 @@ class Platform(Outlet[Page], Protocol[Page]):
 
     single_listener: bool  # only one process may run `listen` at a time
 
-    def routes(self, desk: Desk) -> Sequence["RouteDef"]:
+    def routes(self, receiver: Receiver) -> Sequence["RouteDef"]:
         """The HTTP routes on which the platform delivers, if it does."""
         ...
 
-    async def listen(self, desk: Desk) -> None:
+    async def listen(self, receiver: Receiver) -> None:
         """Take messages in until cancelled, through any outage. Raises only for a setting that must be mended."""
         ...
 

@@ -3,18 +3,18 @@
 from dataclasses import replace
 
 from agent.errors import Fault, ModelError
-from agent.language import Phrase
-from agent.markdown import literal
 from agent.materials.files import Files
 from agent.models.protocol import Completion, Request
 from agent.steps import Observer, Step, StepKind
 from agent.strategies import Toolkit, check, solve
+from agent.text.escaping import literal
+from agent.text.language import Phrase
 from agent.tools.outside import offer
 from agent.tools.outside.tool import Confirm
 from agent.types import Question, Solution
 from bots.service.audience import NO_CHAT, Audience
-from bots.service.consulting import Consultation
 from bots.service.engine import Engine
+from bots.service.question_documents import QuestionDocuments
 from bots.service.replay import Replay, replayed
 
 _DOWN = Phrase("Answered without {servers}, which could not be reached.", "无法连接 {servers}，回答未使用其数据。")
@@ -51,18 +51,20 @@ async def ask(
     servers = (tools_for or audience).servers_among(engine.outside)
     outside, down = await offer(servers if strategy == "verified" and not checking else (), files, confirm)
     toolkit = replace(toolkit, files=files, person=person, offered=outside)
-    consultation = Consultation(engine.reading_room, question, await engine.models.described(model), files, audience)
+    documents = QuestionDocuments(
+        engine.document_search, question, await engine.models.described(model), files, audience
+    )
     if search:
-        await consultation.open_links(tools=strategy == "verified")
-    toolkit = await consultation.equip(toolkit, with_library=library)
+        await documents.open_links(tools=strategy == "verified")
+    toolkit = await documents.equip(toolkit, with_library=library)
     if replay:  # last, so that it covers whatever the toolkit was given
         toolkit = replayed(toolkit, replay)
-    question, toolkit = consultation.question, consultation.watching(toolkit)
+    question, toolkit = documents.question, documents.watching(toolkit)
     if checking:
         solution = await check(checking, question, toolkit, observer)
     else:
         solution = await solve(strategy, question, toolkit, observer, harder=harder)
-    solution = consultation.conclude(solution)
+    solution = documents.conclude(solution)
     return _with_note(solution, _DOWN(question.language, servers=", ".join(down))) if down else solution
 
 

@@ -10,13 +10,13 @@ from agent.errors import MulloverError
 from agent.evals.solving import Judge
 from agent.materials.files import Folder
 from agent.models.catalog import Models
-from agent.models.metering import is_priced
+from agent.models.wire.metering import is_priced
 from agent.strategies import Budget, Toolkit
+from agent.system.scheduler import SCHEDULER, USUAL_MEGABYTES
 from agent.tools.outside import OutsideTools
 from agent.tools.sandbox import Sandbox
-from agent.workshop import USUAL_MEGABYTES, WORKSHOP
-from bots.service.line import Line
-from bots.service.reading_room import ReadingRoom
+from bots.service.document_search import DocumentSearch
+from bots.service.waiting_line import WaitingLine
 from bots.settings import Settings, reveal
 
 QUESTIONS_AT_ONCE = 16
@@ -37,10 +37,12 @@ class Engine:
             question_seconds=settings.mullover_max_seconds or Budget.seconds,
             announce=announce,
         )
-        WORKSHOP.megabytes = settings.mullover_memory or (EMBEDDED_MEGABYTES if self.is_embedded() else USUAL_MEGABYTES)
+        SCHEDULER.megabytes = settings.mullover_memory or (
+            EMBEDDED_MEGABYTES if self.is_embedded() else USUAL_MEGABYTES
+        )
         self.comparer = Comparer()
         self.files = Folder()  # for a question that is not stored
-        self.reading_room = ReadingRoom(settings, self.models, announce)
+        self.document_search = DocumentSearch(settings, self.models, announce)
         self.sandbox = Sandbox(settings.mullover_sandbox)
         self.outside = OutsideTools(settings.mcp_file, os.environ)
         self.search = None
@@ -74,8 +76,8 @@ class Engine:
         )
 
     @cached_property
-    def line(self) -> Line:
-        return Line(self.slots())
+    def line(self) -> WaitingLine:
+        return WaitingLine(self.slots())
 
     @property
     def chat_models(self) -> list[str]:
@@ -116,6 +118,6 @@ class Engine:
         return self.models.spec(model).embedded
 
     async def aclose(self) -> None:
-        await self.reading_room.aclose()  # first, since it uses the models and files
+        await self.document_search.aclose()  # first, since it uses the models and files
         parts = (self.models, self.comparer, self.sandbox, self.outside, self.files, self.search)
         await asyncio.gather(*(part.aclose() for part in parts if part))

@@ -8,8 +8,8 @@ from dataclasses import astuple, dataclass, field, replace
 from agent.materials.passages.terms import terms_in
 from agent.types import Answer, Solution, Status
 from storage import erasure
-from storage.candidates import Candidate
 from storage.erasure import Erased, Rewrite
+from storage.evals.candidates import Candidate
 from storage.messages import Conclusion, MessageKind, StoredMessage, key_of
 from storage.store import Store
 from storage.types import Incoming

@@ -8,7 +8,7 @@ from typing import Any
 from pydantic import TypeAdapter
 
 from agent.models.protocol import Completion, Model, Request
-from agent.models.tab import Tab
+from agent.models.usage_count import UsageCount
 from agent.strategies import Toolkit
 from agent.tools.protocol import Search, Tool, ToolResult
 from agent.types import Source, Usage
@@ -39,11 +39,11 @@ class Replay:
                 request.on_text(completion.text)
             return completion
         try:
-            with Tab() as tab:
+            with UsageCount() as served:
                 completion = await model.complete(request)
         except BaseException:
-            if tab.usage.calls:  # it failed or was cut short, and is billed all the same
-                await asyncio.shield(self._record(key, None, tab.usage))
+            if served.usage.calls:  # it failed or was cut short, and is billed all the same
+                await asyncio.shield(self._record(key, None, served.usage))
             raise
         await self._record(key, _COMPLETION.dump_python(completion), completion.usage)
         return completion

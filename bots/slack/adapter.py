@@ -6,18 +6,18 @@ from aiohttp import web
 
 from bots.core.delivery.outlet import Call, Pace, PlatformError
 from bots.core.delivery.reply import File, Reply
-from bots.core.platform import Desk, Diagnosis
+from bots.core.platform import Diagnosis, Receiver
 from bots.service.upkeep import Tasks, background
 from bots.slack import diagnosis, sending, transfers
-from bots.slack.api import Api
+from bots.slack.api import WebApi
 from bots.slack.assistant import Assistant
-from bots.slack.catching_up import CatchUp
-from bots.slack.intake import Intake
-from bots.slack.listening import Listener
+from bots.slack.incoming.catching_up import CatchUp
+from bots.slack.incoming.intake import SlackIntake
+from bots.slack.incoming.listening import Listener
+from bots.slack.incoming.threads import read_recent, read_thread
+from bots.slack.incoming.translation import Translator
 from bots.slack.people import People
-from bots.slack.render import Page, render
-from bots.slack.threads import read_recent, read_thread
-from bots.slack.translation import Translator
+from bots.slack.render import SlackPage, render
 from storage.types import Incoming, Person, Place, Upload
 
 
@@ -38,37 +38,37 @@ class Slack:
     ) -> None:
         self._app_token = app_token
         self._signing_secret = signing_secret
-        self._api = Api(bot_token, api_url)
+        self._api = WebApi(bot_token, api_url)
         self._people = People(self._api)
         self._tasks = Tasks()
         self._assistant = Assistant(self._api, self._tasks)
         self._listener = Listener(self._api, app_token, self._tasks.start)
 
-    def routes(self, desk: Desk) -> Sequence[web.RouteDef]:
-        return [web.post("/slack/events", self._intake(desk).from_http)] if self._signing_secret else []
+    def routes(self, receiver: Receiver) -> Sequence[web.RouteDef]:
+        return [web.post("/slack/events", self._intake(receiver).from_http)] if self._signing_secret else []
 
-    async def listen(self, desk: Desk) -> None:
+    async def listen(self, receiver: Receiver) -> None:
         if not self._app_token and not self._signing_secret:
             raise PlatformError(diagnosis.NO_WAY_IN)
-        intake = self._intake(desk)
-        catch_up = CatchUp(self._api, desk, intake.take)
+        intake = self._intake(receiver)
+        catch_up = CatchUp(self._api, receiver, intake.take)
         async with background(catch_up.run()):
             await self._listener.listen(intake.from_socket, catch_up)
 
     def healthy(self) -> bool:
         return self._listener.hearing
 
-    def render(self, reply: Reply) -> Sequence[Page]:
+    def render(self, reply: Reply) -> Sequence[SlackPage]:
         return render(reply)
 
     def paces(self, place: Place, call: Call) -> Sequence[Pace]:
         return sending.paces(place, call)
 
-    async def post(self, place: Place, page: Page, reply_to: str | None = None) -> str:
+    async def post(self, place: Place, page: SlackPage, reply_to: str | None = None) -> str:
         """Slack's only way to reply is the thread, which the place names already."""
         return await sending.post(self._api, place, page)
 
-    async def edit(self, place: Place, message_id: str, page: Page) -> None:
+    async def edit(self, place: Place, message_id: str, page: SlackPage) -> None:
         await sending.edit(self._api, place, message_id, page)
 
     async def delete(self, place: Place, message_id: str) -> None:
@@ -77,7 +77,7 @@ class Slack:
     async def notify(self, question: Incoming, text: str) -> None:
         await sending.notify(self._api, question, text)
 
-    async def whisper(self, request: Incoming, page: Page) -> None:
+    async def whisper(self, request: Incoming, page: SlackPage) -> None:
         await sending.whisper(self._api, request, page)
 
     async def upload(self, place: Place, files: Sequence[File]) -> None:
@@ -105,5 +105,5 @@ class Slack:
         await self._tasks.aclose()
         await self._api.aclose()
 
-    def _intake(self, desk: Desk) -> Intake:
-        return Intake(desk, self._api, self._people, self._assistant, self._tasks.start, self._signing_secret)
+    def _intake(self, receiver: Receiver) -> SlackIntake:
+        return SlackIntake(receiver, self._api, self._people, self._assistant, self._tasks.start, self._signing_secret)

@@ -9,7 +9,7 @@ from typing import Any
 import aiohttp
 from slack_sdk.web.async_client import AsyncWebClient
 
-from agent.proxy import proxy_for
+from agent.system.proxy import proxy_for
 from bots.core.network import open_session
 from bots.slack.errors import FAILURES, translated
 
@@ -38,7 +38,7 @@ class Identity:
         return message.get("user") == self.user or message.get("bot_id") == self.bot
 
 
-class Api:
+class WebApi:
     def __init__(self, bot_token: str, url: str | None) -> None:
         self.client = AsyncWebClient(bot_token, base_url=url or AsyncWebClient.BASE_URL, retry_handlers=[])
         self.client.proxy = None  # the SDK has read HTTPS_PROXY, but knows neither NO_PROXY nor SOCKS

@@ -5,13 +5,13 @@ import logging
 import time
 from weakref import WeakValueDictionary
 
-from agent.language import Language, Phrase
+from agent.text.language import Language, Phrase
 from bots.core.delivery.markup.spans import clipped
 from bots.core.delivery.outlet import PlatformError, Unreachable
 from bots.core.network import Backoff
 from bots.service.upkeep import Tasks
-from bots.slack.api import Api, Json
-from bots.slack.errors import Refused
+from bots.slack.api import Json, WebApi
+from bots.slack.errors import SlackRefused
 from storage.types import Incoming, Place
 
 logger = logging.getLogger(__name__)
@@ -58,7 +58,7 @@ _ABOUT_THE_WHOLE_APP = (
 
 
 class Assistant:
-    def __init__(self, api: Api, tasks: Tasks) -> None:
+    def __init__(self, api: WebApi, tasks: Tasks) -> None:
         self._api = api
         self._tasks = tasks
         self._resting_until: dict[str, float] = {}  # by method
@@ -79,7 +79,9 @@ class Assistant:
         session = {"status": "processing", "initiator_user_id": question.sender.id.removeprefix("slack:")}
         if title := clipped(" ".join(question.text[: 2 * LONGEST_TITLE].split()), LONGEST_TITLE):
             session["title"] = title
-        if not self._rests(SESSION) and not isinstance(await self._try(SESSION, _thread(place) | session), Refused):
+        if not self._rests(SESSION) and not isinstance(
+            await self._try(SESSION, _thread(place) | session), SlackRefused
+        ):
             self._busy.add(place)
 
     async def show_idle(self, place: Place) -> None:
@@ -107,7 +109,7 @@ class Assistant:
                 await client.api_call(method, json=arguments)
         except PlatformError as error:
             logger.info("Going without %s: %s", method, error)
-            if isinstance(error, Refused) and error.code in _ABOUT_THE_WHOLE_APP:
+            if isinstance(error, SlackRefused) and error.code in _ABOUT_THE_WHOLE_APP:
                 self._resting_until[method] = time.monotonic() + REST_AFTER_REFUSAL
             return error
         return None

@@ -2,7 +2,7 @@
 
 from bots.core.delivery.outlet import PlatformError
 from bots.core.platform import Diagnosis
-from bots.slack.api import Api
+from bots.slack.api import WebApi
 
 SCOPES = {
     "app_mentions:read": "hearing mentions",
@@ -20,11 +20,11 @@ SCOPES = {
 NO_WAY_IN = "Slack cannot reach the bot. Set SLACK_APP_TOKEN for Socket Mode, or SLACK_SIGNING_SECRET for HTTP."
 
 
-async def diagnose(api: Api, app_token: str | None, signing_secret: str | None) -> list[Diagnosis]:
+async def diagnose(api: WebApi, app_token: str | None, signing_secret: str | None) -> list[Diagnosis]:
     return [*await _bot_token(api), await _delivery(api, app_token, signing_secret)]
 
 
-async def _bot_token(api: Api) -> list[Diagnosis]:
+async def _bot_token(api: WebApi) -> list[Diagnosis]:
     subject = "Slack bot token"
     try:
         async with api.calling() as client:
@@ -46,7 +46,7 @@ def _scopes(granted: set[str]) -> Diagnosis:
     return Diagnosis("Slack scopes", True, f"All {len(SCOPES)} are granted")
 
 
-async def _delivery(api: Api, app_token: str | None, signing_secret: str | None) -> Diagnosis:
+async def _delivery(api: WebApi, app_token: str | None, signing_secret: str | None) -> Diagnosis:
     if app_token:
         try:
             await api.socket_url(app_token)  # not opened: it would take events away from a running bot

@@ -36,7 +36,7 @@ _TOKEN_SOURCES = {
 }
 
 
-class Refused(PlatformError):
+class SlackRefused(PlatformError):
     """Slack's no, with its error code."""
 
     def __init__(self, message: str, code: str) -> None:
@@ -44,11 +44,11 @@ class Refused(PlatformError):
         self.code = code
 
 
-class BadToken(Refused, BadSetting):
+class BadToken(SlackRefused, BadSetting):
     """Wrong or revoked."""
 
 
-class NotAMember(Refused, ShutOut):
+class NotAMember(SlackRefused, ShutOut):
     """The bot was never in the channel, or has been removed."""
 
 
@@ -72,11 +72,13 @@ def translated(failure: Exception, token_setting: str) -> PlatformError:
     return _refusal(code, token_setting, body.get("needed", ""))
 
 
-def _refusal(code: str, token_setting: str, needed_scope: str) -> Refused:
+def _refusal(code: str, token_setting: str, needed_scope: str) -> SlackRefused:
     if code in _BAD_TOKEN or (code == "missing_scope" and token_setting == "SLACK_APP_TOKEN"):
         return BadToken(f"Slack refused {token_setting} ({code}). Set it to {_TOKEN_SOURCES[token_setting]}.", code)
     if code == "missing_scope":
-        return Refused(f"The Slack app lacks {needed_scope}. Add it under OAuth & Permissions, and reinstall.", code)
+        return SlackRefused(
+            f"The Slack app lacks {needed_scope}. Add it under OAuth & Permissions, and reinstall.", code
+        )
     if code in _NOT_A_MEMBER:
         return NotAMember(f"The bot is not in that Slack channel ({code}). Add it with /invite.", code)
-    return Refused(f"Slack refused the call ({code}).", code)
+    return SlackRefused(f"Slack refused the call ({code}).", code)

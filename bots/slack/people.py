@@ -5,9 +5,9 @@ import logging
 import time
 from contextlib import suppress
 
-from agent.language import Language
+from agent.text.language import Language
 from bots.core.delivery.outlet import PlatformError
-from bots.slack.api import INTAKE_DEADLINE, Api, Json
+from bots.slack.api import INTAKE_DEADLINE, Json, WebApi
 from storage.types import Person
 
 logger = logging.getLogger(__name__)
@@ -23,7 +23,7 @@ _MARKS_OF_AN_OUTSIDER = ("is_restricted", "is_ultra_restricted", "is_stranger") 
 class People:
     """Looks people up with users.info. Where that fails or is slow, they go by their id."""
 
-    def __init__(self, api: Api) -> None:
+    def __init__(self, api: WebApi) -> None:
         self._api = api
         self._profiles: dict[str, tuple[float, asyncio.Task[Json]]] = {}  # each with the time that it was asked for
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from agent.language import language_of
+from agent.text.language import language_of
 from bots.core.delivery.markup.pages import Fits, paginate, split
 from bots.core.delivery.markup.spans import Span, clipped, defused, is_blank, joined, merged, plain, text_of, units
 from bots.core.delivery.markup.trace import Steps, TraceLayout
@@ -28,14 +28,14 @@ _NOTIFICATION = 300
 
 
 @dataclass(frozen=True)
-class Page:
+class SlackPage:
     text: str  # for notifications
     blocks: list[dict[str, Any]]
     fallback_blocks: list[dict[str, Any]]  # for when Slack rejects the container
     plain: str  # for when it rejects those too; sent as `text`
 
 
-def render(reply: Reply) -> list[Page]:
+def render(reply: Reply) -> list[SlackPage]:
     *earlier, last = paginate(reply, _fits_message)
     layout = TraceLayout(reply.trace, reply.language, _TRACE_ROOM) if reply.trace else None
     return [*(_page(spans) for spans in earlier), _page(last, layout, reply.buttons)]
@@ -54,7 +54,7 @@ def fits_modal(trace: Trace) -> bool:
     return is_read_whole and _fits_modal(_modal_layout(trace).whole())
 
 
-def _page(spans: list[Span], layout: TraceLayout | None = None, buttons: Sequence[Button] = ()) -> Page:
+def _page(spans: list[Span], layout: TraceLayout | None = None, buttons: Sequence[Button] = ()) -> SlackPage:
     answer = [span for span in spans if span.kind != "status"]
     status = split([span for span in spans if span.kind == "status"], lambda part: units(text_of(part)) <= MAX_SECTION)
     if is_blank(text_of(answer)):  # Slack lets a message of rich text be edited only into one that has some
@@ -63,7 +63,7 @@ def _page(spans: list[Span], layout: TraceLayout | None = None, buttons: Sequenc
         body = [rich_text(answer), *(context(text_of(part)) for part in status)]
     container = _container(layout) if layout else []
     actions = _actions(buttons)
-    return Page(
+    return SlackPage(
         text=_as_text([Span(clipped(text_of(spans).strip(), _NOTIFICATION))]),
         blocks=[*body, *container, *actions],
         fallback_blocks=[*body, *actions],

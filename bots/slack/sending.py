@@ -9,9 +9,9 @@ from xml.sax.saxutils import escape
 from bots.core.delivery.outlet import Call, Pace, PlatformError
 from bots.core.delivery.reply import File, Trace
 from bots.core.platform import Press
-from bots.slack.api import Api, Json
-from bots.slack.errors import Refused
-from bots.slack.render import Page, fits_modal, trace_modal
+from bots.slack.api import Json, WebApi
+from bots.slack.errors import SlackRefused
+from bots.slack.render import SlackPage, fits_modal, trace_modal
 from bots.slack.transfers import is_slacks, upload
 from storage.types import Incoming, Place
 
@@ -37,23 +37,23 @@ def paces(place: Place, call: Call) -> Sequence[Pace]:
     return Pace(place.chat_key, interval=1.0, burst=5), _WORKSPACE_PACES[call]
 
 
-async def post(api: Api, place: Place, page: Page) -> str:
+async def post(api: WebApi, place: Place, page: SlackPage) -> str:
     arguments = {"channel": place.chat, "unfurl_links": False, "unfurl_media": False}
     if place.thread:
         arguments["thread_ts"] = place.thread
     return await _send(api, "chat.postMessage", arguments, page)
 
 
-async def edit(api: Api, place: Place, ts: str, page: Page) -> None:
+async def edit(api: WebApi, place: Place, ts: str, page: SlackPage) -> None:
     await _send(api, "chat.update", {"channel": place.chat, "ts": ts}, page)
 
 
-async def delete(api: Api, place: Place, ts: str) -> None:
+async def delete(api: WebApi, place: Place, ts: str) -> None:
     async with api.calling() as client:
         await client.chat_delete(channel=place.chat, ts=ts)
 
 
-async def notify(api: Api, question: Incoming, text: str) -> None:
+async def notify(api: WebApi, question: Incoming, text: str) -> None:
     """Any direct message notifies; elsewhere it takes a mention."""
     place, asker = question.place, question.sender.id.removeprefix("slack:")
     mention = "" if place.private else f"<@{asker}> "
@@ -61,7 +61,7 @@ async def notify(api: Api, question: Incoming, text: str) -> None:
         await client.chat_postMessage(channel=place.chat, thread_ts=place.thread or None, text=mention + escape(text))
 
 
-async def whisper(api: Api, request: Incoming, page: Page) -> None:
+async def whisper(api: WebApi, request: Incoming, page: SlackPage) -> None:
     """Slack shows such a message in a thread only if that has replies, so otherwise it goes in the channel."""
     place = request.place
     arguments = {"channel": place.chat, "user": request.sender.id.removeprefix("slack:")}
@@ -70,7 +70,7 @@ async def whisper(api: Api, request: Incoming, page: Page) -> None:
     await _send(api, "chat.postEphemeral", arguments, page)
 
 
-async def respond(api: Api, response_url: str, text: str) -> None:
+async def respond(api: WebApi, response_url: str, text: str) -> None:
     """Tell the person who ran a shortcut something, even where the bot may not post."""
     if is_slacks(response_url, api.client.base_url):
         with suppress(PlatformError):
@@ -78,7 +78,7 @@ async def respond(api: Api, response_url: str, text: str) -> None:
                 pass
 
 
-async def show(api: Api, press: Press, outcome: str | Trace) -> None:
+async def show(api: WebApi, press: Press, outcome: str | Trace) -> None:
     """Respond to the person who pressed a button."""
     try:
         if isinstance(outcome, Trace):
@@ -89,7 +89,7 @@ async def show(api: Api, press: Press, outcome: str | Trace) -> None:
         logger.warning("Could not respond to a button in %s: %s", press.place.conversation, error)
 
 
-async def _send(api: Api, method: str, arguments: Json, page: Page) -> str:
+async def _send(api: WebApi, method: str, arguments: Json, page: SlackPage) -> str:
     """Try ever plainer forms of the page until Slack takes one."""
 
     async def send(text: str, blocks: Sequence[Json]) -> str:
@@ -101,14 +101,14 @@ async def _send(api: Api, method: str, arguments: Json, page: Page) -> str:
     for blocks in forms:
         try:
             return await send(page.text, blocks)
-        except Refused as refusal:
+        except SlackRefused as refusal:
             if refusal.code not in _BAD_MARKUP:
                 raise
             logger.info("Slack rejected a message's blocks (%s); sending a plainer form", refusal.code)
     return await send(page.plain, [])  # an update that left `blocks` out would keep the old ones
 
 
-async def _show_note(api: Api, press: Press, note: str) -> None:
+async def _show_note(api: WebApi, press: Press, note: str) -> None:
     async with api.calling() as client:
         await client.chat_postEphemeral(
             channel=press.place.chat,
@@ -119,7 +119,7 @@ async def _show_note(api: Api, press: Press, note: str) -> None:
         )
 
 
-async def _show_trace(api: Api, press: Press, trace: Trace) -> None:
+async def _show_trace(api: WebApi, press: Press, trace: Trace) -> None:
     modal = await asyncio.to_thread(trace_modal, trace)
     try:
         async with api.calling() as client:

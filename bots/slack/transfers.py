@@ -9,13 +9,13 @@ from yarl import URL
 
 from bots.core.delivery.outlet import PlatformError, TooLarge, Unreachable
 from bots.core.delivery.reply import File
-from bots.slack.api import DEADLINE, FILE_DEADLINE, Api
+from bots.slack.api import DEADLINE, FILE_DEADLINE, WebApi
 from storage.types import Place, Upload
 
 _CANVAS = b"quip-canvas-content"  # the class of the element that holds one
 
 
-async def upload(api: Api, place: Place, files: Sequence[File]) -> None:
+async def upload(api: WebApi, place: Place, files: Sequence[File]) -> None:
     async with api.calling(FILE_DEADLINE) as client:
         await client.files_upload_v2(
             channel=place.chat,
@@ -24,7 +24,7 @@ async def upload(api: Api, place: Place, files: Sequence[File]) -> None:
         )
 
 
-async def download(api: Api, file: Upload, limit: int) -> bytes:
+async def download(api: WebApi, file: Upload, limit: int) -> bytes:
     if (file.size or 0) > limit:
         raise TooLarge(limit)
     if not is_slacks(file.handle, api.client.base_url):

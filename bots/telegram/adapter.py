@@ -6,14 +6,14 @@ from aiohttp.web import RouteDef
 
 from bots.core.delivery.outlet import Call, Pace
 from bots.core.delivery.reply import File, Reply
-from bots.core.platform import Desk, Diagnosis
+from bots.core.platform import Diagnosis, Receiver
 from bots.telegram import sending
-from bots.telegram.api import Api
+from bots.telegram.api import BotApi
 from bots.telegram.diagnosis import diagnose
 from bots.telegram.inbox import Inbox
-from bots.telegram.intake import Intake
+from bots.telegram.intake import TelegramIntake
 from bots.telegram.polling import NO_WEBHOOK, Polling
-from bots.telegram.render import Page, render
+from bots.telegram.render import TelegramPage, render
 from bots.telegram.webhook import Webhook
 from storage.types import Incoming, Person, Place, Upload
 
@@ -35,24 +35,24 @@ class Telegram:
         webhook_url: str | None = None,
         webhook_secret: str | None = None,
     ) -> None:
-        self._api = api = Api(token, api_url, proxy)
+        self._api = api = BotApi(token, api_url, proxy)
         self._inbox = inbox = Inbox(api)
-        self._intake: Intake = Polling(api, inbox, removes_webhook=webhook_url == NO_WEBHOOK)
+        self._intake: TelegramIntake = Polling(api, inbox, removes_webhook=webhook_url == NO_WEBHOOK)
         if webhook_url and webhook_url != NO_WEBHOOK:
             self._intake = Webhook(api, inbox, webhook_url, webhook_secret)
         self._webhook_url = webhook_url
         self.single_listener = isinstance(self._intake, Polling)
 
-    def routes(self, desk: Desk) -> Sequence[RouteDef]:
-        return self._intake.routes(desk)
+    def routes(self, receiver: Receiver) -> Sequence[RouteDef]:
+        return self._intake.routes(receiver)
 
-    async def listen(self, desk: Desk) -> None:
-        await self._intake.listen(desk)
+    async def listen(self, receiver: Receiver) -> None:
+        await self._intake.listen(receiver)
 
     def healthy(self) -> bool:
         return self._intake.healthy
 
-    def render(self, reply: Reply) -> Sequence[Page]:
+    def render(self, reply: Reply) -> Sequence[TelegramPage]:
         return render(reply)
 
     def paces(self, place: Place, call: Call) -> Sequence[Pace]:
@@ -60,10 +60,10 @@ class Telegram:
             return Pace(place.chat_key, interval=1.0, burst=3), WHOLE_BOT
         return Pace(place.chat_key, interval=3.75, burst=4), WHOLE_BOT  # 20 in any minute, over all of its topics
 
-    async def post(self, place: Place, page: Page, reply_to: str | None = None) -> str:
+    async def post(self, place: Place, page: TelegramPage, reply_to: str | None = None) -> str:
         return await sending.post(self._api, place, page, reply_to)
 
-    async def edit(self, place: Place, message_id: str, page: Page) -> None:
+    async def edit(self, place: Place, message_id: str, page: TelegramPage) -> None:
         await sending.edit(self._api, place, message_id, page)
 
     async def delete(self, place: Place, message_id: str) -> None:
@@ -72,7 +72,7 @@ class Telegram:
     async def notify(self, question: Incoming, text: str) -> None:
         await sending.notify(self._api, question, text)
 
-    async def whisper(self, request: Incoming, page: Page) -> None:
+    async def whisper(self, request: Incoming, page: TelegramPage) -> None:
         await sending.whisper(self._api, request, page)
 
     async def upload(self, place: Place, files: Sequence[File]) -> None:

@@ -10,7 +10,7 @@ from typing import Any
 
 from telegram import Bot, User, error
 
-from agent.proxy import proxy_for
+from agent.system.proxy import proxy_for
 from bots.core.delivery.outlet import BadSetting, MessageGone, PlatformError, RateLimited, ShutOut, Unreachable
 from bots.telegram.transport import CALL_SECONDS, Transport
 
@@ -34,7 +34,7 @@ class NotModified(PlatformError):
     """The message already reads as the edit would have it."""
 
 
-class Api(Bot):
+class BotApi(Bot):
     def __init__(self, token: str, url: str | None, proxy: str | None) -> None:
         if not _TOKEN.fullmatch(token):
             raise BadSetting(BAD_TOKEN)

@@ -6,12 +6,12 @@ from telegram import User, WebhookInfo
 
 from bots.core.delivery.outlet import BadSetting, PlatformError
 from bots.core.platform import Diagnosis
-from bots.telegram.api import Api, translated_errors
+from bots.telegram.api import BotApi, translated_errors
 from bots.telegram.polling import NO_WEBHOOK, left_alone
 from bots.telegram.webhook import PATH
 
 
-async def diagnose(api: Api, webhook_url: str | None) -> list[Diagnosis]:
+async def diagnose(api: BotApi, webhook_url: str | None) -> list[Diagnosis]:
     try:
         with translated_errors():
             me, webhook = await api.get_me(), await api.get_webhook_info()

@@ -10,18 +10,18 @@ from typing import Any
 from telegram import Update, User
 from telegram.constants import CallbackQueryLimit
 
-from agent.language import Phrase
+from agent.text.language import Phrase
 from bots.core.delivery.markup.spans import clipped
 from bots.core.delivery.outlet import PlatformError
 from bots.core.delivery.reply import Trace
-from bots.core.platform import Desk, Press
+from bots.core.platform import Press, Receiver
 from bots.service.upkeep import Tasks
 from bots.telegram import sending
 from bots.telegram.albums import Albums
-from bots.telegram.api import Api, translated_errors
+from bots.telegram.api import BotApi, translated_errors
 from bots.telegram.trace_file import trace_file
 from bots.telegram.updates import Dismissal, Move, before_forward, to_dismissal, to_edit, to_incoming, to_move, to_press
-from storage.database import StorageError
+from storage.sql.database import StorageError
 from storage.types import Incoming
 
 log = logging.getLogger(__name__)
@@ -36,49 +36,49 @@ Events = dict[int, Event]  # one chat's, in order, by update id
 
 
 class Inbox:
-    def __init__(self, api: Api) -> None:
+    def __init__(self, api: BotApi) -> None:
         self._api = api
         self._albums = Albums()
         self._responses = Tasks()
         self._failures: Counter[int] = Counter()  # by update id
 
-    async def deliver(self, desk: Desk, updates: Sequence[dict[str, Any]]) -> set[int]:
+    async def deliver(self, receiver: Receiver, updates: Sequence[dict[str, Any]]) -> set[int]:
         """Returns the ids of the updates that were not stored, and so must come again."""
         with translated_errors():
             me = await self._api.identity()
         chats = _by_chat(updates, me, self._albums)
-        left = await asyncio.gather(*(self._deliver_in_order(desk, events) for events in chats))
+        left = await asyncio.gather(*(self._deliver_in_order(receiver, events) for events in chats))
         return {update_id for ids in left for update_id in ids}
 
     async def aclose(self) -> None:
         await self._responses.aclose()
 
-    async def _deliver_in_order(self, desk: Desk, events: Events) -> list[int]:
+    async def _deliver_in_order(self, receiver: Receiver, events: Events) -> list[int]:
         for update_id, event in events.items():
             try:
-                await self._deliver(desk, event)
+                await self._deliver(receiver, event)
             except Exception:
                 log.exception("Update %d was not stored", update_id)
                 self._failures[update_id] += 1
-                if self._failures[update_id] < TRIES or not await self._set_aside(desk, event):
+                if self._failures[update_id] < TRIES or not await self._set_aside(receiver, event):
                     return [later for later in events if later >= update_id]
                 log.error("Update %d fails every time, and is set aside", update_id)
             del self._failures[update_id]
         return []
 
-    async def _deliver(self, desk: Desk, event: Event) -> None:
+    async def _deliver(self, receiver: Receiver, event: Event) -> None:
         async with asyncio.timeout(STORE_SECONDS):
             if isinstance(event, Incoming):
-                await (desk.amend(event) if event.edited_at else desk.receive(event))
+                await (receiver.amend(event) if event.edited_at else receiver.receive(event))
             elif isinstance(event, Dismissal):
-                await desk.leave(event.place)
+                await receiver.leave(event.place)
             elif isinstance(event, Move):
-                await desk.move(event.old, event.place)
+                await receiver.move(event.old, event.place)
             else:
                 # In the background, so that a slow upload holds up nobody's messages.
-                self._responses.start(self._respond(event, await desk.press(event)))
+                self._responses.start(self._respond(event, await receiver.press(event)))
 
-    async def _set_aside(self, desk: Desk, event: Event) -> bool:
+    async def _set_aside(self, receiver: Receiver, event: Event) -> bool:
         """False if the database is at fault and not the message, which Telegram should then keep for us."""
         if isinstance(event, Dismissal):  # a question there still stops at its next edit
             return True
@@ -89,7 +89,7 @@ class Inbox:
             return True
         try:
             async with asyncio.timeout(STORE_SECONDS):
-                await desk.set_aside(event)
+                await receiver.set_aside(event)
         except (StorageError, TimeoutError):
             return False
         except Exception:

@@ -7,11 +7,11 @@ from collections.abc import Sequence
 
 from aiohttp import web
 
-from agent.language import Language
+from agent.text.language import Language
 from bots.core.delivery.outlet import BadSetting, PlatformError, Unreachable
 from bots.core.network import Backoff
-from bots.core.platform import Desk
-from bots.telegram.api import Api, translated_errors
+from bots.core.platform import Receiver
+from bots.telegram.api import BotApi, translated_errors
 from bots.telegram.inbox import Inbox
 
 log = logging.getLogger(__name__)
@@ -19,35 +19,35 @@ log = logging.getLogger(__name__)
 _MENU_LANGUAGES: dict[Language, str | None] = {"en": None, "zh": "zh"}  # English is for everyone else
 
 
-class Intake(ABC):
+class TelegramIntake(ABC):
     """A way in, which tells Telegram that an update arrived only once the core has stored it."""
 
-    def __init__(self, api: Api, inbox: Inbox) -> None:
+    def __init__(self, api: BotApi, inbox: Inbox) -> None:
         self._api = api
         self._inbox = inbox
         self.healthy = True  # a process that does not listen has nothing to hear
 
-    def routes(self, desk: Desk) -> Sequence[web.RouteDef]:
+    def routes(self, receiver: Receiver) -> Sequence[web.RouteDef]:
         return []
 
-    async def listen(self, desk: Desk) -> None:
+    async def listen(self, receiver: Receiver) -> None:
         self.healthy = False
-        menu = asyncio.create_task(self._publish_menu(desk))
+        menu = asyncio.create_task(self._publish_menu(receiver))
         try:
-            await self._keep_turning(desk)
+            await self._keep_turning(receiver)
         finally:
             menu.cancel()
 
     @abstractmethod
-    async def _turn(self, desk: Desk) -> None:
+    async def _turn(self, receiver: Receiver) -> None:
         """One exchange with Telegram, which sets `healthy` if it succeeds."""
 
-    async def _keep_turning(self, desk: Desk) -> None:
+    async def _keep_turning(self, receiver: Receiver) -> None:
         backoff = Backoff()
         while True:
             try:
                 with translated_errors():
-                    await self._turn(desk)
+                    await self._turn(receiver)
                 backoff = Backoff()
             except PlatformError as error:
                 self.healthy = False
@@ -56,13 +56,13 @@ class Intake(ABC):
                 log.warning("Messages from Telegram are delayed. %s", error)
                 await backoff.pause(error)
 
-    async def _publish_menu(self, desk: Desk) -> None:
+    async def _publish_menu(self, receiver: Receiver) -> None:
         backoff = Backoff()
         while True:
             try:
                 with translated_errors():
                     for language, code in _MENU_LANGUAGES.items():
-                        commands = [(name, purpose(language)) for name, purpose in desk.menu]
+                        commands = [(name, purpose(language)) for name, purpose in receiver.menu]
                         await self._api.set_my_commands(commands, language_code=code)
                 return
             except Unreachable as error:

@@ -3,10 +3,10 @@
 from urllib.parse import urlsplit
 
 from bots.core.delivery.outlet import Unreachable
-from bots.core.platform import Desk
-from bots.telegram.api import Api
+from bots.core.platform import Receiver
+from bots.telegram.api import BotApi
 from bots.telegram.inbox import Inbox
-from bots.telegram.intake import Intake
+from bots.telegram.intake import TelegramIntake
 
 POLL_SECONDS = 10  # short, since a connection that went silent is noticed only when its poll is overdue
 NO_WEBHOOK = "none"  # as TELEGRAM_WEBHOOK_URL
@@ -20,14 +20,14 @@ def left_alone(webhook_url: str) -> str:
     )
 
 
-class Polling(Intake):
-    def __init__(self, api: Api, inbox: Inbox, *, removes_webhook: bool = False) -> None:
+class Polling(TelegramIntake):
+    def __init__(self, api: BotApi, inbox: Inbox, *, removes_webhook: bool = False) -> None:
         super().__init__(api, inbox)
         self._removes_webhook = removes_webhook
         self._offset: int | None = None  # asking from here confirms every update before it
         self._stored: set[int] = set()  # yet unconfirmed, behind one that was not stored; a press must not count twice
 
-    async def _turn(self, desk: Desk) -> None:
+    async def _turn(self, receiver: Receiver) -> None:
         if not self.healthy and (webhook_url := (await self._api.get_webhook_info()).url):
             if not self._removes_webhook:
                 raise Unreachable(left_alone(webhook_url))
@@ -36,7 +36,7 @@ class Polling(Intake):
         updates = await self._api.raw_updates(self._offset, wait=POLL_SECONDS if self.healthy else 0)
         self.healthy = True
         ids = {update["update_id"] for update in updates}
-        left = await self._inbox.deliver(desk, [each for each in updates if each["update_id"] not in self._stored])
+        left = await self._inbox.deliver(receiver, [each for each in updates if each["update_id"] not in self._stored])
         self._stored = ids - left
         if left:
             self._offset = min(left)

@@ -17,14 +17,14 @@ _TAGS = {"bold": "b", "italic": "i", "strike": "s"}
 
 
 @dataclass(frozen=True)
-class Page:
+class TelegramPage:
     html: str
     plain: str  # for when Telegram rejects the HTML
     buttons: tuple[Button, ...]
     silent: bool = False
 
 
-def render(reply: Reply) -> list[Page]:
+def render(reply: Reply) -> list[TelegramPage]:
     pages = paginate(reply, _fits)
     quote: list[Span] = []
     if reply.trace:
@@ -75,7 +75,7 @@ def _entities(html: str) -> int:
     return html.count("</")
 
 
-def _page(spans: Sequence[Span], quote: Sequence[Span] = (), buttons: tuple[Button, ...] = ()) -> Page:
+def _page(spans: Sequence[Span], quote: Sequence[Span] = (), buttons: tuple[Button, ...] = ()) -> TelegramPage:
     html = _html(spans)
     if quote:
         trace = _html(quote)
@@ -84,7 +84,7 @@ def _page(spans: Sequence[Span], quote: Sequence[Span] = (), buttons: tuple[Butt
         html = f"{html}\n<blockquote expandable>{trace}</blockquote>".removeprefix("\n")
     # Defused span by span as well, so that the plain text is never the shorter and one length holds for both.
     text = plain(span.saying(defused(span.text)) for span in joined([spans, quote]))
-    return Page(html, defused(text), buttons)
+    return TelegramPage(html, defused(text), buttons)
 
 
 def _html(spans: Sequence[Span]) -> str:

@@ -11,41 +11,41 @@ from telegram.constants import FileSizeLimit
 
 from bots.core.delivery.outlet import PlatformError, TooLarge
 from bots.core.delivery.reply import Button, File
-from bots.telegram.api import Api, NotModified, Rejected, translated_errors
-from bots.telegram.render import Page
+from bots.telegram.api import BotApi, NotModified, Rejected, translated_errors
+from bots.telegram.render import TelegramPage
 from storage.types import Incoming, Place, Upload
 
 PHOTOS = (".png", ".jpg", ".jpeg")
 PHONE_COLUMNS = 36  # what fits across a phone, where a row's buttons share its width equally
 
 
-async def post(api: Api, place: Place, page: Page, reply_to: str | None) -> str:
+async def post(api: BotApi, place: Place, page: TelegramPage, reply_to: str | None) -> str:
     message = await _show(api, "sendMessage", page, **_target(place, reply_to, page.silent))
     return str(message["message_id"])
 
 
-async def edit(api: Api, place: Place, message_id: str, page: Page) -> None:
+async def edit(api: BotApi, place: Place, message_id: str, page: TelegramPage) -> None:
     with suppress(NotModified):
         await _show(api, "editMessageText", page, chat_id=place.chat, message_id=message_id)
 
 
-async def delete(api: Api, place: Place, message_id: str) -> None:
+async def delete(api: BotApi, place: Place, message_id: str) -> None:
     await api.call("deleteMessage", chat_id=place.chat, message_id=message_id)
 
 
-async def notify(api: Api, question: Incoming, text: str) -> None:
+async def notify(api: BotApi, question: Incoming, text: str) -> None:
     """A reply reaches its person even in a group that they have muted."""
     await api.call("sendMessage", text=text, **_target(question.place, question.id))
 
 
-async def whisper(api: Api, request: Incoming, page: Page) -> None:
+async def whisper(api: BotApi, request: Incoming, page: TelegramPage) -> None:
     """In their private chat, which Telegram refuses until they have written there."""
     if request.sender.anonymous:
         raise PlatformError("Someone who speaks as a group has no private chat.")
     await _show(api, "sendMessage", page, chat_id=request.sender.id.removeprefix("telegram:"))
 
 
-async def upload(api: Api, place: Place, file: File, reply_to: str | None = None) -> None:
+async def upload(api: BotApi, place: Place, file: File, reply_to: str | None = None) -> None:
     content, target = InputFile(file.content, file.name), _target(place, reply_to, file.silent)
     if file.name.lower().endswith(PHOTOS) and len(file.content) <= FileSizeLimit.PHOTOSIZE_UPLOAD:
         with suppress(Rejected):  # a picture that is too large or too narrow for a photo still goes as a document
@@ -54,7 +54,7 @@ async def upload(api: Api, place: Place, file: File, reply_to: str | None = None
     await api.call("sendDocument", document=content, **target)
 
 
-async def download(api: Api, upload: Upload, limit: int) -> bytes:
+async def download(api: BotApi, upload: Upload, limit: int) -> bytes:
     if not upload.handle:
         raise PlatformError(f"A {upload.name} is not a file that can be read.")
     _check_size(upload.size, limit)
@@ -76,7 +76,7 @@ def _check_size(size: int | None, limit: int) -> None:
         raise TooLarge(limit)
 
 
-async def _show(api: Api, method: str, page: Page, **fields: Any) -> Any:
+async def _show(api: BotApi, method: str, page: TelegramPage, **fields: Any) -> Any:
     fields |= {"reply_markup": _keyboard(page.buttons), "link_preview_options": {"is_disabled": True}}
     try:
         return await api.call(method, text=page.html, parse_mode="HTML", **fields)

@@ -5,7 +5,7 @@ from typing import Any
 
 from telegram import Message, MessageEntity, User
 
-from agent.markdown import fenced
+from agent.text.escaping import fenced
 
 Edit = tuple[int, int, str]  # replace start:end, counted in UTF-16 units as Telegram counts
 

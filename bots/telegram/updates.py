@@ -19,7 +19,7 @@ from telegram import (
     User,
 )
 
-from agent.language import Language
+from agent.text.language import Language
 from agent.types import Attachment
 from bots.core.platform import Press
 from bots.telegram.text import Edit, entities_of, mentions, readable

@@ -11,10 +11,10 @@ from urllib.parse import urlsplit
 from aiohttp import web
 
 from bots.core.delivery.outlet import BadSetting, PlatformError
-from bots.core.platform import Desk
-from bots.telegram.api import UPDATE_KINDS, Api, Rejected, translated_errors
+from bots.core.platform import Receiver
+from bots.telegram.api import UPDATE_KINDS, BotApi, Rejected, translated_errors
 from bots.telegram.inbox import Inbox
-from bots.telegram.intake import Intake
+from bots.telegram.intake import TelegramIntake
 
 log = logging.getLogger(__name__)
 
@@ -24,8 +24,8 @@ CHECK_SECONDS = 60.0
 CONNECTIONS = 100  # the most that Telegram offers
 
 
-class Webhook(Intake):
-    def __init__(self, api: Api, inbox: Inbox, url: str, secret: str | None) -> None:
+class Webhook(TelegramIntake):
+    def __init__(self, api: BotApi, inbox: Inbox, url: str, secret: str | None) -> None:
         super().__init__(api, inbox)
         self._url = url
         # Derived, so that every process of one bot agrees on it.
@@ -33,10 +33,10 @@ class Webhook(Intake):
         if not re.fullmatch("[A-Za-z0-9_-]{1,256}", self._secret):
             raise BadSetting("TELEGRAM_WEBHOOK_SECRET must be 1 to 256 letters, digits, `_` or `-`.")
 
-    def routes(self, desk: Desk) -> Sequence[web.RouteDef]:
-        return [web.post(PATH, partial(self._handle, desk))]
+    def routes(self, receiver: Receiver) -> Sequence[web.RouteDef]:
+        return [web.post(PATH, partial(self._handle, receiver))]
 
-    async def _turn(self, desk: Desk) -> None:
+    async def _turn(self, receiver: Receiver) -> None:
         if not self.healthy or not await self._still_registered():
             await self._register()
         self.healthy = True
@@ -63,7 +63,7 @@ class Webhook(Intake):
             )
         return info.url == self._url
 
-    async def _handle(self, desk: Desk, request: web.Request) -> web.Response:
+    async def _handle(self, receiver: Receiver, request: web.Request) -> web.Response:
         given = request.headers.get(SECRET_HEADER, "")
         if not given.isascii() or not hmac.compare_digest(given, self._secret):
             raise web.HTTPForbidden
@@ -72,7 +72,7 @@ class Webhook(Intake):
         except ValueError:
             raise web.HTTPBadRequest from None
         try:
-            left = await self._inbox.deliver(desk, [update])
+            left = await self._inbox.deliver(receiver, [update])
         except PlatformError:
             raise web.HTTPServiceUnavailable from None
         if left:

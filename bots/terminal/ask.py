@@ -10,11 +10,11 @@ from pathlib import Path
 from rich.console import Console
 
 from agent.errors import MulloverError
-from agent.language import Language, language_of
 from agent.materials.files import Files
 from agent.materials.names import free_name
 from agent.materials.reading import read_paths
-from agent.tokens import tokens_in
+from agent.text.language import Language, language_of
+from agent.text.tokens import tokens_in
 from agent.types import Answer, Attachment, Question, Solution
 from bots.core.delivery.markup import readable
 from bots.core.delivery.presentation import changes_line, foot
@@ -22,7 +22,7 @@ from bots.core.delivery.status import status_line
 from bots.service.asking import ask
 from bots.service.audience import OPERATOR
 from bots.service.engine import Engine
-from bots.service.window import reader_for
+from bots.service.window_shares import reader_for
 from bots.settings import Settings
 from bots.terminal.screen import print_json, styled
 from bots.terminal.working import StepPrinter, Working

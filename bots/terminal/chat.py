@@ -22,7 +22,7 @@ from bots.service.engine import Engine
 from bots.settings import Settings
 from bots.terminal.adapter import Terminal
 from bots.terminal.screen import styled
-from storage.database import locate
+from storage.sql.database import locate
 from storage.store import open_store
 from storage.types import Incoming, Person, Place
 

@@ -10,18 +10,18 @@ from pathlib import Path
 from rich.console import Console
 
 from agent.errors import MulloverError
-from agent.language import language_of
 from agent.materials.documents import read_document
 from agent.materials.documents.places import with_places
 from agent.materials.reading import Reader, read_paths, remarks_on
 from agent.materials.unreadable import Unreadable, decode
 from agent.strategies.verified import LONGEST_CHECKED
-from agent.tokens import tokens_in
+from agent.text.language import language_of
+from agent.text.tokens import tokens_in
 from agent.types import Question
 from bots.core.delivery.presentation import foot
 from bots.service.asking import ask, check_by_code
 from bots.service.engine import Engine
-from bots.service.window import WITH_TOOLS, reader_for
+from bots.service.window_shares import WITH_TOOLS, reader_for
 from bots.settings import Settings
 from bots.terminal.ask import json_of, print_reply
 from bots.terminal.screen import print_json, styled

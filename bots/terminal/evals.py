@@ -14,7 +14,7 @@ from rich.table import Table
 
 from agent.errors import MulloverError
 from agent.evals.gate import Gate
-from agent.evals.report import Sheet, advice, comparison_as_json, prepare_reports, run_as_json
+from agent.evals.report import ScoreSheet, advice, comparison_as_json, prepare_reports, run_as_json
 from agent.evals.summary import Summary
 from agent.evals.types import Arm, Result
 from bots.service.audience import OPERATOR
@@ -30,8 +30,8 @@ from bots.service.evals.runner import Runner
 from bots.service.evals.slots import Slots
 from bots.service.evals.voice import Voice
 from bots.terminal.screen import print_json, styled, visible
-from storage.results import Count, is_graded
-from storage.runs import State, StoredRun
+from storage.evals.results import Count, is_graded
+from storage.evals.runs import State, StoredRun
 
 VOICE = Voice(terminal=True, audience=OPERATOR)
 USUAL_FOLDER = Path("eval-results")
@@ -162,10 +162,10 @@ def _require_writable(folder: Path) -> None:
         raise MulloverError(f"Cannot write the reports to {folder}. Name another folder with --out.")
 
 
-def _show(said: Sheet | str) -> None:
+def _show(said: ScoreSheet | str) -> None:
     from rich.markdown import Markdown
 
-    markdown = said.whole if isinstance(said, Sheet) else said
+    markdown = said.whole if isinstance(said, ScoreSheet) else said
     Console().print(Markdown(visible(markdown), code_theme="ansi_dark", hyperlinks=False))
 
 

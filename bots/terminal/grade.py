@@ -9,14 +9,14 @@ from rich.console import Console
 from agent.errors import MulloverError
 from agent.evals.grading import grade
 from agent.evals.report import figures
-from agent.evals.types import Dataset, Item, Verdict
+from agent.evals.types import Dataset, Grade, Item
 from bots.service.engine import Engine
 from bots.service.upkeep import background
 from bots.terminal.evals import note
 from bots.terminal.screen import print_json, styled
 
 SHOWN = 10
-NO_REPLY = Verdict(False, None, "The file has no reply to it.")
+NO_REPLY = Grade(False, None, "The file has no reply to it.")
 
 
 async def grade_replies(engine: Engine, dataset: Dataset, replies: Mapping[str, str], *, as_json: bool) -> None:
@@ -53,7 +53,7 @@ def _account_for_ids(dataset: Dataset, replies: Mapping[str, str]) -> None:
         note(f"Replies whose id is not in the dataset are left out: {len(unknown):,} ({_some(unknown)}).")
 
 
-async def _verdicts(engine: Engine, items: Sequence[Item], replies: Mapping[str, str]) -> dict[str, Verdict]:
+async def _verdicts(engine: Engine, items: Sequence[Item], replies: Mapping[str, str]) -> dict[str, Grade]:
     judge = engine.judge
     verdicts = {item.id: NO_REPLY for item in items}
     waiting = (item for item in items if item.id in replies)
@@ -67,7 +67,7 @@ async def _verdicts(engine: Engine, items: Sequence[Item], replies: Mapping[str,
     return verdicts
 
 
-def _print_misses(items: Sequence[Item], verdicts: Mapping[str, Verdict], replies: Mapping[str, str]) -> None:
+def _print_misses(items: Sequence[Item], verdicts: Mapping[str, Grade], replies: Mapping[str, str]) -> None:
     console = Console()
     misses = [item for item in items if item.id in replies and not verdicts[item.id].correct]
     for item in misses[:SHOWN]:

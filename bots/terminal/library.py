@@ -9,9 +9,9 @@ from rich.padding import Padding
 
 from agent.errors import MulloverError
 from agent.materials.names import free_name
+from agent.materials.passages.corpus import search
 from agent.materials.passages.embedder import Embedder, NoEmbedder
 from agent.materials.passages.excerpts import excerpt
-from agent.materials.passages.shelf import search
 from agent.materials.unreadable import Unreadable
 from bots.service.library.folder import files_under
 from bots.service.library.keeping import FROM_THE_FOLDER, add, called, described
@@ -70,8 +70,8 @@ class Librarian:
     async def search(self, query: str, limit: int) -> None:
         if self.library.mirror:  # no `add` ever came for the folder's files
             await self._embed()
-        shelf = await self.library.shelf()
-        sources = (await search([shelf], query, self.embedder, limit, choosy=False)).sources if shelf else []
+        corpus = await self.library.corpus()
+        sources = (await search([corpus], query, self.embedder, limit, choosy=False)).sources if corpus else []
         if self.as_json:
             print_json([{"document": each.title, "page": each.page, "text": each.text} for each in sources])
             return
@@ -82,7 +82,7 @@ class Librarian:
                 Padding(styled(await excerpt(source.text, query, SHOWN_BYTES, None)), (0, 0, 1, 2), expand=False)
             )
         if not sources:
-            self._say("Nothing was found." if shelf else EMPTY)
+            self._say("Nothing was found." if corpus else EMPTY)
 
     async def _embed(self, *, with_scans: bool = False) -> None:
         notes = Console(stderr=True, soft_wrap=True)

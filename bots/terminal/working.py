@@ -5,8 +5,8 @@ from rich.live import Live
 from rich.padding import Padding
 from rich.spinner import Spinner
 
-from agent.language import Language
 from agent.steps import Step, StepKind, activity
+from agent.text.language import Language
 from bots.core.delivery.markup import readable
 from bots.core.delivery.presentation import DRAFT
 from bots.terminal.screen import styled

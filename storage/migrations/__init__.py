@@ -5,8 +5,8 @@ from pathlib import Path
 import sqlalchemy as sa
 from sqlalchemy.ext.asyncio import AsyncConnection
 
-from storage.database import Database, StorageError
-from storage.schema import metadata
+from storage.sql.database import Database, StorageError
+from storage.sql.schema import metadata
 
 FOLDER = Path(__file__).parent
 REVISIONS = sorted(path.name[:4] for path in (FOLDER / "versions").glob("[0-9]*.py"))

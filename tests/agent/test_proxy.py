@@ -1,7 +1,7 @@
 import pytest
 
 from agent.errors import MulloverError
-from agent.proxy import proxy_for
+from agent.system.proxy import proxy_for
 
 API = "https://api.example.com/v1"
 PROXY = "http://127.0.0.1:7890"

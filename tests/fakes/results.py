@@ -4,7 +4,7 @@ from dataclasses import replace
 from datetime import UTC, datetime
 
 from agent.evals.summary import summarize
-from agent.evals.types import Arm, Item, Result, Run, Transcript, Verdict
+from agent.evals.types import Arm, Grade, Item, Result, Run, Transcript
 from agent.steps import Step, StepKind
 from agent.types import Status, Usage
 
@@ -12,9 +12,9 @@ DIRECT, COT, VOTE = Arm("direct", "small"), Arm("cot", "small"), Arm("vote", "la
 HOSTILE = '</script><!--<script><img src=x onerror="document.title=1"> **b** [a](b) $x$ ``` <!channel> \x1b[2J \ud83d'
 
 _VERDICTS = {
-    "+": Verdict(True, "42", "equal"),
-    "-": Verdict(False, "41", "a different number"),
-    "?": Verdict(None, "many", "the judge could not tell"),
+    "+": Grade(True, "42", "equal"),
+    "-": Grade(False, "41", "a different number"),
+    "?": Grade(None, "many", "the judge could not tell"),
 }
 
 
@@ -77,7 +77,7 @@ def hostile_run():
     item = Item(HOSTILE, HOSTILE, HOSTILE, (HOSTILE,), HOSTILE, HOSTILE)
     marks = {Arm("cot", HOSTILE): "-", Arm("cot", "../" + HOSTILE): "!"}
     scripted = Scripted(marks, [item], dataset=HOSTILE, settings={HOSTILE: HOSTILE}, general365=True)
-    scripted.change(0, verdict=Verdict(False, HOSTILE, HOSTILE)).change(1, error=HOSTILE)
+    scripted.change(0, verdict=Grade(False, HOSTILE, HOSTILE)).change(1, error=HOSTILE)
     transcript = Transcript(HOSTILE, (Step(StepKind.ATTEMPT, HOSTILE),))
     scripted.entries = lambda: ((result, transcript) for result in scripted.results)
     return scripted

@@ -8,10 +8,10 @@ from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 
 from agent.types import Answer, Solution, Status, Usage
-from storage.database import Database, StorageError, locate
 from storage.messages import Conclusion, MessageKind
 from storage.migrations import REVISIONS, upgrade
-from storage.schema import metadata
+from storage.sql.database import Database, StorageError, locate
+from storage.sql.schema import metadata
 from storage.store import open_store
 from storage.types import Incoming, Person, Place
 

@@ -6,10 +6,10 @@ import time
 import pytest
 import sqlalchemy as sa
 
-from storage.database import SQLITE_FILE, locate
 from storage.erasure import erase_before, erase_person, tidy
 from storage.files import PART_BYTES, file_parts
 from storage.messages import MessageKind, messages
+from storage.sql.database import SQLITE_FILE, locate
 from storage.store import open_store
 from storage.transfer import back_up
 from storage.types import Incoming, Person, Place

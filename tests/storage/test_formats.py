@@ -8,10 +8,10 @@ import sqlalchemy as sa
 
 from agent.steps import StepKind
 from agent.types import Status, Usage
-from storage.candidates import Stage
-from storage.database import SQLITE_FILE, StorageError, locate
+from storage.evals.candidates import Stage
 from storage.migrations import REVISIONS
-from storage.schema import metadata
+from storage.sql.database import SQLITE_FILE, StorageError, locate
+from storage.sql.schema import metadata
 from storage.store import open_store
 from storage.transfer import back_up, move_in
 from tests.fakes.loopback import eventually

@@ -6,8 +6,8 @@ import pytest
 from agent.types import Usage
 from storage import leases
 from storage.calls import Calls
-from storage.database import Disowned, StorageError, patient
 from storage.messages import MessageKind
+from storage.sql.database import Disowned, StorageError, patient
 from storage.store import open_store
 from storage.types import Incoming, Person, Place
 

@@ -3,15 +3,15 @@ from datetime import UTC, datetime
 
 import sqlalchemy as sa
 
-from agent.evals.types import Arm, Dataset, Item, Result, Run, Transcript, Verdict
+from agent.evals.types import Arm, Dataset, Grade, Item, Result, Run, Transcript
 from agent.types import Usage
-from storage.candidates import Stage
 from storage.erasure import erase_before, erase_person
-from storage.results import Count, Trial, results
-from storage.runs import State, run_items
+from storage.evals.candidates import Stage
+from storage.evals.results import Count, Trial, results
+from storage.evals.runs import State, run_items
 
 ARM = Arm("cot", "fake")
-RIGHT, UNGRADED = Verdict(True, "1", "Matches."), Verdict(None, "1", "Unclear.")
+RIGHT, UNGRADED = Grade(True, "1", "Matches."), Grade(None, "1", "Unclear.")
 
 
 async def begin(store, ids, name="sums", follower=None):

@@ -14,8 +14,8 @@ from pathlib import Path
 import pytest
 import sqlalchemy as sa
 
-from storage.database import SQLITE_FILE, locate
-from storage.runs import State
+from storage.evals.runs import State
+from storage.sql.database import SQLITE_FILE, locate
 from storage.store import open_store
 from tests.fakes.loopback import eventually
 from tests.fakes.sums import Adder

@@ -14,7 +14,7 @@ from agent.checks.code.blocks import has_python, signatures
 from agent.checks.code.delivered import check_delivered
 from agent.checks.code.running import Run
 from agent.checks.code.snippets import check_snippet
-from agent.language import Language, language_of
+from agent.text.language import Language, language_of
 from agent.types import Check, Verdict
 
 __all__ = ["Run", "check_code", "has_python", "is_borne_out", "signatures"]

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 
 from markdown_it import MarkdownIt
 
-from agent.block_quotes import quote
+from agent.markup.block_quotes import quote
 
 Definition = ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef
 

@@ -10,8 +10,8 @@ from agent.checks.code import words
 from agent.checks.code.blocks import Block, Definition, definitions, parsed, python_in, reply_blocks, statements
 from agent.checks.code.examples import Example, examples_in, is_test, tests_in
 from agent.checks.code.printing import agree, commented, output_block
-from agent.checks.code.running import Report, Run, Trial, is_volatile, known_want, reads_surroundings, try_out
-from agent.language import Language
+from agent.checks.code.running import CodeRun, Report, Run, is_volatile, known_want, reads_surroundings, try_out
+from agent.text.language import Language
 from agent.types import Check, Verdict
 
 _CONTEXT = Definition | ast.Import | ast.ImportFrom | ast.Assign | ast.AnnAssign
@@ -62,7 +62,7 @@ async def check_delivered(reply: str, question: str, run: Run, tests: str, langu
 class _Judge:
     pieces: Sequence[_Piece]
     examples: Sequence[Example]
-    trial: Trial
+    trial: CodeRun
     reply: str
     question: str
     language: Language

@@ -13,7 +13,7 @@ from pydantic import TypeAdapter, ValidationError
 from agent.checks.code import words
 from agent.checks.code.blocks import parsed
 from agent.checks.code.examples import Example
-from agent.language import Language
+from agent.text.language import Language
 from agent.tools.execution import Execution
 
 Run = Callable[[str], Awaitable[Execution]]
@@ -55,7 +55,7 @@ class Report:
 
 
 @dataclass(frozen=True, slots=True)
-class Trial:
+class CodeRun:
     blocks: Sequence[Report]
     examples: Sequence[Report]
     cut_short: str | None  # why some have no report
@@ -66,18 +66,18 @@ _REPORT = TypeAdapter(Report)
 
 async def try_out(
     run: Run, context: Sequence[str], blocks: Sequence[str], examples: Sequence[Example], language: Language
-) -> Trial:
+) -> CodeRun:
     order = json.dumps([context, blocks, [asdict(example) for example in examples]])
     execution = await run(f"{_TRIAL}\nmain({order!r})")
     if not execution.exact:
-        return Trial((), (), words.NO_JAIL(language))
+        return CodeRun((), (), words.NO_JAIL(language))
     reports = []
     for line in execution.output.splitlines():
         with suppress(ValidationError):
             reports.append(_REPORT.validate_json(line))
     whole = len(reports) == len(blocks) + len(examples)
     why = None if whole else words.UNFINISHED(language, error=(execution.error or "…").partition("\n")[0])
-    return Trial(reports[: len(blocks)], reports[len(blocks) :], why)
+    return CodeRun(reports[: len(blocks)], reports[len(blocks) :], why)
 
 
 def known_want(code: str, language: Language) -> str | None:

@@ -7,7 +7,7 @@ from agent.checks.code.blocks import blocks_of, parsed, python_in
 from agent.checks.code.examples import value_at
 from agent.checks.code.printing import agree, output_block
 from agent.checks.code.running import Run, is_volatile, known_want, try_out
-from agent.language import Language
+from agent.text.language import Language
 from agent.types import Check, Verdict
 
 _ASKS = re.compile(

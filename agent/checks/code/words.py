@@ -1,6 +1,6 @@
 """The evidence that checks of code give."""
 
-from agent.language import Phrase
+from agent.text.language import Phrase
 
 NOT_RUN = Phrase("not run: {why}", "未运行：{why}")
 OTHER_LANGUAGE = Phrase("only Python is run, and this is {label}", "只运行 Python，而这段是 {label}")

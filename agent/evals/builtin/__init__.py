@@ -4,7 +4,7 @@ from agent.errors import DatasetError
 from agent.evals.builtin import constraints, enumeration, implicit, optimal, probability, recursion, semantic, spatial
 from agent.evals.builtin.puzzle import Dice, Template
 from agent.evals.types import Item
-from agent.language import Language
+from agent.text.language import Language
 
 MAX_COUNT = 50_000  # well short of where the templates would run out of different questions
 

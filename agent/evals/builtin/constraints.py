@@ -4,7 +4,7 @@ from collections.abc import Callable
 from itertools import count, permutations
 
 from agent.evals.builtin.puzzle import NAMES, Dice, Puzzle, listed, sentences
-from agent.language import Language, Phrase
+from agent.text.language import Language, Phrase
 
 QUEUE = Phrase(
     "{people} stand in a queue. {clues} Who is number {place} from the front? Answer with a name.",

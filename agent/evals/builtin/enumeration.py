@@ -1,7 +1,7 @@
 """Branching and enumeration: count the cases, missing none and repeating none."""
 
 from agent.evals.builtin.puzzle import Dice, Puzzle, listed
-from agent.language import Language, Phrase
+from agent.text.language import Language, Phrase
 
 COINS = Phrase(
     "You have plenty of tokens worth {values} points. In how many ways can you make exactly {total} points? "

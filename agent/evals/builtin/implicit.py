@@ -4,7 +4,7 @@ from collections.abc import Callable
 from itertools import product
 
 from agent.evals.builtin.puzzle import NAMES, Dice, Puzzle, listed, sentences
-from agent.language import Language, Phrase
+from agent.text.language import Language, Phrase
 
 ISLANDERS = Phrase(
     "Each of {people} is either honest (always truthful) or a liar (always lying). {claims} How many are liars?",

@@ -1,7 +1,7 @@
 """Optimal strategy: the best plan, which is often not the greedy one."""
 
 from agent.evals.builtin.puzzle import Dice, Puzzle, listed
-from agent.language import Language, Phrase
+from agent.text.language import Language, Phrase
 
 BRIDGE = Phrase(
     "Some hikers must cross a bridge at night; alone they take {times} minutes. At most two cross at once, at the "

@@ -4,7 +4,7 @@ from fractions import Fraction
 from math import comb
 
 from agent.evals.builtin.puzzle import Dice, Puzzle
-from agent.language import Language, Phrase
+from agent.text.language import Language, Phrase
 
 DRAW = Phrase(
     "A bag holds {red} red and {blue} blue balls. You draw {drawn} at random without replacement. "

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Sequence
 from fractions import Fraction
 from typing import TypeVar
 
-from agent.language import Language
+from agent.text.language import Language
 
 T = TypeVar("T")
 

@@ -1,7 +1,7 @@
 """Recursion and backtracking: each state follows from the ones before it."""
 
 from agent.evals.builtin.puzzle import NAMES, Dice, Puzzle, listed
-from agent.language import Language, Phrase
+from agent.text.language import Language, Phrase
 
 STAIRS = Phrase(
     "{name} climbs from the ground (step 0) to exactly step {top}, going up {strides} steps at a time, "

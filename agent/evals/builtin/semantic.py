@@ -3,7 +3,7 @@
 import operator
 
 from agent.evals.builtin.puzzle import NAMES, Dice, Puzzle, sentences
-from agent.language import Language, Phrase
+from agent.text.language import Language, Phrase
 
 SWAPPED_SIGNS = Phrase(
     'On an odd calculator, "+" means {plus}, "-" means {minus} and "×" means {times}. '

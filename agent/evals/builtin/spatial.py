@@ -3,7 +3,7 @@
 from datetime import date, timedelta
 
 from agent.evals.builtin.puzzle import Dice, Puzzle
-from agent.language import Language, Phrase
+from agent.text.language import Language, Phrase
 
 ROBOT = Phrase(
     "A robot starts at (0, 0) facing {heading}; x grows to the east and y to the north. "

@@ -3,11 +3,11 @@
 import re
 from dataclasses import dataclass
 
-from agent.evals.datasets.layout import Layout
+from agent.evals.datasets.layout import DatasetLayout
 from agent.evals.datasets.options import unpacked
 from agent.evals.datasets.questions import as_text
-from agent.evals.datasets.shelf import Shelf
-from agent.evals.datasets.table import Row, Table, note, quoted, quoted_list, text_of
+from agent.evals.datasets.shelf import DatasetFolder
+from agent.evals.datasets.table import DatasetTable, Row, note, quoted, quoted_list, text_of
 from agent.types import Attachment
 
 
@@ -19,7 +19,7 @@ class Attached:
 
 
 class Attacher:
-    def __init__(self, table: Table, layout: Layout, shelf: Shelf, notes: list[str]) -> None:
+    def __init__(self, table: DatasetTable, layout: DatasetLayout, shelf: DatasetFolder, notes: list[str]) -> None:
         self._layout = layout
         self._shelf = shelf
         self._notes = notes

@@ -6,7 +6,7 @@ from string import ascii_lowercase
 
 from agent.errors import DatasetError
 from agent.evals.datasets import names
-from agent.evals.datasets.table import NoColumns, Table, key_of, quoted, quoted_list, text_of
+from agent.evals.datasets.table import DatasetTable, NoColumns, key_of, quoted, quoted_list, text_of
 
 
 @dataclass(frozen=True)
@@ -24,7 +24,7 @@ class Columns:
 class Unclaimed:
     """The columns that have no use yet. A method that returns a column has claimed it."""
 
-    def __init__(self, table: Table) -> None:
+    def __init__(self, table: DatasetTable) -> None:
         self._table = table
         self.keys = {column: key_of(name) for column, name in enumerate(table.names)}
 
@@ -39,12 +39,12 @@ class Unclaimed:
             raise self._ambiguity(word, matches)
         return self._claim(matches)[0]
 
-    def ranks(self, role: names.Role) -> dict[int, int]:
+    def ranks(self, role: names.ColumnRole) -> dict[int, int]:
         """The columns that may have this role. AGIEval has an `answer` that is always null, beside a `label`."""
         ranks = {column: rank for column, key in self.keys.items() if (rank := role.rank(key)) is not None}
         return {column: rank for column, rank in ranks.items() if self._table.is_filled(column)} or ranks
 
-    def surest(self, role: names.Role, ranks: dict[int, int]) -> int:
+    def surest(self, role: names.ColumnRole, ranks: dict[int, int]) -> int:
         if not ranks:
             everything = self._list(range(len(self._table.names)))
             raise NoColumns(f"No {role.word} column among {everything}. Choose one with --{role.word}-column.")

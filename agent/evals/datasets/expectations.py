@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from agent.evals.datasets import names
-from agent.evals.datasets.layout import Layout
+from agent.evals.datasets.layout import DatasetLayout
 from agent.evals.datasets.table import NESTED, Row, is_blank, key_of, note, quoted, text_of
 from agent.evals.types import Assertion
 
@@ -52,7 +52,7 @@ def is_elsewhere(value: Any) -> bool:
     return isinstance(value, str) and value.lstrip().startswith(("file://", "package:"))
 
 
-def read_expectations(row: Row, layout: Layout, notes: list[str]) -> Expectations:
+def read_expectations(row: Row, layout: DatasetLayout, notes: list[str]) -> Expectations:
     found = Expectations()
     for column, cell in row.cells.items() if layout.assertions else ():
         name = layout.name_of(column)

@@ -10,7 +10,7 @@ from typing import Any
 
 from agent.answers.text import closing_brace
 from agent.evals.datasets import names
-from agent.evals.datasets.layout import Layout
+from agent.evals.datasets.layout import DatasetLayout
 from agent.evals.datasets.options import Options, split_label, unpacked
 from agent.evals.datasets.table import NESTED, Row, note, quoted, text_of
 
@@ -32,7 +32,7 @@ class Gold:
     options: Options
 
 
-def read_gold(row: Row, layout: Layout, options: Options) -> Gold:
+def read_gold(row: Row, layout: DatasetLayout, options: Options) -> Gold:
     """It has no parts where the answer is blank."""
     value = row.cell(layout.answer)
     if (options.texts and text_of(value) not in options.texts) or layout.lists_answers:
@@ -42,7 +42,7 @@ def read_gold(row: Row, layout: Layout, options: Options) -> Gold:
     return Gold(row, _texts(row, value), options)
 
 
-def read_alternatives(row: Row, layout: Layout) -> list[str]:
+def read_alternatives(row: Row, layout: DatasetLayout) -> list[str]:
     value = unpacked(row.cell(layout.alternatives))
     return _texts(row, re.split(r"[|;；\n]", value) if isinstance(value, str) else value)
 
@@ -64,7 +64,7 @@ def _texts(row: Row, value: Any) -> list[str]:
     return [text for part in parts if (text := text_of(part))]
 
 
-def open_answers(gold: Gold, layout: Layout, notes: list[str]) -> list[str]:
+def open_answers(gold: Gold, layout: DatasetLayout, notes: list[str]) -> list[str]:
     """Each answer that is accepted to a question without options."""
     parts = list(dict.fromkeys(gold.parts))
     if len(parts) > 1 and not layout.lists_answers:
@@ -80,7 +80,7 @@ def open_answers(gold: Gold, layout: Layout, notes: list[str]) -> list[str]:
     return parts if layout.general365 else [_without_working(part, layout, notes) for part in parts]
 
 
-def _without_working(text: str, layout: Layout, notes: list[str]) -> str:
+def _without_working(text: str, layout: DatasetLayout, notes: list[str]) -> str:
     if match := _CLOSING_LINE.search(text):
         final = match[1].strip()
     elif not (layout.answer_name in names.SOLUTION and (final := _last_boxed(text))):
@@ -136,7 +136,7 @@ READINGS: dict[str, Reading] = {
 }
 
 
-def option_letters(golds: list[Gold], layout: Layout, notes: list[str]) -> list[str]:
+def option_letters(golds: list[Gold], layout: DatasetLayout, notes: list[str]) -> list[str]:
     """Each answer as letters. A 2 may be a position or a value, so one reading has to fit the whole file."""
     if not layout.wrong_options and all(letters := _read(golds, _by_letter)):
         return letters

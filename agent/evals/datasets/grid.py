@@ -8,8 +8,8 @@ from typing import Any
 
 from agent.evals.datasets.columns import Columns
 from agent.evals.datasets.limits import check_size
-from agent.evals.datasets.names import ANSWER, QUESTION, RUBRIC, Role
-from agent.evals.datasets.table import NoColumns, Row, Table, is_blank, key_of, quoted, text_of
+from agent.evals.datasets.names import ANSWER, QUESTION, RUBRIC, ColumnRole
+from agent.evals.datasets.table import DatasetTable, NoColumns, Row, is_blank, key_of, quoted, text_of
 from agent.materials.tables import header
 
 TOP = 30  # a header is looked for in this many rows
@@ -50,13 +50,13 @@ def find_header(rows: list[Row], columns: Columns) -> int | None:
     return min(likely)[1] if likely else None
 
 
-def _best_rank(role: Role, flag: str | None, keys: list[str]) -> int | None:
+def _best_rank(role: ColumnRole, flag: str | None, keys: list[str]) -> int | None:
     if flag and not flag.isdecimal() and {key_of(flag), key_of(flag.rpartition(",")[2])} & set(keys):
         return 0
     return min((rank for rank in map(role.rank, keys) if rank is not None), default=None)
 
 
-def table_of(rows: list[Row], columns: Columns) -> Table:
+def table_of(rows: list[Row], columns: Columns) -> DatasetTable:
     start = find_header(rows, columns)
     has_header = start is not None
     if start is None:
@@ -95,16 +95,16 @@ def _starts_with_names(rows: list[Row]) -> bool:
     return len(rows) > 1 and bare[0] and not any(bare[1:])
 
 
-def _under_header(top: Row, rows: list[Row]) -> Table:
+def _under_header(top: Row, rows: list[Row]) -> DatasetTable:
     names = [top.text(column) for column in range(max(top.cells) + 1)]
     rows = [row for row in rows if row.cells != top.cells]  # files that were joined repeat their header
     _check_width(rows, len(names))
-    return Table(names, rows)
+    return DatasetTable(names, rows)
 
 
-def _without_header(rows: list[Row], columns: Columns) -> Table:
+def _without_header(rows: list[Row], columns: Columns) -> DatasetTable:
     if not rows:
-        return Table([], [])
+        return DatasetTable([], [])
     widths = Counter(max(row.cells) + 1 for row in rows if len(row.cells) > 1)
     if not widths:
         raise NoColumns("The file has one column. It needs a column of questions and a column of answers.")
@@ -130,7 +130,7 @@ def _without_header(rows: list[Row], columns: Columns) -> Table:
             "'answer', or give their numbers with --question-column and --answer-column."
         )
     note = f"Found no header, so took column {question + 1} as the question and column {answer + 1} as the answer."
-    return Table(names, rows, [f"{note} The options are between them." if has_options else note])
+    return DatasetTable(names, rows, [f"{note} The options are between them." if has_options else note])
 
 
 def _position(flag: str | None, default: int) -> int:

@@ -11,13 +11,13 @@ from agent.evals.datasets.columns import Columns
 from agent.evals.datasets.decimals import with_decimal_points
 from agent.evals.datasets.expectations import read_expectations
 from agent.evals.datasets.golds import open_answers, option_letters, read_alternatives, read_gold
-from agent.evals.datasets.layout import Layout
+from agent.evals.datasets.layout import DatasetLayout
 from agent.evals.datasets.limits import check_size
 from agent.evals.datasets.options import read_options
 from agent.evals.datasets.questions import read_question
 from agent.evals.datasets.rules import read_rubric, read_tests, read_tolerance
-from agent.evals.datasets.shelf import Shelf
-from agent.evals.datasets.table import NoColumns, Row, Table, key_of, quoted, quoted_list, text_of
+from agent.evals.datasets.shelf import DatasetFolder
+from agent.evals.datasets.table import DatasetTable, NoColumns, Row, key_of, quoted, quoted_list, text_of
 from agent.evals.types import NAMED_VALUE, AnswerKind, Dataset, Item
 
 GENERAL365_KINDS = {
@@ -32,10 +32,10 @@ _SURROGATE = re.compile("[\ud800-\udfff]")
 _WHOLE_NUMBER = re.compile(r"(-?\d\d?)(?:\.0)?")
 
 
-def dataset_of(name: str, table: Table, columns: Columns, shelf: Shelf) -> Dataset:
+def dataset_of(name: str, table: DatasetTable, columns: Columns, shelf: DatasetFolder) -> Dataset:
     if not table.rows:
         raise NoColumns("The file holds no questions.")
-    layout = Layout(table, columns)
+    layout = DatasetLayout(table, columns)
     notes = table.notes + layout.notes
     golds = [read_gold(row, layout, read_options(row, layout)) for row in table.rows]
     letters = iter(option_letters([gold for gold in golds if gold.options.texts and gold.parts], layout, notes))
@@ -90,7 +90,7 @@ def dataset_of(name: str, table: Table, columns: Columns, shelf: Shelf) -> Datas
     return Dataset(name, tuple(items), tuple(notes), layout.general365)
 
 
-def _why_left_out(item: Item, row: Row, layout: Layout, attached: Attached) -> str:
+def _why_left_out(item: Item, row: Row, layout: DatasetLayout, attached: Attached) -> str:
     """Grading such a row on what there is would give a score that means nothing."""
     if attached.missing:
         return "Left out rows whose file is missing"
@@ -147,7 +147,7 @@ def _unique_ids(given: list[str], notes: list[str]) -> list[str]:
     return ids
 
 
-def _by_general365_rules(item: Item, row: Row, layout: Layout) -> Item:
+def _by_general365_rules(item: Item, row: Row, layout: DatasetLayout) -> Item:
     answer_type, float_round = row.text(layout.answer_type), row.text(layout.float_round) or "0"
     if answer_type and key_of(answer_type) not in GENERAL365_KINDS:
         raise row.error(

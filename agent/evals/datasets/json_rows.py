@@ -13,12 +13,12 @@ from agent.evals.datasets.limits import check_size
 from agent.evals.datasets.names import OPTIONS, QUESTION
 from agent.evals.datasets.questions import speaker_of
 from agent.evals.datasets.shapes import Fields, flattened, for_every_row
-from agent.evals.datasets.table import Table, key_of, quoted_list
+from agent.evals.datasets.table import DatasetTable, key_of, quoted_list
 
 _NEXT_VALUE = re.compile(r"[^\s\ufeff]")
 
 
-def read_json(text: str, columns: Columns) -> Table:
+def read_json(text: str, columns: Columns) -> DatasetTable:
     check_size(cells=sum(map(text.count, ",[{")))  # an upper bound that costs no parsing
     values = list(_values(text))
     if len(values) == 1:
@@ -26,10 +26,10 @@ def read_json(text: str, columns: Columns) -> Table:
     return _rows(values, columns)
 
 
-def table_of_objects(values: Iterable[tuple[int, Any]], shared: Fields | None = None) -> Table:
+def table_of_objects(values: Iterable[tuple[int, Any]], shared: Fields | None = None) -> DatasetTable:
     """`shared` has the fields that hold for every row."""
     notes: list[str] = []
-    table = Table.of_records(
+    table = DatasetTable.of_records(
         (number, (shared or {}) | fields)
         for number, value in values
         if value is not None
@@ -58,13 +58,13 @@ def _values(text: str) -> Iterator[tuple[int, Any]]:
         yield line, value
 
 
-def _rows(values: list[tuple[int, Any]], columns: Columns) -> Table:
+def _rows(values: list[tuple[int, Any]], columns: Columns) -> DatasetTable:
     if all(isinstance(value, list) for _, value in values):
         return table_of(rows_of(enumerate(value for _, value in values)), columns)
     return table_of_objects(values)
 
 
-def _document(document: Any, columns: Columns) -> Table:
+def _document(document: Any, columns: Columns) -> DatasetTable:
     if isinstance(document, list):
         check_size(rows=len(document))
         return _rows(list(enumerate(document, 1)), columns)
@@ -112,7 +112,7 @@ def _row_lists(wrapper: dict[str, Any], depth: int = 3) -> Iterator[tuple[str, l
             yield from ((f"{key}.{inner}", rows) for inner, rows in _row_lists(value, depth - 1))
 
 
-def _unwrap(lists: dict[str, list[dict[str, Any]]], shared: Fields) -> Table:
+def _unwrap(lists: dict[str, list[dict[str, Any]]], shared: Fields) -> DatasetTable:
     keys = [key for key, rows in lists.items() if _has_questions(rows)] or list(lists)
     if len(keys) > 1 and "test" not in keys:
         raise DatasetError(f"There are rows under each of {quoted_list(keys)}. Save the ones to run as their own file.")

@@ -4,13 +4,13 @@ from collections.abc import Iterable, Iterator
 
 from agent.evals.datasets import names
 from agent.evals.datasets.columns import Columns, Unclaimed
-from agent.evals.datasets.table import Table, key_of, quoted, quoted_list, text_of
+from agent.evals.datasets.table import DatasetTable, key_of, quoted, quoted_list, text_of
 
 
-class Layout:
+class DatasetLayout:
     """The position of each part of an item in a table, with notes on whatever was not plain."""
 
-    def __init__(self, table: Table, columns: Columns) -> None:
+    def __init__(self, table: DatasetTable, columns: Columns) -> None:
         self._table = table
         self._free = free = Unclaimed(table)
         self.notes: list[str] = []
@@ -97,7 +97,7 @@ class Layout:
             self.notes.append(f"Graded against {quoted(self.name_of(chosen))}, and not {self._list(others)}.")
         return chosen
 
-    def _surest(self, role: names.Role, ranks: dict[int, int]) -> int:
+    def _surest(self, role: names.ColumnRole, ranks: dict[int, int]) -> int:
         chosen = self._free.surest(role, ranks)
         if ranks[chosen] and key_of(self.name_of(chosen)) != "answers":
             self.notes.append(f"Took {quoted(self.name_of(chosen))} as the {role.word} column.")

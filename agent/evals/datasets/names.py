@@ -77,7 +77,7 @@ _TAKEN = {*ID, *CATEGORY, *DIFFICULTY, *OPTIONS, *CLOSING, ANSWER_TYPE, "answera
 
 
 @dataclass(frozen=True)
-class Role:
+class ColumnRole:
     """A column that every dataset needs, and its names from the surest to the least sure."""
 
     word: str
@@ -97,7 +97,7 @@ class Role:
         return fits.index(True) if any(fits) else None
 
 
-QUESTION = Role(
+QUESTION = ColumnRole(
     "question",
     plain=_names("question 问题 题目 题干"),
     usual=_names("problem questionstem stem userinput userquery 试题"),
@@ -105,7 +105,7 @@ QUESTION = Role(
     parts=_names("question 问题 题目"),
     last=_names("messages conversation conversations") + INSTRUCTION,
 )
-ANSWER = Role(
+ANSWER = ColumnRole(
     "answer",
     plain=_names("answer correctanswer goldanswer 答案 正确答案 标准答案 参考答案"),
     usual=_names("answers answerkey finalanswer gold gt target targets"),

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from string import ascii_uppercase
 from typing import Any
 
-from agent.evals.datasets.layout import Layout
+from agent.evals.datasets.layout import DatasetLayout
 from agent.evals.datasets.sampling import lot
 from agent.evals.datasets.table import NESTED, Row, is_blank, quoted, text_of
 
@@ -28,7 +28,7 @@ class Options:
     labels: tuple[str, ...] = ()  # the dataset's own, where it gives them: ARC has some rows of "1" to "4"
 
 
-def read_options(row: Row, layout: Layout) -> Options:
+def read_options(row: Row, layout: DatasetLayout) -> Options:
     labels: list[Any] = []
     if layout.option_columns:
         values = [row.text(column) for column in layout.option_columns]

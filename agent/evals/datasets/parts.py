@@ -11,8 +11,8 @@ from agent.evals.datasets.columns import Columns
 from agent.evals.datasets.items import dataset_of
 from agent.evals.datasets.limits import check_size
 from agent.evals.datasets.reading import PLAIN_SUFFIXES, read_tables, suffix_of
-from agent.evals.datasets.shelf import Bundle, Shelf, visible
-from agent.evals.datasets.table import NoColumns, Table, key_of, quoted, quoted_list, text_of
+from agent.evals.datasets.shelf import Bundle, DatasetFolder, visible
+from agent.evals.datasets.table import DatasetTable, NoColumns, key_of, quoted, quoted_list, text_of
 from agent.evals.types import Dataset
 from agent.materials.unreadable import Unreadable
 
@@ -26,7 +26,7 @@ def read_bundle(name: str, bundle: Bundle, columns: Columns, only: Sequence[str]
     """Every file of questions in it, or `only` these. The rest are there for the rows to name."""
     paths, notes = (list(only), []) if only else _data_files(visible(bundle))
     failures: dict[str, Exception] = {}
-    tables: dict[str, list[Table]] = {}
+    tables: dict[str, list[DatasetTable]] = {}
     size = 0
     for path in paths:
         try:
@@ -39,7 +39,7 @@ def read_bundle(name: str, bundle: Bundle, columns: Columns, only: Sequence[str]
         check_size(size=size)
     _join_answers(tables, notes)
 
-    shelf = Shelf(bundle)
+    shelf = DatasetFolder(bundle)
     parts: dict[tuple[str, str], Dataset] = {}
     for path, table in [(name, table) for name, found in tables.items() for table in found]:
         try:
@@ -83,10 +83,10 @@ def _data_files(paths: list[str]) -> tuple[list[str], list[str]]:
     return chosen, [f"Looked for questions only in {quoted_list(chosen)}."] if others else []
 
 
-def _join_answers(tables: dict[str, list[Table]], notes: list[str]) -> None:
+def _join_answers(tables: dict[str, list[DatasetTable]], notes: list[str]) -> None:
     """Where one file has the questions and another their answers, join them by id."""
 
-    def only_with(present: names.Role, absent: names.Role) -> list[str]:
+    def only_with(present: names.ColumnRole, absent: names.ColumnRole) -> list[str]:
         return [
             path
             for path, (table, *others) in tables.items()
@@ -100,7 +100,7 @@ def _join_answers(tables: dict[str, list[Table]], notes: list[str]) -> None:
     by_id = dict(zip(_ids(answers), (fields for _, fields in answers.records()), strict=True))
     if len(by_id) < len(answers.rows):
         raise DatasetError(f"An id stands twice in {quoted(answering[0])}. Keep one answer for each question.")
-    joined = Table.of_records(
+    joined = DatasetTable.of_records(
         (number, {**by_id.get(item_id, {}), **fields})
         for item_id, (number, fields) in zip(_ids(questions), questions.records(), strict=True)
     )
@@ -108,15 +108,15 @@ def _join_answers(tables: dict[str, list[Table]], notes: list[str]) -> None:
     notes.append(f"Took the answers from {quoted(answering[0])}, by id.")
 
 
-def _has(table: Table, role: names.Role) -> bool:
+def _has(table: DatasetTable, role: names.ColumnRole) -> bool:
     return any(role.rank(key_of(name)) is not None for name in table.names)
 
 
-def _id_column(table: Table) -> int | None:
+def _id_column(table: DatasetTable) -> int | None:
     return next((column for column, name in enumerate(table.names) if key_of(name) in names.ID), None)
 
 
-def _ids(table: Table) -> list[str]:
+def _ids(table: DatasetTable) -> list[str]:
     column = _id_column(table)
     return [text_of(row.cell(column)) for row in table.rows]
 

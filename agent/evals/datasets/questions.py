@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import Any, Literal
 
 from agent.evals.datasets import names
-from agent.evals.datasets.layout import Layout
+from agent.evals.datasets.layout import DatasetLayout
 from agent.evals.datasets.options import unpacked
 from agent.evals.datasets.table import NESTED, Row, key_of, quoted, text_of
 from agent.types import Turn
@@ -21,7 +21,7 @@ _COMPLETE = "Complete this Python code. Reply with the whole of it in one code b
 _MUST_PASS = "{task}\n\nReply with Python in one code block. It must pass tests such as:\n\n```python\n{test}\n```"
 
 
-def read_question(row: Row, layout: Layout, stand_in: str = "") -> tuple[str, tuple[Turn, ...]]:
+def read_question(row: Row, layout: DatasetLayout, stand_in: str = "") -> tuple[str, tuple[Turn, ...]]:
     """`stand_in` is further material, in place of a file."""
     own = _conversation(row, row.cell(layout.question))
     if own is None:
@@ -64,7 +64,7 @@ def as_text(value: Any) -> str:
     return text_of(value)
 
 
-def _as_asked(row: Row, layout: Layout) -> str:
+def _as_asked(row: Row, layout: DatasetLayout) -> str:
     question = row.text(layout.question)
     if not (question and layout.tests):
         return question
@@ -75,7 +75,7 @@ def _as_asked(row: Row, layout: Layout) -> str:
     return _MUST_PASS.format(task=question, test=tests[0]) if isinstance(tests, list) and tests else question
 
 
-def _earlier(row: Row, layout: Layout) -> list[tuple[Speaker, str]]:
+def _earlier(row: Row, layout: DatasetLayout) -> list[tuple[Speaker, str]]:
     history = unpacked(row.cell(layout.history))
     if isinstance(history, list) and all(isinstance(pair, list) and len(pair) == 2 for pair in history):
         history = [
@@ -106,7 +106,7 @@ def _conversation(row: Row, cell: Any) -> list[tuple[Speaker, str]] | None:
     return said
 
 
-def _material(row: Row, layout: Layout, columns: Sequence[int]) -> list[str]:
+def _material(row: Row, layout: DatasetLayout, columns: Sequence[int]) -> list[str]:
     """A passage or a task speaks for itself. Anything else goes under its column's name."""
     parts = []
     for column in columns:

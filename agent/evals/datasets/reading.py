@@ -9,10 +9,10 @@ from agent.evals.datasets.columns import Columns
 from agent.evals.datasets.grid import find_header, rows_of, table_of
 from agent.evals.datasets.json_rows import read_json, table_of_objects
 from agent.evals.datasets.limits import check_size
-from agent.evals.datasets.table import Table, quoted_list
+from agent.evals.datasets.table import DatasetTable, quoted_list
 from agent.materials.archive import gunzip
 from agent.materials.bounded import Bounds, bounded_in_thread
-from agent.materials.tables import delimited, parquet, workbook
+from agent.materials.tables.readers import delimited, parquet, workbook
 from agent.materials.tables.sheet import ERROR, Sheet
 from agent.materials.unreadable import decode
 
@@ -30,7 +30,7 @@ def is_dataset(name: str) -> bool:
     return suffix_of(name) in SUFFIXES
 
 
-def read_tables(name: str, content: bytes, columns: Columns) -> list[Table]:
+def read_tables(name: str, content: bytes, columns: Columns) -> list[DatasetTable]:
     """One, but for a workbook with questions on several sheets."""
     check_size(size=len(content))
     if name.lower().endswith(".gz"):
@@ -55,7 +55,7 @@ def read_tables(name: str, content: bytes, columns: Columns) -> list[Table]:
             raise DatasetError(f"This kind of file cannot be read. Save it as one of {', '.join(SUFFIXES)}.")
 
 
-def _delimited(text: str, expected: str, columns: Columns) -> Table:
+def _delimited(text: str, expected: str, columns: Columns) -> DatasetTable:
     separator = delimited.separator_of(text, expected, lambda grid: _header_width(grid, columns) > 1)
     check_size(cells=text.count(separator))
     try:
@@ -73,13 +73,13 @@ def _header_width(grid: delimited.Grid, columns: Columns) -> int:
     return 0 if (header := find_header(rows, columns)) is None else len(rows[header].cells)
 
 
-def _sheets(content: bytes, columns: Columns) -> list[Table]:
+def _sheets(content: bytes, columns: Columns) -> list[DatasetTable]:
     """Those with a header, or else the first."""
     sheets = bounded_in_thread(workbook.sheets_of, content, bounds=WORKBOOK_BOUNDS)
     filled = [(sheet, rows) for sheet in sheets if (rows := rows_of(_without_errors(sheet)))]
     shown = {sheet.name: rows for sheet, rows in filled if not sheet.hidden}
     if not shown:
-        return [Table([], [])]
+        return [DatasetTable([], [])]
     chosen = [name for name, rows in shown.items() if find_header(rows, columns) is not None] or list(shown)[:1]
     tables = [replace(table_of(shown[name], columns), sheet=name if len(chosen) > 1 else "") for name in chosen]
     if len(chosen) < len(filled):

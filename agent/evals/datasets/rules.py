@@ -3,7 +3,7 @@
 import re
 
 from agent.evals.datasets import names
-from agent.evals.datasets.layout import Layout
+from agent.evals.datasets.layout import DatasetLayout
 from agent.evals.datasets.options import unpacked
 from agent.evals.datasets.questions import as_text
 from agent.evals.datasets.table import Row, key_of, quoted
@@ -12,7 +12,7 @@ from agent.evals.types import CodeTests, Tolerance
 _TOLERANCE = re.compile(r"(?:±|\+/?-)? ?(\d{0,20}[.,]?\d{1,20}(?:[eE]-?\d\d?)?) ?([%％])?")
 
 
-def read_tolerance(row: Row, layout: Layout) -> Tolerance | None:
+def read_tolerance(row: Row, layout: DatasetLayout) -> Tolerance | None:
     if layout.tolerance is None or not (text := row.text(layout.tolerance)):
         return None
     if not (match := _TOLERANCE.fullmatch(text)):
@@ -23,14 +23,14 @@ def read_tolerance(row: Row, layout: Layout) -> Tolerance | None:
     return Tolerance(amount, relative=key in names.RELATIVE_TOLERANCE)
 
 
-def read_rubric(row: Row, layout: Layout) -> str:
+def read_rubric(row: Row, layout: DatasetLayout) -> str:
     rubric = unpacked(row.cell(layout.rubric))
     if isinstance(rubric, dict):  # RAGAS describes each score
         return "\n".join(f"{name}: {text}" for name, meaning in rubric.items() if (text := as_text(meaning)))
     return as_text(rubric)
 
 
-def read_tests(row: Row, layout: Layout) -> CodeTests | None:
+def read_tests(row: Row, layout: DatasetLayout) -> CodeTests | None:
     if not layout.tests:
         return None
     code = "\n".join(as_text(unpacked(row.cell(column))) for column in (*layout.test_setup, *layout.tests))

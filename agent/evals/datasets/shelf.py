@@ -50,7 +50,7 @@ class Directory:
         return path.is_file() and (not path.is_symlink() or path.resolve().is_relative_to(self._root))
 
 
-class Shelf:
+class DatasetFolder:
     def __init__(self, bundle: Bundle | None = None) -> None:
         self._bundle = bundle
         self.taken: dict[str, Attachment] = {}  # by path

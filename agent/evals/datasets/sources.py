@@ -15,8 +15,8 @@ from agent.evals.datasets.limits import check_size
 from agent.evals.datasets.parts import read_bundle
 from agent.evals.datasets.reading import is_dataset, read_tables, suffix_of
 from agent.evals.datasets.sampling import check_limit, sample
-from agent.evals.datasets.shelf import Directory, Shelf, is_hidden, read_path
-from agent.evals.datasets.table import Table, key_of, quoted, quoted_list
+from agent.evals.datasets.shelf import DatasetFolder, Directory, is_hidden, read_path
+from agent.evals.datasets.table import DatasetTable, key_of, quoted, quoted_list
 from agent.evals.types import Dataset
 from agent.materials.archive import Archive
 from agent.materials.unreadable import Unreadable
@@ -93,7 +93,7 @@ def _from_hub(name: str, columns: Columns) -> Dataset:
     with _blaming(name):
         tables = chain.from_iterable(read_tables(file.name, read_path(file), columns) for file in hub.fetch(name))
         records = (fields for table in tables for _, fields in table.records())
-        return dataset_of(name, Table.of_records(enumerate(records, 1)), columns, Shelf())
+        return dataset_of(name, DatasetTable.of_records(enumerate(records, 1)), columns, DatasetFolder())
 
 
 def _locate(source: str, folder: Path | None, anywhere: bool) -> Path:

@@ -38,14 +38,14 @@ class Row:
 
 
 @dataclass(frozen=True)
-class Table:
+class DatasetTable:
     names: list[str]
     rows: list[Row]
     notes: list[str] = field(default_factory=list)
     sheet: str = ""  # its name, where a workbook has several
 
     @classmethod
-    def of_records(cls, records: Iterable[Record]) -> "Table":
+    def of_records(cls, records: Iterable[Record]) -> "DatasetTable":
         """Fields whose names differ from row to row only in case or spacing make one column."""
         table = cls([], [])
         positions: dict[str, int] = {}

@@ -9,7 +9,7 @@ from agent.evals.grading.judge import ask_judge
 from agent.evals.grading.matching import NO_ANSWER, by_golds
 from agent.evals.grading.programs import by_tests
 from agent.evals.grading.responses import read_responses
-from agent.evals.types import Item, Verdict
+from agent.evals.types import Grade, Item
 from agent.models.protocol import Model
 from agent.tools.sandbox import Sandbox
 
@@ -18,7 +18,7 @@ __all__ = ["grade", "read_responses"]
 
 async def grade(
     item: Item, reply: str, comparer: Comparer, judge: Model | None, sandbox: Sandbox | None = None
-) -> Verdict:
+) -> Grade:
     """Raises a fatal ModelError from the judge; its other failures leave the item ungraded."""
     if not visible_text(reply).strip():
         return NO_ANSWER
@@ -29,12 +29,12 @@ async def grade(
         grades.append(found)
     prediction = next(filter(None, (found.prediction for found in grades)), None)
     settled = all(found.correct for found in grades)
-    return Verdict(settled or None, prediction, " ".join(found.reason for found in grades))
+    return Grade(settled or None, prediction, " ".join(found.reason for found in grades))
 
 
 async def _by_each_rule(
     item: Item, reply: str, comparer: Comparer, judge: Model | None, sandbox: Sandbox | None
-) -> AsyncIterator[Verdict]:
+) -> AsyncIterator[Grade]:
     """The cheapest first, so that a reply that fails one costs no call to the judge."""
     if item.assertions:
         yield await by_assertions(item.assertions, reply)

@@ -7,7 +7,7 @@ from contextlib import suppress
 from itertools import islice
 
 from agent.answers.extract import stated_answer, visible_text
-from agent.evals.types import Assertion, Verdict
+from agent.evals.types import Assertion, Grade
 from agent.materials.bounded import Bounds, bounded
 from agent.materials.unreadable import Unreadable
 
@@ -17,7 +17,7 @@ _CLOSING_LINE = re.compile(r"[#*\s]{0,9}(?:the final answer is|最终答案)", r
 _FENCED = re.compile(r"```\w{0,20}\n(.*)```", re.DOTALL)
 
 
-async def by_assertions(assertions: Sequence[Assertion], reply: str) -> Verdict:
+async def by_assertions(assertions: Sequence[Assertion], reply: str) -> Grade:
     """An eval asks for a closing line, so the text before that, or the answer in it, may stand for the reply."""
     whole, stated = visible_text(reply).strip(), stated_answer(reply)
     body, _, last = whole.rpartition("\n")
@@ -27,10 +27,10 @@ async def by_assertions(assertions: Sequence[Assertion], reply: str) -> Verdict:
         try:
             holds = await _holds(assertion, readings)
         except Unreadable:
-            return Verdict(None, stated, f"The pattern is not valid, or too slow: {assertion}")
+            return Grade(None, stated, f"The pattern is not valid, or too slow: {assertion}")
         if holds == assertion.negated:
-            return Verdict(False, stated, f"The reply fails {assertion}")
-    return Verdict(True, stated, "The reply meets every assertion.")
+            return Grade(False, stated, f"The reply fails {assertion}")
+    return Grade(True, stated, "The reply meets every assertion.")
 
 
 async def _holds(assertion: Assertion, readings: list[str]) -> bool:

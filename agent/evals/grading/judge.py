@@ -3,9 +3,9 @@
 import json
 from string import ascii_uppercase
 
-from agent.answers.verdicts import read_review
+from agent.answers.reviews import read_review
 from agent.errors import ModelError
-from agent.evals.types import Item, Verdict
+from agent.evals.types import Grade, Item
 from agent.models.protocol import Message, Model, Request
 from agent.prompts.judging import JUDGE, JUDGE_BY_RUBRIC
 
@@ -14,9 +14,9 @@ _MAX_REPLY = 12_000  # half from each end
 _MAX_REASON = 300
 
 
-async def ask_judge(judge: Model | None, item: Item, reply: str, prediction: str | None) -> Verdict:
+async def ask_judge(judge: Model | None, item: Item, reply: str, prediction: str | None) -> Grade:
     if judge is None:
-        return Verdict(None, prediction, "No rule can settle this answer, and there is no judge model.")
+        return Grade(None, prediction, "No rule can settle this answer, and there is no judge model.")
     task = JUDGE_BY_RUBRIC if item.rubric else JUDGE
     messages = (Message("system", task), Message("user", json.dumps(_case(item, reply), ensure_ascii=False)))
     try:
@@ -24,11 +24,11 @@ async def ask_judge(judge: Model | None, item: Item, reply: str, prediction: str
     except ModelError as error:
         if error.fatal:
             raise
-        return Verdict(None, prediction, f"The judge failed: {error}")
+        return Grade(None, prediction, f"The judge failed: {error}")
     review = read_review(completion.text)
     outcome = "was unclear" if review.verdict is None else "said"
     reason = " ".join((review.reason or completion.text).split())[:_MAX_REASON]
-    return Verdict(review.verdict, prediction, f"The judge {outcome}: {reason}")
+    return Grade(review.verdict, prediction, f"The judge {outcome}: {reason}")
 
 
 def _case(item: Item, reply: str) -> dict[str, object]:

@@ -13,15 +13,15 @@ from agent.answers.extract import final_answer, rival_answers, stated_answer, vi
 from agent.answers.precision import STRICT, Precision, same_quantity
 from agent.answers.quantities import read_quantity
 from agent.answers.text import plain
-from agent.evals.types import NAMED_VALUE, AnswerKind, Item, Verdict
+from agent.evals.types import NAMED_VALUE, AnswerKind, Grade, Item
 
 _UNLISTED = ("",) * len(ascii_uppercase)  # stands for options whose texts we cannot find
 _EITHER = re.compile(r" or |或")
-_HEDGE = Verdict(False, None, "The reply does not settle on one answer.")
-NO_ANSWER = Verdict(False, None, "The reply gives no answer.")
+_HEDGE = Grade(False, None, "The reply does not settle on one answer.")
+NO_ANSWER = Grade(False, None, "The reply gives no answer.")
 
 
-async def by_golds(item: Item, reply: str, comparer: Comparer) -> Verdict | None:
+async def by_golds(item: Item, reply: str, comparer: Comparer) -> Grade | None:
     """Right if it gives any accepted answer. None where that is for the judge to say."""
     stated = None if item.kind is AnswerKind.NAMED else stated_answer(reply)
     # A reply that states no answer is its own answer, and no part of it is picked out.
@@ -35,8 +35,8 @@ async def by_golds(item: Item, reply: str, comparer: Comparer) -> Verdict | None
     return replace(verdict, prediction=verdict.prediction or final_answer(reply))
 
 
-async def _by_any_gold(item: Item, answer: str, comparer: Comparer, *, stated: bool) -> Verdict | None:
-    verdicts: list[Verdict | None] = []
+async def _by_any_gold(item: Item, answer: str, comparer: Comparer, *, stated: bool) -> Grade | None:
+    verdicts: list[Grade | None] = []
     for gold in (item.answer, *item.alternatives):
         found = await _by_gold(replace(item, answer=gold) if verdicts else item, answer, comparer, stated=stated)
         if found and found.correct:
@@ -45,7 +45,7 @@ async def _by_any_gold(item: Item, answer: str, comparer: Comparer, *, stated: b
     return None if None in verdicts else verdicts[0]
 
 
-async def _by_gold(item: Item, answer: str, comparer: Comparer, *, stated: bool) -> Verdict | None:
+async def _by_gold(item: Item, answer: str, comparer: Comparer, *, stated: bool) -> Grade | None:
     if item.kind is AnswerKind.NAMED:
         return await _by_names(item, answer, comparer)
     if options := _options(item, answer):
@@ -56,26 +56,26 @@ async def _by_gold(item: Item, answer: str, comparer: Comparer, *, stated: bool)
         return _HEDGE if is_one_number and _hedges(answer) else None
     kind = item.kind or _kind_of(plain(item.answer))
     if correct and item.tolerance:
-        return Verdict(True, None, f"The {kind} is within {item.tolerance} of the gold.")
-    return Verdict(correct, None, f"The {kind} {'matches' if correct else 'differs from'} the gold.")
+        return Grade(True, None, f"The {kind} is within {item.tolerance} of the gold.")
+    return Grade(correct, None, f"The {kind} {'matches' if correct else 'differs from'} the gold.")
 
 
-async def _by_names(item: Item, reply: str, comparer: Comparer) -> Verdict | None:
+async def _by_names(item: Item, reply: str, comparer: Comparer) -> Grade | None:
     """Every value must be right. Where a name stands twice, its last value counts."""
     given, wanted = (dict(NAMED_VALUE.findall(text.replace("\\_", "_"))) for text in (reply, item.answer))
     prediction = " ".join(f"@{name}[{given[name]}]" for name in wanted if name in given) or None
     outcomes = []
     for name, gold in wanted.items():
         if name not in given:
-            return Verdict(False, prediction, f"The reply gives no @{name}[…].")
+            return Grade(False, prediction, f"The reply gives no @{name}[…].")
         value, gold = (re.sub(r"""["']""", "", text).strip() for text in (given[name], gold))
         outcomes.append(await comparer.matches(value, gold, _precision(item)))
         if outcomes[-1] is False:
-            return Verdict(False, prediction, f"@{name} differs from the gold.")
-    return Verdict(True, prediction, "Every value matches the gold.") if all(outcomes) else None
+            return Grade(False, prediction, f"@{name} differs from the gold.")
+    return Grade(True, prediction, "Every value matches the gold.") if all(outcomes) else None
 
 
-def _by_choice(item: Item, answer: str, options: Sequence[str], *, stated: bool) -> Verdict | None:
+def _by_choice(item: Item, answer: str, options: Sequence[str], *, stated: bool) -> Grade | None:
     gold, chosen = read_letters(item.answer, options), read_letters(answer, options, alone=not stated)
     if not chosen:
         picks = {read_letters(part, options) for part in _EITHER.split(plain(answer))}
@@ -83,7 +83,7 @@ def _by_choice(item: Item, answer: str, options: Sequence[str], *, stated: bool)
     own_words = "".join(options[ascii_uppercase.index(letter)] for letter in chosen)
     if any(label[1] not in chosen and label not in own_words for label in re.findall(r"\([A-Z]\)", answer)):
         return None
-    return Verdict(chosen == gold, chosen, f"It chooses {chosen}; the gold is {gold}.")
+    return Grade(chosen == gold, chosen, f"It chooses {chosen}; the gold is {gold}.")
 
 
 def _hedges(answer: str) -> bool:

@@ -6,7 +6,7 @@ import textwrap
 from itertools import takewhile
 
 from agent.answers.thinking import split_thinking
-from agent.evals.types import CodeTests, Verdict
+from agent.evals.types import CodeTests, Grade
 from agent.tools.sandbox import Sandbox
 
 _MAX_REASON = 300
@@ -26,18 +26,18 @@ print({proof!r})
 """
 
 
-async def by_tests(tests: CodeTests, reply: str, sandbox: Sandbox | None) -> Verdict:
+async def by_tests(tests: CodeTests, reply: str, sandbox: Sandbox | None) -> Grade:
     if sandbox is None or (await sandbox.confinement()).kind != "jail":
-        return Verdict(None, None, "Tests run only in the jail, which is not available. See `mullover doctor`.")
+        return Grade(None, None, "Tests run only in the jail, which is not available. See `mullover doctor`.")
     code = _code_in(reply)
     is_body = tests.before and code[:1].isspace()
     sources = [f"{tests.before}\n{code}"] if is_body else [*_if_whole(tests.before), textwrap.dedent(code)]
     proof = secrets.token_hex(8)
     execution = await sandbox.run(_HARNESS.format(sources=[*sources, tests.after], proof=proof))
     if execution.error is None and proof in execution.output:
-        return Verdict(True, None, "The code passes the tests.")
+        return Grade(True, None, "The code passes the tests.")
     cause = (execution.error or "").strip().rpartition("\n")[2] or "it exits before they end"
-    return Verdict(False, None, f"The code fails the tests: {cause[:_MAX_REASON]}")
+    return Grade(False, None, f"The code fails the tests: {cause[:_MAX_REASON]}")
 
 
 def _if_whole(opening: str) -> list[str]:

@@ -4,8 +4,8 @@ from agent.evals.gate import Gate
 from agent.evals.recommendation import Recommendation, cost_of, is_priced, recommend
 from agent.evals.report import figures, findings
 from agent.evals.summary import ArmSummary, Summary
-from agent.language import Language, Phrase
-from agent.money import money
+from agent.text.language import Language, Phrase
+from agent.text.money import money
 
 _USE = Phrase("Use {arm}.", "建议使用 {arm}。")
 _ONLY = Phrase("{arm} scored {score}.", "{arm} 的正确率为 {score}。")

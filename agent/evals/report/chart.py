@@ -7,8 +7,8 @@ from typing import Protocol
 
 from agent.evals.report import figures
 from agent.evals.summary import ArmSummary, Summary
-from agent.language import Language, Phrase
-from agent.money import money
+from agent.text.language import Language, Phrase
+from agent.text.money import money
 
 # Also in report.css.
 _COLOURS = ("#2563eb", "#d9620a", "#0b8f68", "#b83a9b", "#7048e8", "#8a6d00", "#0c8599", "#c92a2a")

@@ -6,7 +6,7 @@ from rich.cells import cell_len
 
 from agent.evals.report import chart
 from agent.evals.summary import Summary
-from agent.language import Language
+from agent.text.language import Language
 
 _THEMED = {chart.INK: "var(--ink)", chart.MUTED: "var(--muted)", chart.GRID: "var(--line)", chart.PAPER: "var(--card)"}
 _ANCHORS = {"l": "start", "m": "middle", "r": "end"}

@@ -17,7 +17,7 @@ from agent.evals.report.junit import junit_writer
 from agent.evals.report.published import run_as_json
 from agent.evals.summary import Mark, Summary
 from agent.evals.types import Arm, Item, Result, Transcript
-from agent.language import Language
+from agent.text.language import Language
 from agent.types import Usage
 
 Writer = Callable[[Item, Result, Transcript], None]

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from agent.evals.recommendation import cost_of
 from agent.evals.report import figures
 from agent.evals.summary import MANY, ArmSummary, Pair, Subscore, Summary
-from agent.language import Language, Phrase
+from agent.text.language import Language, Phrase
 from agent.types import Status
 
 _LEVELS = ("easy", "简单", "medium", "中等", "hard", "困难")

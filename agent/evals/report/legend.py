@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from agent.language import Phrase
+from agent.text.language import Phrase
 from agent.types import Status, Verdict
 
 TERMS = (

@@ -18,9 +18,9 @@ from agent.evals.report import advice, figures, findings, legend, rendering
 from agent.evals.report.drawing import chart_as_svg
 from agent.evals.summary import Mark, Summary
 from agent.evals.types import Item, Result, Transcript
-from agent.language import Language, Phrase
-from agent.money import money
 from agent.steps import Step, StepKind, as_shown
+from agent.text.language import Language, Phrase
+from agent.text.money import money
 from agent.types import Check
 
 _TEMPLATES = Path(__file__).with_name("templates")

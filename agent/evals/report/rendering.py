@@ -49,12 +49,12 @@ def _has_markup(text: str) -> bool:
 def _dialect() -> "MarkdownIt":
     from markdown_it.token import Token
 
-    from agent.markup.syntax import Dialect
+    from agent.markup.syntax import MarkdownDialect
 
     def drawn(formula: "Formula") -> Token:
         return Token("html_inline", "", 0, content=_formula(formula.latex, display=formula.form == "display"))
 
-    dialect = Dialect(drawn).disable(["link", "autolink"])
+    dialect = MarkdownDialect(drawn).disable(["link", "autolink"])
     dialect.add_render_rule("table", _table)
     return dialect
 

@@ -12,9 +12,9 @@ from agent.evals.report import advice, figures, findings
 from agent.evals.report.tables import Rows, narrow_table
 from agent.evals.summary import ArmSummary, Subscore, Summary
 from agent.evals.types import Arm, Item, Result, Run
-from agent.language import Language, Phrase
-from agent.markdown import fenced, literal
-from agent.money import money
+from agent.text.escaping import fenced, literal
+from agent.text.language import Language, Phrase
+from agent.text.money import money
 
 _MOST_ROWS = 15
 _MOST_ARMS = 4
@@ -69,7 +69,7 @@ _PROMPTS = Phrase("prompts", "提示词")
 
 
 @dataclass(frozen=True, slots=True)
-class Sheet:
+class ScoreSheet:
     """Markdown that fits a phone's screen, and sections that a chat shows collapsed under it."""
 
     text: str
@@ -80,7 +80,9 @@ class Sheet:
         return _paragraphs(self.text, *(f"**{literal(title)}**\n\n{text}" for title, text in self.sections))
 
 
-def scores(summary: Summary, language: Language, gate: Gate | None = None, change: Comparison | None = None) -> Sheet:
+def scores(
+    summary: Summary, language: Language, gate: Gate | None = None, change: Comparison | None = None
+) -> ScoreSheet:
     """`change` is from an earlier run, where the gate has none."""
     run, several = summary.run, len(summary.arms) > 1
     letters = {arm: figures.letter(run, arm) if several else "" for arm in run.arms}
@@ -112,7 +114,7 @@ def scores(summary: Summary, language: Language, gate: Gate | None = None, chang
             *tables.values(),
         ),
     }
-    return Sheet(text, tuple((title(language), body) for title, body in sections.items() if body))
+    return ScoreSheet(text, tuple((title(language), body) for title, body in sections.items() if body))
 
 
 def changes(comparison: Comparison, language: Language, *, flips: int = 0) -> str:

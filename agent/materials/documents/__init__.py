@@ -5,15 +5,15 @@ from collections import OrderedDict
 from collections.abc import Sequence
 from pathlib import Path
 
-from agent.language import Phrase
 from agent.materials.bounded import Bounds, bounded
 from agent.materials.documents.markdown import read_markdown, table
-from agent.materials.documents.scans import Scans, with_scans
+from agent.materials.documents.printed.scans import Scans, with_scans
 from agent.materials.documents.types import MAX_CHARACTERS, Document, Heading, Page, check_pages
 from agent.materials.files import Files
 from agent.materials.images import pages_in
 from agent.materials.kinds import Kind, kind_of
 from agent.materials.unreadable import UNSUPPORTED, Unreadable, decode
+from agent.text.language import Phrase
 from agent.types import Attachment
 
 __all__ = ["Document", "Heading", "Page", "Scans", "document_of", "pictures_of", "read_document", "remember"]
@@ -60,7 +60,7 @@ async def pictures_of(path: Path, pages: Sequence[int]) -> list[bytes]:
 
 
 def _render(path: Path, pages: Sequence[int]) -> list[bytes]:
-    from agent.materials.documents.pdf import render_pages
+    from agent.materials.documents.printed.pdf import render_pages
 
     return render_pages(path, pages)
 
@@ -75,15 +75,15 @@ def _read(kind: Kind, path: Path) -> Document:
 def _parsed(kind: Kind, path: Path) -> Document:
     match kind:
         case Kind.PDF:
-            from agent.materials.documents.pdf import read_pdf
+            from agent.materials.documents.printed.pdf import read_pdf
 
             return read_pdf(path)
         case Kind.WORD:
-            from agent.materials.documents.word import read_word
+            from agent.materials.documents.office.word import read_word
 
             return read_word(path)
         case Kind.SLIDES:
-            from agent.materials.documents.slides import read_slides
+            from agent.materials.documents.office.slides import read_slides
 
             return read_slides(path)
         case Kind.HTML:
@@ -91,7 +91,7 @@ def _parsed(kind: Kind, path: Path) -> Document:
 
             return read_markdown(markdown_of(path.read_bytes()))
         case Kind.WORKBOOK:
-            from agent.materials.tables.workbook import sheets_of
+            from agent.materials.tables.readers.workbook import sheets_of
 
             sheets = sheets_of(path.read_bytes())
             parts = (f"# {each.name}{' (hidden)' * each.hidden}\n\n{table(each.texts())}" for each in sheets)

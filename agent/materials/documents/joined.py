@@ -8,7 +8,7 @@ from tempfile import TemporaryDirectory
 from agent.materials.documents import read_document
 from agent.materials.documents.markdown import read_markdown
 from agent.materials.documents.overview import whole_text
-from agent.materials.documents.scans import Scans
+from agent.materials.documents.printed.scans import Scans
 from agent.materials.documents.types import Document, Gap
 from agent.materials.files import write_whole
 from agent.materials.kinds import PACKED, Kind, kind_of

@@ -25,17 +25,17 @@ _ASIDES = re.compile(
 )
 
 
-class Span(NamedTuple):
+class MarkedText(NamedTuple):
     text: str
     mark: str = ""
 
 
-def written(spans: Iterable[Span]) -> str:
+def written(spans: Iterable[MarkedText]) -> str:
     """Such as "$120^1", or "[struck out: 30] 60 days"."""
     runs = groupby((span for span in spans if span.text), key=lambda span: span.mark)
     pieces: list[str] = []
     closed = False
-    for text, mark in _whole_figures([Span("".join(span.text for span in run), mark) for mark, run in runs]):
+    for text, mark in _whole_figures([MarkedText("".join(span.text for span in run), mark) for mark, run in runs]):
         piece = marked(text, mark)
         pieces += [" " * (closed and (piece[0].isalnum() or piece[0] == "[")), piece]
         closed = piece != text and not piece[-1].isspace()
@@ -54,7 +54,7 @@ def as_it_stands(text: str) -> str:
     return _ASIDES.sub("", _PUT_IN.sub(r"\1", _TAKEN_BACK.sub("", text)))
 
 
-def _whole_figures(spans: list[Span]) -> list[Span]:
+def _whole_figures(spans: list[MarkedText]) -> list[MarkedText]:
     """A change to one digit of 1,200 is shown as a change of the whole figure."""
     groups = [list(group) for _, group in groupby(spans, key=lambda span: span.mark.startswith((DELETED, ADDED)))]
     for place, change in enumerate(groups):
@@ -63,13 +63,13 @@ def _whole_figures(spans: list[Span]) -> list[Span]:
         before, after = groups[place - 1] if place else [], groups[place + 1] if place + 1 < len(groups) else []
         start = end = ""
         if before and not before[-1].mark and (found := _FIGURE_START.search(before[-1].text[-40:])):
-            start, before[-1] = found[0], Span(before[-1].text.removesuffix(found[0]))
+            start, before[-1] = found[0], MarkedText(before[-1].text.removesuffix(found[0]))
         if after and not after[0].mark and (found := _FIGURE_END.match(after[0].text)):
-            end, after[0] = found[0], Span(after[0].text.removeprefix(found[0]))
+            end, after[0] = found[0], MarkedText(after[0].text.removeprefix(found[0]))
         author = change[0].mark.removeprefix(DELETED).removeprefix(ADDED)
         sides = [[span for span in change if span.mark.startswith(kind)] for kind in (DELETED, ADDED)]
         change[:] = (
-            Span(figure, side[0].mark if side else kind + author)
+            MarkedText(figure, side[0].mark if side else kind + author)
             for kind, side in zip((DELETED, ADDED), sides, strict=True)
             if (figure := start + "".join(span.text for span in side) + end).strip("$€£¥%")
         )

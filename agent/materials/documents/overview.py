@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 
 from agent.materials.documents.types import Document, Heading
-from agent.tokens import tokens_in
+from agent.text.tokens import tokens_in
 
 OUTLINE_TOKENS = 1200
 OPENING = 300  # characters

@@ -11,7 +11,7 @@ _PLACE = re.compile(r"^\[((?:page|slide|paragraph) \d+|section “.+”)\]$", re
 _NOT_READ = re.compile(r"\[not read: ([^\]\n]+)\]")
 
 
-class Place(NamedTuple):
+class DocumentPlace(NamedTuple):
     name: str  # "" in a text that has no places
     text: str
     unread: tuple[str, ...] = ()
@@ -33,12 +33,12 @@ def with_places(document: Document) -> str:
     return "\n\n".join(f"[{name}]\n{text.strip()}" for name, text in places if text.strip())
 
 
-def places_in(text: str) -> list[Place]:
+def places_in(text: str) -> list[DocumentPlace]:
     """Each with what it claims, and so without what is struck out or was put in for a model's sake."""
     if not _PLACE.match(text):
-        return [Place("", text)]
+        return [DocumentPlace("", text)]
     _, *pieces = _PLACE.split(text)
     return [
-        Place(name, as_it_stands(_NOT_READ.sub("", words)).strip(), tuple(_NOT_READ.findall(words)))
+        DocumentPlace(name, as_it_stands(_NOT_READ.sub("", words)).strip(), tuple(_NOT_READ.findall(words)))
         for name, words in zip(pieces[::2], pieces[1::2], strict=True)
     ]

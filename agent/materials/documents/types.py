@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
-from agent.language import Phrase
 from agent.materials.unreadable import Unreadable
+from agent.text.language import Phrase
 
 READER = 1  # raise it when a file would be read otherwise than before, and the library reads its documents again
 MAX_PAGES = 2000

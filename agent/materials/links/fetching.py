@@ -12,10 +12,10 @@ from ipaddress import ip_address
 import httpx2
 import socksio
 
-from agent.language import Phrase
 from agent.materials.links.guard import Guard
 from agent.materials.unreadable import TOO_LARGE, Unreadable
-from agent.proxy import proxy_for
+from agent.system.proxy import proxy_for
+from agent.text.language import Phrase
 
 MEGABYTES = 25
 SECONDS = 30

@@ -7,7 +7,6 @@ from contextlib import suppress
 from dataclasses import replace
 from pathlib import PurePosixPath
 
-from agent.language import Phrase
 from agent.materials.bounded import bounded
 from agent.materials.documents import MARKUP
 from agent.materials.files import Files
@@ -15,8 +14,9 @@ from agent.materials.kinds import suffix_of
 from agent.materials.links.fetching import Download, Fetcher
 from agent.materials.links.written import shown, without_login
 from agent.materials.names import free_name
-from agent.materials.reading import Reader, Reading, read_file, share_of
+from agent.materials.reading import Reader, ReadFile, read_file, share_of
 from agent.materials.unreadable import Unreadable
+from agent.text.language import Phrase
 
 MOST_LINKS = 5
 
@@ -36,7 +36,7 @@ _TOLD_BY_NAME = ("text/csv", "text/tab-separated-values", "text/markdown", "appl
 
 async def read_links(
     links: Sequence[str], fetcher: Fetcher, files: Files, reader: Reader, taken: Collection[str] = ()
-) -> Reading:
+) -> ReadFile:
     """With a note for each that could not be read."""
 
     async def download(link: str) -> Download | Unreadable:
@@ -45,7 +45,7 @@ async def read_links(
         except Unreadable as refusal:
             return refusal
 
-    reading = Reading(notes=(TOO_MANY(reader.language),) if len(links) > MOST_LINKS else ())
+    reading = ReadFile(notes=(TOO_MANY(reader.language),) if len(links) > MOST_LINKS else ())
     downloads = await asyncio.gather(*map(download, links[:MOST_LINKS]))
     for place, (link, found) in enumerate(zip(links, downloads, strict=False)):
         share = replace(reader, room=share_of(reader.room - reading.tokens, len(downloads) - place))
@@ -55,11 +55,11 @@ async def read_links(
             reading += await read_download(link, found, files, share, [*taken, *reading.names])
         except Unreadable as refusal:
             reason = refusal.reason(reader.language)
-            reading += Reading(notes=(NOT_OPENED(reader.language, link=shown(link), reason=reason),))
+            reading += ReadFile(notes=(NOT_OPENED(reader.language, link=shown(link), reason=reason),))
     return reading
 
 
-async def read_download(link: str, found: Download, files: Files, reader: Reader, taken: Collection[str]) -> Reading:
+async def read_download(link: str, found: Download, files: Files, reader: Reader, taken: Collection[str]) -> ReadFile:
     """Raises Unreadable."""
     if found.media_type in _PAGES and not found.content.startswith((b"%PDF-", b"PK\x03\x04")):
         title, text = await bounded(_title_and_text, found.content, found.charset, bounds=MARKUP)

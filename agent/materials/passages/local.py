@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 
 from agent.materials.passages.embedder import NoEmbedder
 from agent.models.embedded.weights import cache_folder
-from agent.processes import kill, python_module
+from agent.system.processes import kill, python_module
 
 REPOSITORY = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 FILES = ("config.json", "sentencepiece.bpe.model", "model.safetensors")

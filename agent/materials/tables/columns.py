@@ -5,7 +5,6 @@ from itertools import count
 import numpy as np
 import pandas as pd
 
-from agent.language import Phrase
 from agent.materials.tables.grid import Grid
 from agent.materials.tables.header import BLANKS, is_unit
 from agent.materials.tables.notation import Numbers, read_texts
@@ -13,6 +12,7 @@ from agent.materials.tables.sheet import UNCALCULATED, Sheet, address, letters_o
 from agent.materials.tables.table import NAMED_CELLS, Array, Column, Frame, Table, clip, some
 from agent.notation import conversion
 from agent.notation.units import symbol_of
+from agent.text.language import Phrase
 
 ERRORS = Phrase("errors count as blank: {cells}", "错误值按空白处理：{cells}")
 NO_RESULTS = Phrase(

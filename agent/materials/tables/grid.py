@@ -11,7 +11,7 @@ import pyarrow.compute
 
 from agent.materials.tables.header import BLANKS, DATE, FIGURE, TOTAL, YEAR, Row
 from agent.materials.tables.sheet import ERROR, Cell, Sheet, text_of
-from agent.materials.tables.table import Array, Frame, Part, Role
+from agent.materials.tables.table import Array, CellRange, CellRole, Frame
 
 LOOK = 12  # rows on either side that show what a column holds
 DEEPEST = 4  # cuts within cuts
@@ -105,10 +105,10 @@ class Grid:
             for number, cells in zip(texts.index, texts.to_numpy().tolist(), strict=True)
         }
 
-    def parts(self, role: Role, places: Array) -> list[Part]:
+    def parts(self, role: CellRole, places: Array) -> list[CellRange]:
         """One for each of these rows."""
         rows = self.as_rows(places).items()
-        return [Part(role, (at, min(row)), (at, max(row)), " | ".join(row.values())) for at, row in rows]
+        return [CellRange(role, (at, min(row)), (at, max(row)), " | ".join(row.values())) for at, row in rows]
 
 
 def _matching(texts: Frame, pattern: str) -> Array:

@@ -6,14 +6,14 @@ from itertools import pairwise
 
 import numpy as np
 
-from agent.language import Language, Phrase
 from agent.materials.tables.columns import frame_of, names_of
 from agent.materials.tables.grid import Grid, blocks_of
 from agent.materials.tables.header import GRAND_TOTAL, SAMPLE, TOP, find_header
 from agent.materials.tables.notation import Numbers, read_numbers
 from agent.materials.tables.sheet import Sheet, address, text_of
-from agent.materials.tables.table import Array, Part, Role, Table, clip, some
+from agent.materials.tables.table import Array, CellRange, CellRole, Table, clip, some
 from agent.materials.tables.totals import Totals, Tying
+from agent.text.language import Language, Phrase
 
 MOST_SETTINGS = 12  # rows such as "Account | 4471" above a table
 
@@ -39,12 +39,12 @@ _NOTE = re.compile(
 
 def tables_on(grid: Grid, sheet: Sheet, language: Language, *, continental: bool | None = None) -> list[Table]:
     tables: list[Table] = []
-    waiting: list[Part] = []  # text that belongs to the next table
+    waiting: list[CellRange] = []  # text that belongs to the next table
     blocks, merged = list(blocks_of(grid)), {top for (top, left), (_, right) in sheet.merges if right > left}
     for block in blocks:
         header, start = find_header(block.as_rows(slice(SAMPLE)), merged)
         if block is not blocks[-1] and (len(block) == 1 or (not tables and _is_settings(block, header))):
-            waiting += block.parts(Role.TITLE, slice(None))
+            waiting += block.parts(CellRole.TITLE, slice(None))
             continue
         first, *others = _Layout(block, header, start, sheet, language, continental).tables()
         first.parts[:0], waiting = waiting, []
@@ -79,8 +79,8 @@ class _Layout:
         self._header_rows = block.rows[is_header]
         below = np.flatnonzero((block.rows >= start) & ~is_header)
         notes = below[len(below) - _count_notes(block.take(below)) :]
-        table.parts += block.parts(Role.TITLE, (block.rows < start) & ~is_header)
-        table.parts += block.parts(Role.HEADER, is_header) + block.parts(Role.NOTE, notes)
+        table.parts += block.parts(CellRole.TITLE, (block.rows < start) & ~is_header)
+        table.parts += block.parts(CellRole.HEADER, is_header) + block.parts(CellRole.NOTE, notes)
         rows = below[: len(below) - len(notes)]
         used = np.flatnonzero(block.filled[rows].any(axis=0) | self._header.filled.any(axis=0))
         self._header, self._body = self._header.take(slice(None), used), block.take(rows, used)
@@ -95,7 +95,7 @@ class _Layout:
         is_data[list(totals.rows)] = False
         headings = _headings(body, is_data, has_totals=bool(totals.rows), has_numbers=bool(numbers))
         is_data &= ~headings
-        table.parts += body.parts(Role.TOTAL, sorted(totals.rows)) + body.parts(Role.TITLE, headings)
+        table.parts += body.parts(CellRole.TOTAL, sorted(totals.rows)) + body.parts(CellRole.TITLE, headings)
         self._tell_of(totals)
 
         end = _end(body, is_data, totals)
@@ -128,7 +128,7 @@ class _Layout:
     def _tell_of(self, totals: Totals) -> None:
         table, body = self._table, self._body
         if totals.kept:
-            example = clip(body.parts(Role.DATA, totals.kept[:1])[0].text, 60)
+            example = clip(body.parts(CellRole.DATA, totals.kept[:1])[0].text, 60)
             table.remarks.append(
                 f"It keeps {len(totals.kept)} row(s) like {example!r}. If they are totals, do not add them."
             )
@@ -173,7 +173,7 @@ def _sections(body: Grid, headings: Array, totals: Totals) -> Array:
     """For each row, the heading that it stands under."""
     names = np.full(len(body), None, object)
     places = np.flatnonzero(headings).tolist()
-    for (start, end), part in zip(pairwise([*places, len(body)]), body.parts(Role.TITLE, places), strict=True):
+    for (start, end), part in zip(pairwise([*places, len(body)]), body.parts(CellRole.TITLE, places), strict=True):
         names[start : max((row for row in range(start, end) if row in totals.rows), default=end)] = part.text
     return names
 
@@ -193,16 +193,16 @@ def _end(body: Grid, is_data: Array, totals: Totals) -> int:
     return len(body)
 
 
-def _runs(body: Grid, rows: Array, header_rows: Array) -> list[Part]:
+def _runs(body: Grid, rows: Array, header_rows: Array) -> list[CellRange]:
     places = rows + np.searchsorted(header_rows, body.rows[rows])  # a repeated header ends a run too
     runs = np.split(rows, np.flatnonzero(np.diff(places) > 1) + 1) if len(rows) else []
-    return [Part(Role.DATA, body.cell(run[0], 0), body.cell(run[-1], -1)) for run in runs]
+    return [CellRange(CellRole.DATA, body.cell(run[0], 0), body.cell(run[-1], -1)) for run in runs]
 
 
 def _tell_of_sheet(tables: list[Table], sheet: Sheet) -> None:
     first = tables[0]
     for table in tables:
-        data = [part for part in table.parts if part.role is Role.DATA]
+        data = [part for part in table.parts if part.role is CellRole.DATA]
         span = range(data[0].first[0], data[-1].last[0] + 1) if data else ()
         if rows := [str(row + 1) for row in sorted(sheet.hidden_rows) if row in span and row in sheet.rows]:
             table.remarks.append(
@@ -220,5 +220,5 @@ def _tell_of_sheet(tables: list[Table], sheet: Sheet) -> None:
         first.doubts.append(ONLY_VALUES(first.language))
 
 
-def _holds(part: Part, cell: tuple[int, int]) -> bool:
+def _holds(part: CellRange, cell: tuple[int, int]) -> bool:
     return all(first <= place <= last for first, place, last in zip(part.first, cell, part.last, strict=True))

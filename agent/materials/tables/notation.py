@@ -7,11 +7,11 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from agent.language import Phrase
 from agent.materials.tables.grid import Grid
 from agent.materials.tables.header import BLANKS, DATE, MINUS, SIGN
 from agent.materials.tables.table import Array, Column, Table, clip
 from agent.notation.digits import UNSIGNED
+from agent.text.language import Phrase
 
 UNCLEAR_NUMBER = Phrase(
     'in "{column}", {written} was read as {value}. If that is wrong, say so, or send the file as .xlsx.',

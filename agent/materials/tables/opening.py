@@ -11,17 +11,17 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from agent.language import Language, Phrase
 from agent.materials.kinds import Kind, suffix_of
-from agent.materials.tables import delimited, formats, parquet, workbook
 from agent.materials.tables.grid import Grid
 from agent.materials.tables.layout import tables_on
-from agent.materials.tables.sheet import LIMITS, Limits, Sheet
-from agent.materials.tables.table import Array, Frame, Role, Table
+from agent.materials.tables.readers import delimited, number_formats, parquet, workbook
+from agent.materials.tables.sheet import LIMITS, Sheet, SheetLimits
+from agent.materials.tables.table import Array, CellRole, Frame, Table
 from agent.materials.unreadable import Unreadable, decode
+from agent.text.language import Language, Phrase
 
-TEXT_LIMITS = Limits(cells=60_000_000)
-PARQUET_LIMITS = Limits(size=1_000_000_000, cells=100_000_000)
+TEXT_LIMITS = SheetLimits(cells=60_000_000)
+PARQUET_LIMITS = SheetLimits(size=1_000_000_000, cells=100_000_000)
 MOST_JSON_TABLES = 20
 
 TOO_WIDE = Phrase(
@@ -49,7 +49,7 @@ def _tables(name: str, path: Path, kind: Kind, language: Language) -> list[Table
         case Kind.WORKBOOK:
             sheets = workbook.sheets_of(path.read_bytes(), LIMITS)
             for sheet in sheets:
-                formats.durations_as_hours(sheet)
+                number_formats.durations_as_hours(sheet)
             return [table for sheet in sheets for table in tables_on(Grid.of_sheet(sheet), sheet, language)]
         case Kind.PARQUET:
             parquet.measure(path.read_bytes(), PARQUET_LIMITS)
@@ -95,10 +95,10 @@ def _cells(text: str, separator: str) -> tuple[Frame, Array]:
 
 def _check_widths(table: Table, grid: Grid, widths: Array) -> None:
     """A separator that was not put in quotes shifts the rest of its row into the wrong columns."""
-    if header := [part.first[0] for part in table.parts if part.role is Role.HEADER]:
+    if header := [part.first[0] for part in table.parts if part.role is CellRole.HEADER]:
         is_wider = grid.filled[:, grid.columns >= widths[header].max()].any(axis=1)
         for row in grid.rows[is_wider].tolist():
-            if any(part.role is Role.DATA and part.first[0] <= row <= part.last[0] for part in table.parts):
+            if any(part.role is CellRole.DATA and part.first[0] <= row <= part.last[0] for part in table.parts):
                 raise Unreadable(TOO_WIDE, row=row + 1)
 
 

@@ -5,12 +5,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from agent.language import Language
 from agent.materials.bounded import Bounds, bounded
 from agent.materials.kinds import Kind
 from agent.materials.tables.bundles import bundle_of_frames
-from agent.materials.tables.table import Column, Frame, Role, Table, clip, some
-from agent.tokens import tokens_in
+from agent.materials.tables.table import CellRole, Column, Frame, Table, clip, some
+from agent.text.language import Language
+from agent.text.tokens import tokens_in
 
 BOUNDS = Bounds(seconds=180, megabytes=2500)
 TABLE_TOKENS = 600  # what is aimed at, for each of the first three tables
@@ -18,7 +18,7 @@ MOST_TOKENS = 3000
 FEW_VALUES = 8
 WHOLE_CELLS = 5000
 
-_LEFT_OUT = {Role.TITLE: "Titles", Role.TOTAL: "Totals, which are not among its rows", Role.NOTE: "Notes"}
+_LEFT_OUT = {CellRole.TITLE: "Titles", CellRole.TOTAL: "Totals, which are not among its rows", CellRole.NOTE: "Notes"}
 
 
 @dataclass(frozen=True, slots=True)
@@ -97,16 +97,16 @@ class _Described:
     def _whereabouts(self) -> str:
         table = self.table
         header, data = (
-            [part.address for part in table.parts if part.role is role] for role in (Role.HEADER, Role.DATA)
+            [part.address for part in table.parts if part.role is role] for role in (CellRole.HEADER, CellRole.DATA)
         )
         sheet = f"sheet {table.place!r}, " if table.place else ""
         return f" ({sheet}header {some(header) or 'none'}, data {some(data, 8)})" if data else ""
 
-    def _cells(self, role: Role, detail: _Detail) -> str:
+    def _cells(self, role: CellRole, detail: _Detail) -> str:
         parts = [part for part in self.table.parts if part.role is role]
         if detail.asides is None:
             return "; ".join(f"{part.address} {' '.join(part.text.split())}" for part in parts)
-        if role is Role.TOTAL:  # the last is the likeliest to be asked about
+        if role is CellRole.TOTAL:  # the last is the likeliest to be asked about
             parts = parts[-1:] + parts[:-1]
         return some([f"{part.address} {clip(part.text, 40 * detail.asides + 40)}" for part in parts], detail.asides)
 

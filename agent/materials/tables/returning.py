@@ -11,14 +11,14 @@ from pathlib import Path
 from typing import Any
 from xml.etree import ElementTree
 
-from agent.language import Language, Phrase
 from agent.materials.archive import Archive
 from agent.materials.tables.bundles import Tables
-from agent.materials.tables.recalculating import recalculated
+from agent.materials.tables.readers.recalculating import recalculated
+from agent.materials.tables.readers.xlsx import XlsxPackage
 from agent.materials.tables.sheet import LIMITS
 from agent.materials.tables.table import some
-from agent.materials.tables.xlsx import Package
 from agent.materials.unreadable import Unreadable
+from agent.text.language import Language, Phrase
 
 SUFFIXES = (".xlsx", ".xlsm", ".xltx", ".xltm")
 
@@ -63,8 +63,8 @@ def prepared(
     name: str, content: bytes, given: Mapping[str, Path], bundles: Sequence[Path], language: Language
 ) -> Returned:
     """`given` are the workbooks that the program had, and `bundles` its tables. Raises Unreadable."""
-    sources = {each: Package(path.read_bytes(), LIMITS) for each, path in given.items() if zipfile.is_zipfile(path)}
-    made = Package(content, LIMITS)
+    sources = {each: XlsxPackage(path.read_bytes(), LIMITS) for each, path in given.items() if zipfile.is_zipfile(path)}
+    made = XlsxPackage(content, LIMITS)
     notes = [*_losses(name, made, sources, language)]
     known = {formula for source in sources.values() for formula in _formulas(source.archive)}
     if new := _formulas(made.archive) - known:
@@ -72,7 +72,7 @@ def prepared(
         if unsafe := {formula for formula in new if _reaches_out(formula) or formula.strip() in data}:
             content, cells = _as_text(content, unsafe)
             notes += [AS_TEXT(language, name=name, cells=some(cells))] if cells else []
-            made = Package(content, LIMITS)
+            made = XlsxPackage(content, LIMITS)
     had = {part for source in sources.values() for part in _outside_parts(source.archive)}
     if any(map(_reaches_out, _formulas(made.archive) - known)) or _outside_parts(made.archive) - had:
         raise Unreadable(REACHES_OUT)
@@ -102,7 +102,7 @@ def _outside_parts(archive: Archive) -> set[str]:
     return {re.sub(r"\d", "", part) for part in archive.names if _OUTSIDE_PART.fullmatch(part)}
 
 
-def _texts_of(source: Package) -> Iterator[str]:
+def _texts_of(source: XlsxPackage) -> Iterator[str]:
     """The texts that begin like formulas, without the equals sign."""
     names = ("xl/sharedStrings.xml", *source.parts.values())
     for xml in (source.archive.read(part) for part in names if part in source.archive.names):
@@ -132,7 +132,7 @@ def _as_text(content: bytes, formulas: set[str]) -> tuple[bytes, list[str]]:
     return saved.getvalue(), cells
 
 
-def _losses(name: str, made: Package, sources: Mapping[str, Package], language: Language) -> Iterator[str]:
+def _losses(name: str, made: XlsxPackage, sources: Mapping[str, XlsxPackage], language: Language) -> Iterator[str]:
     """Against the workbook that it is a copy of, which its name or the names of its sheets show."""
     for source, package in sources.items():
         if source == name or 2 * len(package.parts.keys() & made.parts.keys()) >= len(package.parts):

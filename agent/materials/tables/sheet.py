@@ -10,9 +10,9 @@ from decimal import Decimal
 from functools import cache
 from typing import Any
 
-from agent.language import Phrase
 from agent.materials.archive import check_unpacked
 from agent.materials.unreadable import Unreadable
+from agent.text.language import Phrase
 
 Cell = tuple[int, int]  # its row and column, from 0
 
@@ -25,7 +25,7 @@ TOO_MANY_CELLS = Phrase(
 
 
 @dataclass(frozen=True, slots=True)
-class Limits:
+class SheetLimits:
     """What a packed table may unpack to."""
 
     size: int = 100_000_000
@@ -37,12 +37,12 @@ class Limits:
             raise Unreadable(TOO_MANY_CELLS, cells=self.cells)
 
 
-USUAL_LIMITS = Limits()
-LIMITS = Limits(size=600_000_000, cells=10_000_000)  # of a workbook that is attached
+USUAL_LIMITS = SheetLimits()
+LIMITS = SheetLimits(size=600_000_000, cells=10_000_000)  # of a workbook that is attached
 
 
 @dataclass(frozen=True, slots=True)
-class Formula:
+class CellFormula:
     """One that works only on other rows of its own column."""
 
     spans: tuple[tuple[int, int], ...]  # the first and last row of each reference, counted from its own
@@ -60,7 +60,7 @@ class Sheet:
     hidden_columns: set[int] = field(default_factory=set)
     units: dict[Cell, str] = field(default_factory=dict)  # that a format shows beside a number
     scales: dict[int, int] = field(default_factory=dict)  # by which a format divides a column, for show
-    formulas: dict[Cell, Formula] = field(default_factory=dict)
+    formulas: dict[Cell, CellFormula] = field(default_factory=dict)
     comments: dict[Cell, str] = field(default_factory=dict)
     stale: Sequence[Cell] = ()  # whose stored results were not those of their formulas
     plain: bool = False  # its kind of file gives us values, and none of the above

@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Any
 
-from agent.language import Language
 from agent.materials.tables.sheet import Cell, address
+from agent.text.language import Language
 
 Frame = Any  # a DataFrame. Only the process that reads tables imports pandas.
 Column = Any  # a Series
@@ -15,7 +15,7 @@ Array = Any  # of numpy's
 NAMED_CELLS = 4
 
 
-class Role(StrEnum):
+class CellRole(StrEnum):
     TITLE = "title"
     HEADER = "header"
     DATA = "data"
@@ -24,10 +24,10 @@ class Role(StrEnum):
 
 
 @dataclass(frozen=True, slots=True)
-class Part:
+class CellRange:
     """Cells that share a role."""
 
-    role: Role
+    role: CellRole
     first: Cell
     last: Cell
     text: str = ""  # of those that the frame does not hold
@@ -42,7 +42,7 @@ class Table:
     language: Language = "en"  # of the doubts and faults
     frame: Frame = None  # its data rows
     place: str = ""  # in its file: a sheet, or the keys that lead to it
-    parts: list[Part] = field(default_factory=list)
+    parts: list[CellRange] = field(default_factory=list)
     units: dict[str, str] = field(default_factory=dict)  # by column
     remarks: list[str] = field(default_factory=list)  # for the model
     doubts: list[str] = field(default_factory=list)  # for the asker: what the file left to be guessed
@@ -51,7 +51,7 @@ class Table:
 
     @property
     def area(self) -> str:
-        own = [part for part in self.parts if part.role in (Role.HEADER, Role.DATA, Role.TOTAL)]
+        own = [part for part in self.parts if part.role in (CellRole.HEADER, CellRole.DATA, CellRole.TOTAL)]
         rows, columns = zip(*(cell for part in own for cell in (part.first, part.last)), strict=True)
         return address((min(rows), min(columns)), (max(rows), max(columns)))
 

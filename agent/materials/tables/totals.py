@@ -9,7 +9,7 @@ import numpy as np
 
 from agent.materials.tables.grid import Grid
 from agent.materials.tables.header import TOTAL, TOTAL_WORDS
-from agent.materials.tables.sheet import Cell, Formula
+from agent.materials.tables.sheet import Cell, CellFormula
 from agent.materials.tables.table import Array
 
 MOST_CANDIDATES = 50_000
@@ -53,7 +53,7 @@ class Tying:
     """`values` has a column for each of `places`, with NaN where a cell is no number."""
 
     def __init__(
-        self, body: Grid, places: list[int], values: Array, formulas: Mapping[Cell, Formula], rates: Array
+        self, body: Grid, places: list[int], values: Array, formulas: Mapping[Cell, CellFormula], rates: Array
     ) -> None:
         self._body, self._places, self._values, self._rates = body, places, values, rates
         self._labels = [place for place in range(len(body.columns)) if body.words[:, place].any()]
@@ -194,7 +194,7 @@ class Tying:
         pairs = [self._values[a] + sign * self._values[b] for a, b in combinations(earlier, 2) for sign in (1, -1)]
         return bool(pairs) and self._ties(self._values[row], np.array(pairs), 2).sum(axis=1).max() > fit.ties.sum()
 
-    def _picks_rows(self, row: int, formula: Formula, others: set[int]) -> bool:
+    def _picks_rows(self, row: int, formula: CellFormula, others: set[int]) -> bool:
         """A single run of rows that stops short of its neighbours is the classic slip. Any other choice is meant."""
         spans = [
             np.searchsorted(self._body.rows, self._body.rows[row] + np.array([a, b + 1])) for a, b in formula.spans
@@ -256,11 +256,11 @@ class Tying:
         usual = filled[self._has_figures].mean(axis=0) >= 0.6 if self._has_figures.any() else []
         return ~filled[:, usual].all(axis=1) & self._has_figures
 
-    def _by_row(self, formulas: Mapping[Cell, Formula]) -> dict[int, Formula]:
+    def _by_row(self, formulas: Mapping[Cell, CellFormula]) -> dict[int, CellFormula]:
         """The rows in which half of the figures come from other rows. Most of a table's rows cannot be totals."""
         rows = {number: place for place, number in enumerate(self._body.rows.tolist())} if formulas else {}
         columns = set(self._body.columns[self._places].tolist())
-        found: dict[int, list[Formula]] = {}
+        found: dict[int, list[CellFormula]] = {}
         for (row, column), formula in formulas.items():
             if row in rows and column in columns:
                 found.setdefault(rows[row], []).append(formula)

@@ -8,10 +8,10 @@ from collections.abc import Callable
 from pydantic import SecretStr
 
 from agent.errors import Fault, ModelError
-from agent.models.client import Client
 from agent.models.protocol import Completion, Request
 from agent.models.spec import ModelSpec
-from agent.processes import kill, python_module
+from agent.models.wire.client import Client
+from agent.system.processes import kill, python_module
 
 
 class EmbeddedModel:

@@ -17,7 +17,7 @@ Announce = Callable[[str], None]
 
 
 @dataclass(frozen=True)
-class Origin:
+class WeightsSource:
     repository: str
     file: str | None = None  # a ready-made GGUF file; None to convert the repository's weights
 
@@ -27,9 +27,9 @@ class Origin:
 
 
 DEFAULT_ORIGINS = (
-    Origin("ggml-org/SmolLM3-3B-GGUF", "SmolLM3-Q4_K_M.gguf"),
-    Origin("HuggingFaceTB/SmolLM3-3B"),
-    Origin("HuggingFaceTB/SmolLM2-1.7B-Instruct"),
+    WeightsSource("ggml-org/SmolLM3-3B-GGUF", "SmolLM3-Q4_K_M.gguf"),
+    WeightsSource("HuggingFaceTB/SmolLM3-3B"),
+    WeightsSource("HuggingFaceTB/SmolLM2-1.7B-Instruct"),
 )
 _SHARD_INDEX = "model.safetensors.index.json"
 _OPTIONAL_PARTS = ("tokenizer_config.json", "chat_template.jinja", "chat_template.json", _SHARD_INDEX)
@@ -46,16 +46,16 @@ def fetch(model: str, announce: Announce) -> tuple[str, Path]:
         if not path.is_file():
             raise MulloverError(f"The embedded model's file {path} does not exist. Check the path.")
         return path.name, path
-    origins = DEFAULT_ORIGINS if model == EMBEDDED else (Origin(model),)
+    origins = DEFAULT_ORIGINS if model == EMBEDDED else (WeightsSource(model),)
     origin = _cached(origins) or _download_first(origins, announce)
     return origin.repository, origin.path
 
 
-def _cached(origins: tuple[Origin, ...]) -> Origin | None:
+def _cached(origins: tuple[WeightsSource, ...]) -> WeightsSource | None:
     return next((origin for origin in origins if origin.path.is_file()), None)
 
 
-def _download_first(origins: tuple[Origin, ...], announce: Announce) -> Origin:
+def _download_first(origins: tuple[WeightsSource, ...], announce: Announce) -> WeightsSource:
     import httpx2
 
     try:
@@ -90,7 +90,7 @@ def _alone(announce: Announce) -> Iterator[None]:
         lock.release()
 
 
-def _is_served(origin: Origin) -> bool:
+def _is_served(origin: WeightsSource) -> bool:
     """Only a plain no moves on to the next origin: a passing failure must not install a weaker model for good."""
     from huggingface_hub import get_hf_file_metadata, hf_hub_url
     from huggingface_hub.errors import HfHubHTTPError
@@ -104,33 +104,33 @@ def _is_served(origin: Origin) -> bool:
     return True
 
 
-def _download(origin: Origin, announce: Announce) -> None:
+def _download(origin: WeightsSource, announce: Announce) -> None:
     from huggingface_hub import hf_hub_download
 
     from agent.models.embedded.convert import convert, read_config
 
     # Files that arrived whole stay here through an interruption. The model takes its place only once it is complete.
-    workshop = origin.path.parent / "partial"
-    for fragment in workshop.rglob("*.incomplete"):
+    scheduler = origin.path.parent / "partial"
+    for fragment in scheduler.rglob("*.incomplete"):
         fragment.unlink()
     announce(f"Downloading {origin.repository} to {origin.path.parent}. This happens once.")
     if origin.file:
-        finished = Path(hf_hub_download(origin.repository, origin.file, local_dir=workshop))
+        finished = Path(hf_hub_download(origin.repository, origin.file, local_dir=scheduler))
     else:
-        hf_hub_download(origin.repository, "config.json", local_dir=workshop)
-        read_config(workshop)  # refuse another family of model before fetching gigabytes of it
-        _download_parts(origin.repository, workshop)
-        finished = workshop / "converted.gguf"
-        convert(workshop, finished, origin.repository)
+        hf_hub_download(origin.repository, "config.json", local_dir=scheduler)
+        read_config(scheduler)  # refuse another family of model before fetching gigabytes of it
+        _download_parts(origin.repository, scheduler)
+        finished = scheduler / "converted.gguf"
+        convert(scheduler, finished, origin.repository)
     finished.replace(origin.path)
-    shutil.rmtree(workshop)
+    shutil.rmtree(scheduler)
 
 
 def _download_parts(repository: str, folder: Path) -> None:
     """By name, since not every mirror lists a repository's files."""
     from huggingface_hub import hf_hub_download
 
-    optional = [name for name in _OPTIONAL_PARTS if _is_served(Origin(repository, name))]
+    optional = [name for name in _OPTIONAL_PARTS if _is_served(WeightsSource(repository, name))]
     for name in ("tokenizer.json", *optional):
         hf_hub_download(repository, name, local_dir=folder)
     is_sharded = _SHARD_INDEX in optional

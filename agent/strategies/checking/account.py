@@ -2,16 +2,16 @@
 
 from collections.abc import Iterator, Sequence
 
-from agent.checks.citations import lines_relied_on
 from agent.checks.evidence import Program
 from agent.checks.findings import claims_listed
+from agent.checks.finishing.citations import lines_relied_on
 from agent.checks.queries import Query, relied_on
 from agent.checks.verdicts import quoted
-from agent.language import Language, Phrase
-from agent.markdown import literal
 from agent.steps import StepKind
 from agent.strategies.checking.case import Case
 from agent.strategies.work import Work
+from agent.text.escaping import literal
+from agent.text.language import Language, Phrase
 from agent.tools.results import Deduction
 from agent.types import Answer, Status, Verdict
 

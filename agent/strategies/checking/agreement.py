@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from agent.answers.verdicts import read_review
+from agent.answers.reviews import read_review
 from agent.models.protocol import Request
 from agent.notation import figures_in
 from agent.prompts import layout, texts

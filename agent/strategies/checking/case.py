@@ -6,18 +6,18 @@ from functools import cached_property
 from typing import Any
 
 from agent.answers.extract import stated_answer
-from agent.checks.closing import bare_answer, closing_table
 from agent.checks.evidence import Evidence, Program
 from agent.checks.figures import has_figures
 from agent.checks.findings import Finding
+from agent.checks.finishing.closing import bare_answer, closing_table
 from agent.checks.reading import Reading
 from agent.checks.sentences import sentences_of
 from agent.checks.status import Grounds
-from agent.language import Phrase
 from agent.materials.reading import pages_of
 from agent.steps import StepKind
 from agent.strategies.attempts import Attempt
 from agent.strategies.solver import Solver
+from agent.text.language import Phrase
 from agent.types import Question, Source, Verdict
 
 

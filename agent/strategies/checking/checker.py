@@ -12,7 +12,7 @@ from agent.checks.queries import Query, are_read_off
 from agent.errors import Fault, ModelError
 from agent.prompts import layout, querying, texts
 from agent.steps import StepKind
-from agent.strategies import fenced
+from agent.strategies import fenced_programs
 from agent.strategies.attempts import SAMPLING_TEMPERATURE, Attempt
 from agent.strategies.loop import converse
 from agent.strategies.solver import Solver
@@ -98,7 +98,9 @@ async def _work_on(solver: Solver, notes: str) -> str:
         if error.fault is not Fault.NO_TOOLS:
             raise
         solver.takes_tools = False
-        await fenced.compute(solver, SAMPLING_TEMPERATURE)  # asked as the author was, it would only repeat the author
+        await fenced_programs.compute(
+            solver, SAMPLING_TEMPERATURE
+        )  # asked as the author was, it would only repeat the author
         return ""
     return last.text if last.role == "assistant" else ""
 

@@ -3,18 +3,16 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from agent.checks.changes import changes
-from agent.checks.citations import citation_of, lines_relied_on, listed
-from agent.checks.closing import answer_first
-from agent.checks.downloads import unlinked
 from agent.checks.evidence import Evidence, Line, Origin
 from agent.checks.findings import Finding, checks_of, claims_listed
-from agent.checks.message_links import links_to, messages_behind, with_links, without_links
+from agent.checks.finishing.changes import changes
+from agent.checks.finishing.citations import citation_of, lines_relied_on, listed
+from agent.checks.finishing.closing import answer_first
+from agent.checks.finishing.downloads import unlinked
+from agent.checks.finishing.message_links import links_to, messages_behind, with_links, without_links
 from agent.checks.status import status_of
 from agent.checks.tables import faults_in_tables
 from agent.checks.verdicts import COMPUTES, plain
-from agent.language import Phrase
-from agent.markdown import literal
 from agent.prompts import layout
 from agent.steps import StepKind
 from agent.strategies.checking.account import give_account
@@ -22,6 +20,8 @@ from agent.strategies.checking.case import Case
 from agent.strategies.checking.checker import Solved
 from agent.strategies.checking.settling import answer_of, values_of
 from agent.strategies.work import Work
+from agent.text.escaping import literal
+from agent.text.language import Phrase
 from agent.types import Answer, Attachment, Check, Citation, Question, Status, Verdict
 
 _MOST_BASES = 2

@@ -4,14 +4,14 @@ from dataclasses import replace
 
 from agent.checks.code import check_code, has_python, is_borne_out, signatures
 from agent.checks.findings import Finding
-from agent.markdown import fenced
 from agent.models.protocol import Request
 from agent.prompts import layout, texts
 from agent.steps import StepKind
 from agent.strategies.checking.case import Case
-from agent.strategies.fenced import code_in
+from agent.strategies.fenced_programs import code_in
 from agent.strategies.solver import python_for
 from agent.strategies.work import OutOfBudget, Work
+from agent.text.escaping import fenced
 from agent.tools.execution import Execution
 
 

@@ -2,12 +2,11 @@
 
 from dataclasses import replace
 
-from agent.checks.downloads import missing_files
 from agent.checks.evidence import Program
 from agent.checks.figures import figures_claimed, figures_of, has_figures, holds, is_among
+from agent.checks.finishing.downloads import missing_files
 from agent.checks.quotes import is_in
 from agent.checks.stated import agrees, is_numeric
-from agent.language import Phrase
 from agent.notation import figures_in
 from agent.steps import StepKind
 from agent.strategies.attempts import Attempt
@@ -15,12 +14,13 @@ from agent.strategies.checking.agreement import by_agreement, mean_the_same
 from agent.strategies.checking.case import Case
 from agent.strategies.checking.checker import Checker, Solved
 from agent.strategies.checking.delivered import by_running, tests_for
+from agent.strategies.checking.expressions import by_trial, candidate_in, tried_again
 from agent.strategies.checking.reader import by_reading
 from agent.strategies.checking.review import by_review
-from agent.strategies.checking.trial import by_trial, candidate_in, tried_again
 from agent.strategies.solver import COMPUTING
 from agent.strategies.work import Work
-from agent.tools.results import Result
+from agent.text.language import Phrase
+from agent.tools.results import ProgramResult
 from agent.types import Status, Verdict
 
 NO_PROGRAM = Phrase("No program ran that could check it.", "没有程序能运行并验证它。")
@@ -108,7 +108,7 @@ async def _dissent(case: Case, solved: Solved, work: Work) -> Program | None:
     other = solved.attempt.answer if solved.attempt and solved.queries else None
     if not (case.stated and other) or await mean_the_same(case.stated, other, case.question, work):
         return None
-    return Program("", other, (Result("", (other,)),), queries=solved.queries)
+    return Program("", other, (ProgramResult("", (other,)),), queries=solved.queries)
 
 
 def _has_material(case: Case) -> bool:

@@ -6,9 +6,9 @@ from itertools import islice
 from agent.checks.evidence import Program
 from agent.checks.figures import figures_of, holds
 from agent.checks.queries import is_any_cut
-from agent.language import Phrase
 from agent.notation import figures_in
 from agent.strategies.checking.case import Case
+from agent.text.language import Phrase
 
 _MOST_NAMED = 3
 

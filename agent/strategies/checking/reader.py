@@ -8,14 +8,14 @@ from agent.checks.evidence import Line
 from agent.checks.findings import Finding
 from agent.checks.reading import Reading, parsed, schema_for
 from agent.checks.verdicts import COMPUTES, findings_of
-from agent.language import Phrase
 from agent.models.protocol import Request
 from agent.prompts import texts
-from agent.prompts.dossier import dossier
+from agent.prompts.numbered_evidence import dossier
 from agent.steps import StepKind
 from agent.strategies.checking.case import Case
 from agent.strategies.work import Work
-from agent.tokens import tokens_in
+from agent.text.language import Phrase
+from agent.text.tokens import tokens_in
 from agent.types import Check, Question, Verdict
 
 _FAILED = Phrase("Its claims could not be checked one by one.", "未能逐项核对其中的内容。")

@@ -1,12 +1,12 @@
 """The check by review: a separate call reads the attempt. It is the weakest, since a model tends to agree."""
 
-from agent.answers.verdicts import read_review
-from agent.language import Phrase
+from agent.answers.reviews import read_review
 from agent.models.protocol import Request
 from agent.prompts import layout, texts
 from agent.steps import StepKind
 from agent.strategies.attempts import Attempt
 from agent.strategies.work import Work
+from agent.text.language import Phrase
 from agent.types import Answer, Question, Status
 
 _NO_REASON = Phrase("The reviewer rejected this answer.", "复核认为这个答案不对。")

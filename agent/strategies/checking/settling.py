@@ -14,11 +14,9 @@ from agent.checks.findings import Finding
 from agent.checks.reading import Label, Said, parsed
 from agent.checks.stated import agrees, is_numeric
 from agent.checks.sums import false_sums
-from agent.language import Phrase
-from agent.markdown import literal
 from agent.models.protocol import Request
 from agent.prompts import texts
-from agent.prompts.dossier import dossier, numbered
+from agent.prompts.numbered_evidence import dossier, numbered
 from agent.steps import StepKind
 from agent.strategies.attempts import Attempt
 from agent.strategies.checking.case import Case
@@ -26,7 +24,9 @@ from agent.strategies.checking.checker import Checker
 from agent.strategies.checking.reader import room_for
 from agent.strategies.solver import python_for
 from agent.strategies.work import OutOfBudget, Work
-from agent.tools.results import Result, printed_results
+from agent.text.escaping import literal
+from agent.text.language import Phrase
+from agent.tools.results import ProgramResult, printed_results
 from agent.types import Check, Verdict
 
 _MOST_WITNESSES = 3
@@ -108,7 +108,7 @@ def answer_of(case: Case) -> str:
     return finding(case.question.language) if finding else values_of(case.evidence.results)
 
 
-def values_of(results: tuple[Result, ...]) -> str:
+def values_of(results: tuple[ProgramResult, ...]) -> str:
     if len(results) > 1 and any(len(result.members) > 1 for result in results):  # the rows of a table
         return "; ".join(map(str, results))
     return ", ".join(result.value for result in results)
@@ -145,13 +145,13 @@ async def _broken_clues(case: Case, work: Work) -> tuple[str, ...]:
     return ran.deduction.conflict if ran.deduction else ()
 
 
-async def _is_shared_by_the_author(results: tuple[Result, ...], case: Case, work: Work) -> bool:
+async def _is_shared_by_the_author(results: tuple[ProgramResult, ...], case: Case, work: Work) -> bool:
     """Whether its own last program got the same, so that only its prose says otherwise."""
     own = next((each.results or printed_results(each.output) for each in case.evidence.programs[-1:]), ())
     return await _agree(own, results, case, work)
 
 
-async def _agree(first: tuple[Result, ...], second: tuple[Result, ...], case: Case, work: Work) -> bool:
+async def _agree(first: tuple[ProgramResult, ...], second: tuple[ProgramResult, ...], case: Case, work: Work) -> bool:
     """Whether two programs ended alike. They may differ in what they gave on the way."""
     count = min(len(first), len(second))
     return bool(count) and await agrees(values_of(first[-count:]), second[-count:], case.question, work.tools.comparer)

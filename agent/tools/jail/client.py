@@ -9,11 +9,11 @@ from collections.abc import Mapping
 from datetime import datetime
 from pathlib import Path
 
-from agent.processes import kill, python_module, without_secrets
+from agent.system.processes import kill, python_module, without_secrets
+from agent.system.scheduler import Bench
 from agent.tools.execution import Execution
 from agent.tools.jail.cell import Cell, Order
 from agent.tools.jail.limits import Limits
-from agent.workshop import Bench
 
 # The words by which a program shows that it will want a package, which the parent then imports once for all.
 _SIGNS = {

@@ -14,19 +14,19 @@ from mcp.client.streamable_http import streamable_http_client
 from mcp.shared.exceptions import ConnectionClosedError, SessionNotFoundError
 from mcp.types import Tool
 
-from agent.proxy import proxy_for
-from agent.tools.outside.listing import Entry
+from agent.system.proxy import proxy_for
+from agent.tools.outside.listing import ServerConfig
 
 _MAX_PAGES = 20
 _TIMEOUT = httpx2.Timeout(30, read=None)  # a stream may be silent for long, and each call has its own limit
 
 
-class Refused(Exception):
+class ServerRefused(Exception):
     """The SDK's own error does not give the status."""
 
 
 @asynccontextmanager
-async def connected(entry: Entry) -> AsyncIterator[Client]:
+async def connected(entry: ServerConfig) -> AsyncIterator[Client]:
     async with AsyncExitStack() as stack:
         if entry.command:
             # It gets `env` and a few harmless variables, but none of our keys. What it logs may hold its own.
@@ -56,7 +56,7 @@ def is_answer(error: BaseException) -> bool:
     return isinstance(error, MCPError) and not isinstance(error, ConnectionClosedError | SessionNotFoundError)
 
 
-def reason(error: BaseException, entry: Entry) -> str:
+def reason(error: BaseException, entry: ServerConfig) -> str:
     while isinstance(error, BaseExceptionGroup):
         error = error.exceptions[0]
     match error:
@@ -106,7 +106,7 @@ def _field(fields: dict[str, Any], name: str, empty: object) -> Any:
     return fields[name] if isinstance(fields.get(name), type(empty)) else empty
 
 
-def _http(entry: Entry) -> httpx2.AsyncClient:
+def _http(entry: ServerConfig) -> httpx2.AsyncClient:
     return httpx2.AsyncClient(
         headers=entry.headers,
         timeout=_TIMEOUT,
@@ -117,4 +117,4 @@ def _http(entry: Entry) -> httpx2.AsyncClient:
 
 async def _notice_refusal(response: httpx2.Response) -> None:
     if response.status_code in (401, 403) and response.request.method == "POST":
-        raise Refused(f'it answered HTTP {response.status_code}; check the key in "headers"')
+        raise ServerRefused(f'it answered HTTP {response.status_code}; check the key in "headers"')

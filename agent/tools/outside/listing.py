@@ -18,7 +18,7 @@ _CHAT = re.compile(r"slack:[A-Z0-9]+|telegram:-?[0-9]+")
 _FORM = '{"mcpServers": {"NAME": {"command": "…"}}}'
 
 
-class Entry(BaseModel):
+class ServerConfig(BaseModel):
     """Fields that only other clients know are passed over."""
 
     model_config = ConfigDict(frozen=True, coerce_numbers_to_str=True)
@@ -53,7 +53,7 @@ class Entry(BaseModel):
         return secrets_among(named, [self.url, *self.args, *self.env.values(), *dict(self.substituted).values()])
 
 
-def read_listing(file: Path, environment: Mapping[str, str]) -> dict[str, Entry]:
+def read_listing(file: Path, environment: Mapping[str, str]) -> dict[str, ServerConfig]:
     try:
         listing = json.loads(content if (content := file.read_bytes()).strip() else '{"mcpServers": {}}')
     except OSError as error:
@@ -70,7 +70,7 @@ def read_listing(file: Path, environment: Mapping[str, str]) -> dict[str, Entry]
     }
 
 
-def _entry(fields: dict[str, Any], environment: Mapping[str, str], where: str) -> Entry:
+def _entry(fields: dict[str, Any], environment: Mapping[str, str], where: str) -> ServerConfig:
     substituted = []
 
     def value_of(variable: re.Match[str]) -> str:
@@ -83,7 +83,7 @@ def _entry(fields: dict[str, Any], environment: Mapping[str, str], where: str) -
 
     expanded = json.loads(_VARIABLE.sub(value_of, json.dumps(fields)))
     try:
-        return Entry.model_validate(expanded | {"substituted": substituted})
+        return ServerConfig.model_validate(expanded | {"substituted": substituted})
     except ValidationError as error:
         # Pydantic's own text repeats the value, which may be a secret.
         problem = error.errors()[0]

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable, Sequence
 from urllib.parse import unquote
 
-from agent.proxy import passwords_in
+from agent.system.proxy import passwords_in
 
 HIDDEN = "[hidden]"
 

@@ -9,7 +9,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from agent.errors import MulloverError
-from agent.tools.outside.listing import Entry
+from agent.tools.outside.listing import ServerConfig
 from agent.tools.outside.secrets import without
 
 if TYPE_CHECKING:
@@ -26,7 +26,7 @@ LISTING_SECONDS = 60
 
 
 class Server:
-    def __init__(self, name: str, entry: Entry) -> None:
+    def __init__(self, name: str, entry: ServerConfig) -> None:
         self.name, self.entry = name, entry
         self.listed: list[Tool] = []
         self.fault = ""  # why the last attempt to connect failed

@@ -12,10 +12,10 @@ from typing import TYPE_CHECKING, Any, ClassVar
 from agent.errors import MulloverError
 from agent.materials.bounded import Bounds, bounded
 from agent.materials.files import Files, id_of
-from agent.materials.tables.from_tools import find_rows
+from agent.materials.tables.readers.from_tools import find_rows
 from agent.materials.unreadable import Unreadable
-from agent.models.arguments import decoded, encoded
 from agent.models.protocol import ToolSpec
+from agent.models.wire.tool_arguments import decoded, encoded
 from agent.steps import StepKind
 from agent.tools.outside.schemas import portable
 from agent.tools.outside.server import Server

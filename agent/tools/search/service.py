@@ -9,7 +9,7 @@ import httpx
 import socksio
 
 from agent.errors import SearchError
-from agent.proxy import proxy_for
+from agent.system.proxy import proxy_for
 from agent.types import Source
 
 RESULTS = 5

@@ -8,7 +8,7 @@ from typing import Any, ClassVar
 from urllib.parse import quote
 
 from agent.errors import SearchError
-from agent.language import language_of
+from agent.text.language import language_of
 from agent.tools.search.service import PASSAGE_LENGTH, Service, source
 from agent.types import Source
 

@@ -7,7 +7,7 @@ from datetime import datetime
 from itertools import pairwise
 from zoneinfo import ZoneInfo
 
-from agent.checks.message_links import without_links
+from agent.checks.finishing.message_links import without_links
 from benchmarks.checking.rows import Post, Row
 from benchmarks.checking.team.golds import ask
 

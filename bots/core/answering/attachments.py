@@ -6,7 +6,6 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
-from agent.language import Phrase
 from agent.materials.files import id_of
 from agent.materials.images import data_url
 from agent.materials.names import free_name
@@ -14,15 +13,16 @@ from agent.materials.reading import (
     MAX_MEGABYTES,
     NOT_READ,
     Reader,
-    Reading,
+    ReadFile,
     read_file,
     share_of,
     unread_pages,
 )
 from agent.materials.unreadable import TOO_LARGE, Unreadable
-from agent.tokens import tokens_in
+from agent.text.language import Phrase
+from agent.text.tokens import tokens_in
 from agent.types import Attachment
-from bots.core.answering.hearing import NO_TRANSCRIBER, is_recording
+from bots.core.answering.voice_messages import NO_TRANSCRIBER, is_recording
 from bots.core.delivery.courier import Courier
 from bots.core.delivery.outlet import PlatformError, TooLarge
 from storage.files import HeldFiles
@@ -49,9 +49,9 @@ class Attachments:
         self._earlier = list(earlier)
         self._names = {file.name for file in earlier}
 
-    async def read(self, message: Incoming) -> Reading:
+    async def read(self, message: Incoming) -> ReadFile:
         """With a note for each file that could not be read."""
-        reading, uploads = Reading(), message.uploads
+        reading, uploads = ReadFile(), message.uploads
         for count, upload in enumerate(uploads):
             try:
                 if count >= MAX_FILES:
@@ -63,12 +63,12 @@ class Attachments:
             except (Unreadable, PlatformError) as error:
                 language = self._reader.language
                 reason = error.reason(language) if isinstance(error, Unreadable) else error
-                reading += Reading(notes=(NOT_READ(language, name=" ".join(upload.name.split()), reason=reason),))
+                reading += ReadFile(notes=(NOT_READ(language, name=" ".join(upload.name.split()), reason=reason),))
         return reading
 
-    async def recall(self) -> Reading:
+    async def recall(self) -> ReadFile:
         """The earlier files. The newest have the first claim to the room that is left."""
-        reading = Reading()
+        reading = ReadFile()
         left_out: list[str] = []
         for older, file in reversed(list(enumerate(self._earlier))):
             if recalled := await self._recall(file, self._share(older + 1)):
@@ -76,7 +76,7 @@ class Attachments:
             else:
                 left_out.insert(0, file.name)
         notes = (LEFT_OUT(self._reader.language, names=", ".join(left_out)),) if left_out else ()
-        return reading + Reading(notes=notes)
+        return reading + ReadFile(notes=notes)
 
     def _files_for(self, message: Incoming, upload: Upload) -> HeldFiles:
         if (quoted := message.quoted) and upload in quoted.uploads:
@@ -86,12 +86,12 @@ class Attachments:
     def _share(self, waiting: int) -> Reader:
         return replace(self._reader, room=share_of(self._reader.room, waiting))
 
-    def _counted(self, reading: Reading) -> Reading:
+    def _counted(self, reading: ReadFile) -> ReadFile:
         self._reader = replace(self._reader, room=self._reader.room - reading.tokens)
         self._names.update(reading.names)
         return reading
 
-    async def _read(self, upload: Upload, files: HeldFiles, reader: Reader) -> Reading:
+    async def _read(self, upload: Upload, files: HeldFiles, reader: Reader) -> ReadFile:
         if is_recording(upload):
             raise Unreadable(NO_TRANSCRIBER)
         try:
@@ -112,15 +112,15 @@ class Attachments:
             return file.form != "table" or bool(file.tables and await self._files.path(file.tables[0].bundle))
         return False
 
-    async def _recall(self, file: Attachment, reader: Reader) -> Reading | None:
+    async def _recall(self, file: Attachment, reader: Reader) -> ReadFile | None:
         """As it was shown before, or else read again for this model and this room."""
         with suppress(FileNotFoundError, Unreadable):
             path = await self._files.path(file.id) if file.id else None
             if path and file.form == "image":
                 image = data_url(await asyncio.to_thread(path.read_bytes))
-                return Reading((replace(file, image=image),)) if reader.vision else None
+                return ReadFile((replace(file, image=image),)) if reader.vision else None
             if tokens_in(file.text) <= reader.room and (file.whole or reader.tools) and await self._is_ready(file):
-                return Reading((file,), unread_pages(file, reader.language))
+                return ReadFile((file,), unread_pages(file, reader.language))
             if path and reader.room >= LEAST_ROOM:
                 content = await asyncio.to_thread(path.read_bytes)
                 again = await read_file(file.name, content, self._files, replace(reader, vision=False))

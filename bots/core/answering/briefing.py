@@ -6,25 +6,25 @@ from dataclasses import dataclass, replace
 from datetime import datetime, tzinfo
 
 from agent.errors import MulloverError
-from agent.language import Language, Phrase
 from agent.materials.documents import document_of
 from agent.materials.documents.places import with_places
-from agent.materials.reading import Reading
+from agent.materials.reading import ReadFile
 from agent.models.spec import ModelSpec
 from agent.strategies.verified import LONGEST_CHECKED
-from agent.tokens import tokens_in
+from agent.text.language import Language, Phrase
+from agent.text.tokens import tokens_in
 from agent.types import Attachment, Question
 from bots.core.answering.attachments import MAX_FILES, Attachments
+from bots.core.answering.earlier_checks import own_work
 from bots.core.answering.eval_run import run_followed
 from bots.core.answering.exchanges import author_of, dated_quotes, zone_of
 from bots.core.answering.history import History, history_before, is_in_thread
 from bots.core.answering.mode import Mode
-from bots.core.answering.own_work import own_work
 from bots.core.answering.view import View, framed, newest, searched
 from bots.core.bot import Bot
 from bots.service.audience import Audience
 from bots.service.evals.voice import Voice
-from bots.service.window import Window, reader_for
+from bots.service.window_shares import WindowShares, reader_for
 from storage.files import HeldFiles
 from storage.messages import StoredMessage
 from storage.types import Incoming
@@ -81,7 +81,7 @@ async def brief(
     bot: Bot, message: StoredMessage, mode: Mode, model: ModelSpec, files: HeldFiles, audience: Audience
 ) -> Briefing:
     """Nothing in it comes from the clock, so that after a crash the same calls are made, and found."""
-    incoming, language, window = message.incoming, message.language, Window(model.window)
+    incoming, language, window = message.incoming, message.language, WindowShares(model.window)
     size = tokens_in(incoming.text) + sum(tokens_in(quote.text) for quote in incoming.quotes)
     if size > window.attachments:
         raise MulloverError(TOO_LONG(language, tokens=size, room=window.attachments))
@@ -97,7 +97,7 @@ async def brief(
 
     voice = Voice(language, audience=audience)
     run = None if incoming.is_check else await run_followed(bot, message, history, voice, reader.room // 2)
-    shown_run = Reading((run.attachment,) if run else ())
+    shown_run = ReadFile((run.attachment,) if run else ())
     reader = replace(reader, room=reader.room - shown_run.tokens)
     attachments = Attachments(bot.courier(incoming), files, reader, history.kept)
     own = await attachments.read(incoming)
@@ -105,7 +105,7 @@ async def brief(
     if blind and not (incoming.quotes or _stands_alone(incoming.text)):
         raise MulloverError("\n".join(own.notes))
 
-    posted = Reading()
+    posted = ReadFile()
     above = [each.said for each in history.above if each.said.uploads and looks_back and not history.exchanges]
     for said in (*history.unread[:MAX_FILES], *above[-1:]):
         reading = await attachments.read(said)
@@ -114,7 +114,7 @@ async def brief(
         moved_on = was_told and (own.attachments or _stands_alone(incoming.text))
         posted = (replace(reading, notes=()) if moved_on else reading) + posted
     read = await attachments.recall() + posted + own
-    read += Reading(notes=() if incoming.is_check else tuple(note(language) for note in unseen))
+    read += ReadFile(notes=() if incoming.is_check else tuple(note(language) for note in unseen))
     work = own_work(view.exchanges, incoming.sender.id, audience, min(window.history // 4, reader.room - read.tokens))
 
     question = Question(
@@ -139,7 +139,7 @@ async def brief(
     return await _to_check(briefing, incoming, read, own, files) if incoming.is_check else briefing
 
 
-async def _view(history: History, incoming: Incoming, zone: tzinfo, window: Window, reaches_back: bool) -> View:
+async def _view(history: History, incoming: Incoming, zone: tzinfo, window: WindowShares, reaches_back: bool) -> View:
     room = window.thread if reaches_back else window.history
     view = newest(history.exchanges, zone, room)
     matters = reaches_back or (view.paste_cut and not _stands_alone(incoming.text))
@@ -148,7 +148,9 @@ async def _view(history: History, incoming: Incoming, zone: tzinfo, window: Wind
     return framed(view, history, zone, window.history // 4)
 
 
-async def _to_check(briefing: Briefing, incoming: Incoming, read: Reading, own: Reading, files: HeldFiles) -> Briefing:
+async def _to_check(
+    briefing: Briefing, incoming: Incoming, read: ReadFile, own: ReadFile, files: HeldFiles
+) -> Briefing:
     """The conversation is left out, since it holds the text itself, which must not vouch for its own figures."""
     words, whole = incoming.text.removeprefix("/check").strip(), briefing.question
     text, asked = (incoming.quotes[0].text, words) if incoming.quotes else (words, "")
@@ -169,7 +171,7 @@ async def _to_check(briefing: Briefing, incoming: Incoming, read: Reading, own: 
     return replace(briefing, question=question, checking=text)
 
 
-def _checked_file(incoming: Incoming, own: Reading, named: str, language: Language) -> Attachment:
+def _checked_file(incoming: Incoming, own: ReadFile, named: str, language: Language) -> Attachment:
     """The document that is named, or else the one that is replied to, or else the first."""
     replied_to = [upload.name for upload in incoming.quoted.uploads] if incoming.quoted else []
     if not (documents := [each for each in own.attachments if each.form == "document"]):

@@ -9,13 +9,13 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 from functools import partial
 
-from agent.backoff import pauses
 from agent.errors import MulloverError
-from agent.language import Language, Phrase
+from agent.system.backoff import pauses
+from agent.text.language import Language, Phrase
 from agent.types import Usage
 from bots.core.bot import Bot
 from bots.service.upkeep import background, every
-from storage.holds import LAPSE_SECONDS
+from storage.budget_holds import LAPSE_SECONDS
 
 LOOK_SECONDS = (0.1, 2)  # while a question waits to see what those under way will leave
 _LEAST_SHARE = 0.1  # of MULLOVER_MAX_TOKENS, since a day of small talk says nothing of the next question

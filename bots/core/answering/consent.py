@@ -9,10 +9,10 @@ from dataclasses import dataclass
 from typing import Any
 
 from agent.errors import MulloverError
-from agent.language import Phrase
-from agent.markdown import fenced, literal
+from agent.system.scheduler import patron
+from agent.text.escaping import fenced, literal
+from agent.text.language import Phrase
 from agent.types import Usage
-from agent.workshop import patron
 from bots.core.answering.interruptions import LOOK_SECONDS
 from bots.core.delivery.outlet import Outlet
 from bots.core.delivery.presentation import STOP

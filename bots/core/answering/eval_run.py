@@ -8,7 +8,7 @@ from agent.evals.report import figures, scores
 from agent.evals.summary import Summary
 from agent.evals.types import Item, Result, Transcript
 from agent.materials.links.written import links_in, shown
-from agent.tokens import tokens_in
+from agent.text.tokens import tokens_in
 from agent.types import Attachment
 from bots.core.answering.history import History, is_in_thread
 from bots.core.bot import Bot
@@ -16,8 +16,8 @@ from bots.core.delivery.status import aside
 from bots.service.evals.baselines import summary_of
 from bots.service.evals.veil import veil_over
 from bots.service.evals.voice import Voice
+from storage.evals.runs import StoredRun
 from storage.messages import StoredMessage
-from storage.runs import StoredRun
 from storage.store import Store
 
 MOST_TOKENS = 8000

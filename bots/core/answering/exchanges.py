@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from datetime import datetime, tzinfo
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
-from agent.checks.message_links import without_links
+from agent.checks.finishing.message_links import without_links
 from agent.types import Attachment, Turn, stamp
 from bots.core.bot import Bot
 from storage.messages import Conclusion

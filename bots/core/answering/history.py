@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import takewhile
 
 from agent.materials.names import free_name
-from agent.tokens import tokens_in
+from agent.text.tokens import tokens_in
 from agent.types import Attachment
 from bots.core.answering.exchanges import Exchange
 from bots.core.bot import Bot

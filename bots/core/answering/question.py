@@ -8,17 +8,17 @@ from dataclasses import replace
 from typing import Any
 
 from agent.errors import MulloverError
-from agent.materials.documents.scans import watching_scans
+from agent.materials.documents.printed.scans import watching_scans
 from agent.models.throttle import urgent
 from agent.types import Status
 from bots.core.access import audience_for
 from bots.core.answering.briefing import brief
 from bots.core.answering.budgets import OverBudget, over_budget, within_budget
 from bots.core.answering.consent import Consent
-from bots.core.answering.hearing import hear
+from bots.core.answering.instruction_offers import with_its_offer
 from bots.core.answering.interruptions import Interruptions
 from bots.core.answering.mode import mode_of
-from bots.core.answering.offers import with_its_offer
+from bots.core.answering.voice_messages import hear
 from bots.core.bot import Bot
 from bots.core.delivery.handover import hand_over
 from bots.core.delivery.presentation import STOPPED, answered, explain, unanswered

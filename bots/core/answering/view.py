@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from datetime import tzinfo
 
 from agent.prompts import texts
-from agent.tokens import tokens_in
+from agent.text.tokens import tokens_in
 from agent.types import Attachment, Turn
 from bots.core.answering.exchanges import Exchange
 from bots.core.answering.history import History

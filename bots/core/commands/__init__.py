@@ -1,8 +1,8 @@
 """Every command and every button's action, and the help that lists them."""
 
 from agent.errors import MulloverError
-from agent.language import Phrase
-from agent.markdown import literal
+from agent.text.escaping import literal
+from agent.text.language import Phrase
 from bots.core.access import audience_for
 from bots.core.bot import Bot
 from bots.core.commands import buttons, consent, conversation, forget, library, people, remembering

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Awaitable, Callable
 
-from agent.language import Phrase
+from agent.text.language import Phrase
 from bots.core.commands.command import Action, Tap
 from bots.core.delivery.presentation import trace_of
 from bots.core.delivery.reply import Trace

@@ -4,7 +4,7 @@ import time
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 
-from agent.language import Language, Phrase
+from agent.text.language import Language, Phrase
 from bots.core.bot import Bot
 from bots.core.delivery.reply import Reply, Trace
 from bots.core.delivery.response import Response

@@ -3,7 +3,7 @@
 from dataclasses import replace
 from functools import partial
 
-from agent.language import Phrase
+from agent.text.language import Phrase
 from bots.core.answering.consent import TICKETS, record_choice
 from bots.core.answering.question import owner_of
 from bots.core.commands.buttons import TOO_LATE, on_question

@@ -1,8 +1,8 @@
 """Commands that shape a conversation: /new, /mode and /instructions."""
 
-from agent.language import Phrase
-from agent.markdown import fenced, literal
 from agent.strategies import STRATEGIES
+from agent.text.escaping import fenced, literal
+from agent.text.language import Phrase
 from bots.core.answering.mode import mode_of
 from bots.core.bot import Bot
 from bots.core.commands.command import Command, Invocation, admins_only

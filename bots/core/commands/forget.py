@@ -1,7 +1,7 @@
 """/forget: erasing everything that is stored of a person's words."""
 
-from agent.language import Language, Phrase
-from agent.markdown import literal
+from agent.text.escaping import literal
+from agent.text.language import Language, Phrase
 from bots.core.commands.command import Command, Invocation, Tap, admins_only, refusal
 from bots.core.commands.people import BAD_ID, read_id
 from bots.core.delivery.reply import Button, Reply

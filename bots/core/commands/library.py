@@ -5,16 +5,16 @@ from collections.abc import Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from agent.language import Phrase
-from agent.markdown import literal
 from agent.materials.names import free_name
 from agent.materials.reading import MAX_MEGABYTES, NOT_READ
 from agent.materials.unreadable import TOO_LARGE, Unreadable
+from agent.text.escaping import literal
+from agent.text.language import Phrase
 from bots.core.commands.command import Command, Invocation, admins_only, refusal
 from bots.core.commands.conversation import EVERYWHERE
 from bots.core.delivery.outlet import PlatformError, TooLarge
 from bots.core.delivery.reply import Reply
-from bots.service.library.keeping import FROM_THE_FOLDER, Change, add, called, described
+from bots.service.library.keeping import FROM_THE_FOLDER, LibraryChange, add, called, described
 from bots.service.library.library import Library
 from storage.documents import EVERYONE, StoredDocument
 from storage.types import Upload
@@ -35,9 +35,9 @@ NO_FILES = Phrase(
 )
 READING = Phrase("⏳ Reading {name} ({number} of {count})…", "⏳ 正在读取 {name}（{number}/{count}）…")
 CHANGES = {
-    Change.ADDED: Phrase("Added {document}", "已添加 {document}"),
-    Change.REPLACED: Phrase("Replaced {document}", "已替换 {document}"),
-    Change.UNCHANGED: Phrase("Already there: {document}", "已存在：{document}"),
+    LibraryChange.ADDED: Phrase("Added {document}", "已添加 {document}"),
+    LibraryChange.REPLACED: Phrase("Replaced {document}", "已替换 {document}"),
+    LibraryChange.UNCHANGED: Phrase("Already there: {document}", "已存在：{document}"),
 }
 SEEN_HERE = Phrase("Only questions in this chat are answered from these.", "只有本聊天中的提问会用到这些文档。")
 SEEN_EVERYWHERE = Phrase("Questions in every chat are answered from these.", "所有聊天中的提问都会用到这些文档。")
@@ -58,7 +58,7 @@ async def library(call: Invocation) -> Reply | str:
     verb, *name = call.arguments.replace(everywhere, "", 1).split(maxsplit=1) or ["list"]
     if everywhere and not call.admin:
         return admins_only(call.sender, call.language)
-    kept = await call.bot.engine.reading_room.library()
+    kept = await call.bot.engine.document_search.library()
     match verb.lower():
         case "add":
             return await _add(call, kept, EVERYONE if everywhere else call.place.chat_key)
@@ -108,7 +108,7 @@ async def _add(call: Invocation, kept: Library, scope: str) -> str:
 
 async def _keep(
     call: Invocation, kept: Library, scope: str, name: str, upload: Upload
-) -> tuple[StoredDocument, Change]:
+) -> tuple[StoredDocument, LibraryChange]:
     if earlier := await kept.documents.named(scope, name):
         if reason := _why_not_change(call, kept, earlier):
             raise Unreadable(reason)

@@ -1,8 +1,8 @@
 """Commands about people: /usage, /allow and /remove."""
 
-from agent.language import Language, Phrase
-from agent.markdown import literal
-from agent.money import money
+from agent.text.escaping import literal
+from agent.text.language import Language, Phrase
+from agent.text.money import money
 from agent.types import Usage
 from bots.core.answering.budgets import on_questions, start_of_today
 from bots.core.commands.command import Command, Invocation, privately, refusal

@@ -1,7 +1,7 @@
 """The button that makes an offered line a standing instruction."""
 
-from agent.language import Phrase
-from agent.markdown import fenced
+from agent.text.escaping import fenced
+from agent.text.language import Phrase
 from bots.core.bot import Bot
 from bots.core.commands.buttons import GONE, on_question
 from bots.core.commands.command import NOT_AN_ADMIN, Tap

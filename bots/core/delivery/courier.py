@@ -8,11 +8,11 @@ from contextlib import AbstractAsyncContextManager
 from itertools import count
 from typing import Generic, TypeVar
 
-from agent.backoff import pauses
+from agent.system.backoff import pauses
 from bots.core.delivery.outlet import Call, Outlet, Page, PlatformError, RateLimited, ShutOut, Unreachable
 from bots.core.delivery.reply import File
 from bots.service import metrics
-from storage.paces import Paces
+from storage.rate_limits import Paces
 from storage.types import Incoming, Place, Upload
 
 log = logging.getLogger(__name__)

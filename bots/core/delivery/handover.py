@@ -7,11 +7,11 @@ from collections.abc import Awaitable, Callable
 from dataclasses import replace
 from functools import partial
 
-from agent.language import Phrase
-from agent.markdown import literal
+from agent.text.escaping import literal
+from agent.text.language import Phrase
 from agent.types import Attachment
-from bots.core.delivery.layout import laid_out
 from bots.core.delivery.outlet import BadSetting, PlatformError, RateLimited, Unreachable
+from bots.core.delivery.paging import laid_out
 from bots.core.delivery.presentation import STOPPED, is_unanswered, unanswered
 from bots.core.delivery.reply import File, Reply
 from bots.core.delivery.response import Response

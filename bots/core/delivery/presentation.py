@@ -4,10 +4,10 @@ from dataclasses import replace
 from itertools import count
 
 from agent.errors import Fault, ModelError, MulloverError
-from agent.language import Language, Phrase
-from agent.markdown import literal
-from agent.money import money
 from agent.steps import ACCOUNT, StepKind, activity, as_shown
+from agent.text.escaping import literal
+from agent.text.language import Language, Phrase
+from agent.text.money import money
 from agent.types import Answer, Solution, Usage
 from bots.core.delivery.reply import Button, Reply, Trace, TraceStep
 from bots.core.delivery.status import aside, status_line

@@ -6,9 +6,9 @@ from collections.abc import AsyncIterator, Callable, Coroutine, Iterator
 from contextlib import AbstractAsyncContextManager, asynccontextmanager, contextmanager, suppress
 from typing import NamedTuple
 
-from agent.backoff import pauses
 from agent.steps import Step, StepKind
-from bots.core.delivery.layout import LONGEST_PAGE
+from agent.system.backoff import pauses
+from bots.core.delivery.paging import LONGEST_PAGE
 from bots.core.delivery.presentation import drafting, in_line, scanning, working
 from bots.core.delivery.reply import Reply
 from bots.core.delivery.response import Response

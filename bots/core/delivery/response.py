@@ -5,8 +5,8 @@ from contextlib import suppress
 from typing import Any
 
 from bots.core.delivery.courier import Courier
-from bots.core.delivery.layout import laid_out
 from bots.core.delivery.outlet import BadSetting, MessageGone, PlatformError, ShutOut, Unreachable
+from bots.core.delivery.paging import laid_out
 from bots.core.delivery.reply import Reply
 from bots.service.audience import Audience
 from storage.messages import Messages, StoredMessage

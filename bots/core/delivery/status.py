@@ -2,7 +2,7 @@
 
 from collections import Counter
 
-from agent.language import Language, Phrase
+from agent.text.language import Language, Phrase
 from agent.types import Answer, Check, Status, Verdict
 from bots.core.delivery.markup.spans import clipped
 

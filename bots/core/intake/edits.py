@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from agent.language import Phrase, language_of
+from agent.text.language import Phrase, language_of
 from bots.core.access import Standing, standing_of
 from bots.core.bot import Bot
 from bots.core.commands import ASK, split_command

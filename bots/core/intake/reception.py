@@ -10,7 +10,7 @@ from dataclasses import replace
 from functools import partial
 from weakref import WeakValueDictionary
 
-from agent.language import Language, Phrase, language_of
+from agent.text.language import Language, Phrase, language_of
 from bots.core.access import Standing, audience_of, how_to_join, standing_of
 from bots.core.bot import Bot
 from bots.core.commands import ACTIONS, ASK, CHECK, COMMANDS, HELP, split_command
@@ -25,9 +25,9 @@ from bots.core.jobs.backlog import Backlog, job_for
 from bots.core.jobs.limits import not_now
 from bots.core.platform import Press
 from bots.service import metrics
-from storage.database import Disowned, StorageError
+from storage.chat_migration import move_chat
 from storage.messages import Arrival, MessageKind, key_of
-from storage.moving import move_chat
+from storage.sql.database import Disowned, StorageError
 from storage.types import Incoming, Known, Person, Place
 
 RECENT = 20  # of a person's messages are looked at, for their language, bursts and refusals

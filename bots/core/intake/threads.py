@@ -1,6 +1,6 @@
 """Threads in which the bot was asked something: who may follow up without a mention, and what is only talk."""
 
-from agent.language import language_of
+from agent.text.language import language_of
 from bots.core.bot import Bot
 from storage.messages import MessageKind, StoredMessage
 from storage.types import Incoming

@@ -2,7 +2,7 @@
 
 from dataclasses import asdict, dataclass
 
-from agent.language import Language
+from agent.text.language import Language
 from bots.core.delivery.reply import Reply
 from bots.core.jobs.queue import Job, Jobs
 from storage.messages import IN_ORDER, MessageKind, Messages

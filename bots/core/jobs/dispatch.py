@@ -10,9 +10,9 @@ from functools import partial
 
 from pydantic import TypeAdapter
 
-from agent.backoff import pauses
-from agent.language import Phrase
-from agent.workshop import Patron, patron
+from agent.system.backoff import pauses
+from agent.system.scheduler import Patron, patron
+from agent.text.language import Phrase
 from bots.core.answering.interruptions import Interruptions
 from bots.core.answering.question import answer, owner_of
 from bots.core.bot import Bot
@@ -20,12 +20,12 @@ from bots.core.delivery.outlet import BadSetting, PlatformError, Unreachable
 from bots.core.delivery.reply import Reply
 from bots.core.delivery.response import Response
 from bots.core.jobs.backlog import AT_ONCE, TURNS, Backlog, job_for
-from bots.core.jobs.greeting import Greeter
 from bots.core.jobs.queue import Job, Queue
-from bots.service.line import PassedOn
+from bots.core.jobs.queued_notice import Greeter
 from bots.service.logs import working_on
-from storage.database import Disowned
+from bots.service.waiting_line import PassedOn
 from storage.messages import MessageKind, StoredMessage
+from storage.sql.database import Disowned
 
 log = logging.getLogger(__name__)
 

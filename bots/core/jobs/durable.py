@@ -13,14 +13,14 @@ from typing import Any
 import sqlalchemy as sa
 from dbos import DBOS, DBOSConfig, SetEnqueueOptions, SetWorkflowID, WorkflowStatus
 
+from bots.core.jobs.balancing import LOOK_SECONDS, Sharing
+from bots.core.jobs.process_registry import ProcessRegistry
 from bots.core.jobs.queue import Job, Queue
-from bots.core.jobs.roll import Roll
-from bots.core.jobs.sharing import LOOK_SECONDS, Sharing
-from bots.service.line import PassedOn
 from bots.service.upkeep import Tasks, background, every
-from storage.database import Database, Disowned, libpq_url, patient, tune_sqlite
-from storage.locks import hear_rings, ring
+from bots.service.waiting_line import PassedOn
 from storage.restoring import JOBS_FILE
+from storage.sql.database import Database, Disowned, libpq_url, patient, tune_sqlite
+from storage.sql.locks import hear_rings, ring
 
 log = logging.getLogger(__name__)
 
@@ -38,9 +38,9 @@ FINISHED = ["SUCCESS", "ERROR", "CANCELLED", CRASHED]
 
 
 class DurableJobs:
-    def __init__(self, database: Database, roll: Roll) -> None:
+    def __init__(self, database: Database, registry: ProcessRegistry) -> None:
         self._database = database
-        self._lease, self._locks = roll.lease, roll.locks
+        self._lease, self._locks = registry.lease, registry.locks
         self._queues: dict[str, Queue] = {}
         self._worked: list[str] = []  # the queues whose jobs this process runs
         self._resting: dict[str, bool] = {}  # for each queue that was just woken, whether it is wanted again

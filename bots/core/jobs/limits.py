@@ -3,7 +3,7 @@
 import math
 import time
 
-from agent.language import Language, Phrase
+from agent.text.language import Language, Phrase
 from bots.core.bot import Bot
 from storage.messages import MessageKind
 

@@ -4,7 +4,7 @@ from collections.abc import Awaitable, Callable, Collection
 from dataclasses import dataclass
 from typing import Protocol
 
-from bots.service.line import Line
+from bots.service.waiting_line import WaitingLine
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,7 +31,7 @@ class Queue:
     unfinished: Callable[[], Awaitable[list[Job]]]  # any of these that is not queued or running is enqueued again
     partitioned: bool = False
     set_aside: Callable[[str], Awaitable[None]] | None = None  # ends a job that has killed its process again and again
-    line: Line | None = None  # where its jobs wait for the model; they may then end by raising PassedOn
+    line: WaitingLine | None = None  # where its jobs wait for the model; they may then end by raising PassedOn
 
 
 class Jobs(Protocol):

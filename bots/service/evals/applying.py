@@ -6,15 +6,15 @@ from datetime import datetime
 from agent.evals.recommendation import recommend
 from agent.evals.report import figures
 from agent.evals.types import Arm, Run
-from agent.language import Phrase
-from agent.markdown import literal
 from agent.models.catalog import require_key
+from agent.text.escaping import literal
+from agent.text.language import Phrase
 from bots.service.evals.arguments import Arguments
 from bots.service.evals.baselines import summary_of
 from bots.service.evals.lab import Lab
-from storage.changes import Change
+from storage.evals.default_changes import DefaultChange
+from storage.evals.runs import StoredRun
 from storage.preferences import Preference
-from storage.runs import StoredRun
 
 SHOWN = 5
 
@@ -43,7 +43,7 @@ ENTRY = Phrase("{at} · {person} applied {arm}, from run {run}", "{at} · {perso
 ENTRY_UNDONE = Phrase(" · undone by {person}", " · 已由 {person} 撤销")
 
 
-async def apply(lab: Lab, arguments: Arguments, person: str) -> tuple[str, Change | None]:
+async def apply(lab: Lab, arguments: Arguments, person: str) -> tuple[str, DefaultChange | None]:
     """What to say, in Markdown, and the change if there was one."""
     run = await lab.get(*arguments.runs) if arguments.runs else (await lab.recent(1))[0]
     arm = _named(lab, run.record, arguments.words) if arguments.words else await _recommended(lab, run)

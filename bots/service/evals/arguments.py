@@ -7,8 +7,8 @@ from dataclasses import dataclass, field
 
 from agent.evals.datasets import Columns
 from agent.evals.types import Terms
-from agent.language import Phrase
 from agent.strategies import STRATEGIES
+from agent.text.language import Phrase
 from bots.service.evals.grammar import FLAGS, VERBS, flags_for
 from bots.service.evals.voice import Voice
 

@@ -8,11 +8,11 @@ from agent.evals.comparison import shared_ids
 from agent.evals.results_file import read_results
 from agent.evals.summary import Summary, summarize
 from agent.evals.types import Item, Result
-from agent.language import Phrase
+from agent.text.language import Phrase
 from bots.service.evals.arguments import run_number
 from bots.service.evals.veil import veil_over
 from bots.service.evals.voice import Voice
-from storage.runs import State, StoredRun
+from storage.evals.runs import State, StoredRun
 from storage.store import Store
 
 RECENT = 50  # runs that are looked through when none is named

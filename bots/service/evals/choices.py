@@ -4,11 +4,11 @@ import asyncio
 
 from agent.evals.datasets import KNOWN, files_in
 from agent.evals.report import figures
-from agent.language import Phrase
-from agent.markdown import literal
-from agent.money import money
+from agent.text.escaping import literal
+from agent.text.language import Phrase
+from agent.text.money import money
 from bots.service.evals.lab import Lab
-from storage.candidates import TEAM
+from storage.evals.candidates import TEAM
 
 MOST_FILES = 12
 

@@ -8,8 +8,8 @@ from urllib.parse import urlsplit
 
 from agent import prompts
 from agent.evals.types import Arm, Run
-from agent.language import Phrase
 from agent.models.spec import ModelSpec
+from agent.text.language import Phrase
 from bots.service.engine import Engine
 from bots.service.evals.voice import Voice
 from bots.settings import Settings

@@ -6,14 +6,14 @@ from statistics import fmean
 
 from agent.evals.report import figures
 from agent.evals.types import Arm, Dataset, Item, Run
-from agent.language import Language, Phrase
-from agent.markdown import literal
-from agent.money import money
-from agent.tokens import tokens_in
+from agent.text.escaping import literal
+from agent.text.language import Language, Phrase
+from agent.text.money import money
+from agent.text.tokens import tokens_in
 from agent.types import Usage
 from bots.service.evals.baselines import RECENT
 from bots.service.evals.lab import Lab
-from storage.runs import StoredRun
+from storage.evals.runs import StoredRun
 
 LARGE_CALLS = 200
 LARGE_COST = 1.0

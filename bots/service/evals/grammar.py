@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from agent.evals.datasets import KNOWN, MAX_ROWS
-from agent.language import Phrase
 from agent.strategies import STRATEGIES
+from agent.text.language import Phrase
 from bots.service.evals.voice import Voice
-from storage.candidates import TEAM
+from storage.evals.candidates import TEAM
 
 
 @dataclass(frozen=True, slots=True)

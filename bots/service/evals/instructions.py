@@ -5,8 +5,8 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from agent.evals.datasets import is_inside
-from agent.language import Phrase
 from agent.materials.unreadable import Unreadable, decode
+from agent.text.language import Phrase
 from bots.service.evals.voice import Voice
 
 NONE, CURRENT = "none", "current"

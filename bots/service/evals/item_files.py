@@ -7,13 +7,13 @@ from agent.errors import MulloverError
 from agent.evals.types import Arm, Dataset, Item, Run
 from agent.materials.files import Files
 from agent.materials.names import free_name
-from agent.materials.reading import TOO_LONG, Reader, Reading, read_file, share_of
+from agent.materials.reading import TOO_LONG, Reader, ReadFile, read_file, share_of
 from agent.materials.unreadable import Unreadable
 from agent.types import Attachment
 from bots.service.engine import Engine
-from bots.service.window import reader_for
-from storage.candidates import TEAM, candidates
-from storage.runs import runs
+from bots.service.window_shares import reader_for
+from storage.evals.candidates import TEAM, candidates
+from storage.evals.runs import runs
 from storage.store import Store
 
 READINGS_KEPT = 64
@@ -48,12 +48,12 @@ class Readings:
         self._store = store
         self._engine = engine
         self._run = run
-        self._kept: dict[tuple[tuple[Attachment, ...], Reader], Reading] = {}
+        self._kept: dict[tuple[tuple[Attachment, ...], Reader], ReadFile] = {}
         self._turn = asyncio.Lock()
 
-    async def of(self, item: Item, arm: Arm) -> Reading:
+    async def of(self, item: Item, arm: Arm) -> ReadFile:
         if not item.files:
-            return Reading()
+            return ReadFile()
         spec = await self._engine.models.described(arm.model)
         reader = reader_for(spec, arm.strategy, "en")
         async with self._turn:
@@ -63,8 +63,8 @@ class Readings:
                 del self._kept[next(iter(self._kept))]
         return reading
 
-    async def _read(self, item: Item, reader: Reader) -> Reading:
-        reading, files = Reading(), files_of(self._store, self._run, item)
+    async def _read(self, item: Item, reader: Reader) -> ReadFile:
+        reading, files = ReadFile(), files_of(self._store, self._run, item)
         for position, file in enumerate(item.files):
             share = replace(reader, room=share_of(reader.room - reading.tokens, len(item.files) - position))
             content = await content_of(self._store, file)
@@ -75,7 +75,7 @@ class Readings:
         return reading
 
 
-async def _as_much_as_fits(name: str, content: bytes, files: Files, reader: Reader, taken: list[str]) -> Reading:
+async def _as_much_as_fits(name: str, content: bytes, files: Files, reader: Reader, taken: list[str]) -> ReadFile:
     """An arm without tools gets the outline of a long file. That it cannot see the rest is part of its score."""
     name = free_name(name, taken)
     try:
@@ -84,4 +84,4 @@ async def _as_much_as_fits(name: str, content: bytes, files: Files, reader: Read
         if refusal.phrase is not TOO_LONG:
             raise
         outlined = await read_file(name, content, files, replace(reader, tools=True), taken)
-        return outlined + Reading(notes=(str(refusal),))
+        return outlined + ReadFile(notes=(str(refusal),))

@@ -9,8 +9,8 @@ from pathlib import Path
 
 from agent import prompts
 from agent.evals.types import Arm, Dataset, Item, Run, Terms
-from agent.language import Phrase
 from agent.models.catalog import require_key
+from agent.text.language import Phrase
 from bots.service.engine import Engine
 from bots.service.evals.arguments import Arguments, run_number
 from bots.service.evals.baselines import RECENT, named_baseline, stored_run
@@ -22,8 +22,8 @@ from bots.service.evals.sources import find_dataset
 from bots.service.evals.voice import Voice
 from bots.settings import Settings
 from storage.documents import EVERYONE
-from storage.locks import Locks, open_locks
-from storage.runs import State, StoredRun
+from storage.evals.runs import State, StoredRun
+from storage.sql.locks import Locks, open_locks
 from storage.store import Store
 
 NO_SEARCH = Phrase(

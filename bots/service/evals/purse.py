@@ -5,7 +5,7 @@ from collections import Counter
 
 from agent.errors import MulloverError
 from agent.evals.types import Run
-from storage.results import owner_prefix
+from storage.evals.results import owner_prefix
 from storage.store import Store
 
 CAP_REACHED = "It reached its cost cap."

@@ -10,13 +10,13 @@ from pathlib import Path
 from agent.errors import MulloverError
 from agent.evals.comparison import compare_runs
 from agent.evals.gate import Gate, gate_of
-from agent.evals.report import Sheet, scores, write_reports
+from agent.evals.report import ScoreSheet, scores, write_reports
 from agent.evals.summary import Summary
 from agent.evals.types import Result, Transcript
 from bots.service.evals.baselines import named_baseline, summary_of, usual_baseline
 from bots.service.evals.veil import veil_over
 from bots.service.evals.voice import Voice
-from storage.runs import StoredRun
+from storage.evals.runs import StoredRun
 from storage.store import Store
 
 
@@ -26,7 +26,7 @@ async def gate_on(store: Store, summary: Summary, voice: Voice) -> Gate | None:
     return await asyncio.to_thread(gate_of, summary, baseline)
 
 
-async def scores_and_change(store: Store, summary: Summary, gate: Gate | None, voice: Voice) -> Sheet:
+async def scores_and_change(store: Store, summary: Summary, gate: Gate | None, voice: Voice) -> ScoreSheet:
     change = None
     is_comparable = summary.finished and not summary.all_failed and not (gate and gate.comparison)
     if is_comparable and (earlier := await usual_baseline(store, summary, voice)):

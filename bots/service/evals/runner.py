@@ -25,10 +25,10 @@ from bots.service.evals.purse import Purse
 from bots.service.evals.slots import Slots
 from bots.service.replay import ReplayedModel
 from storage.calls import Calls
-from storage.database import Database
-from storage.locks import open_locks
-from storage.results import Trial, is_graded
-from storage.runs import State, StoredRun
+from storage.evals.results import Trial, is_graded
+from storage.evals.runs import State, StoredRun
+from storage.sql.database import Database
+from storage.sql.locks import open_locks
 
 log = logging.getLogger(__name__)
 

@@ -6,7 +6,7 @@ from agent.evals.datasets import Columns, load, sample
 from agent.evals.types import Dataset
 from bots.service.evals.team import team_dataset
 from bots.settings import Settings
-from storage.candidates import TEAM
+from storage.evals.candidates import TEAM
 from storage.store import Store
 
 

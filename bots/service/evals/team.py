@@ -9,7 +9,7 @@ from collections.abc import Mapping, Sequence
 from agent.errors import DatasetError
 from agent.evals.types import Dataset, Item
 from bots.service.evals.item_files import content_of
-from storage.candidates import TEAM, Stage
+from storage.evals.candidates import TEAM, Stage
 from storage.store import Store
 
 

@@ -2,12 +2,12 @@
 
 from dataclasses import dataclass, replace
 
-from agent.evals.types import Item, Result, Transcript, Verdict
-from agent.language import Phrase
+from agent.evals.types import Grade, Item, Result, Transcript
+from agent.text.language import Phrase
 from bots.service.audience import ADMINS
 from bots.service.evals.voice import Voice
-from storage.candidates import TEAM
-from storage.runs import StoredRun
+from storage.evals.candidates import TEAM
+from storage.evals.runs import StoredRun
 from storage.store import Store
 
 WITHHELD = Phrase("(from another chat)", "（来自其他聊天）")
@@ -41,7 +41,7 @@ class Veil:
     def result(self, result: Result) -> Result:
         if not self.hides(result.item_id):
             return result
-        verdict = result.verdict and Verdict(result.verdict.correct, self.blank, "")
+        verdict = result.verdict and Grade(result.verdict.correct, self.blank, "")
         error = result.error and self.blank
         return Result(
             result.arm, result.item_id, result.repeat, verdict, error, result.status, result.usage, result.seconds

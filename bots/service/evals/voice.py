@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 
 from agent.errors import MulloverError
-from agent.language import Language, Phrase
+from agent.text.language import Language, Phrase
 from bots.service.audience import ADMINS, NO_CHAT, Audience
-from storage.runs import StoredRun
+from storage.evals.runs import StoredRun
 
 SEE_HELP = Phrase("{problem} See {command} help.", "{problem}用法见 {command} help。")
 

@@ -7,16 +7,16 @@ from contextlib import suppress
 from enum import StrEnum
 from pathlib import Path
 
-from agent.language import Language, Phrase
 from agent.materials.documents.joined import read_with_members
 from agent.materials.documents.overview import ranges, some_of
-from agent.materials.documents.scans import Scans, can_read_scans
+from agent.materials.documents.printed.scans import Scans, can_read_scans
 from agent.materials.documents.types import READER, Document
 from agent.materials.passages.contents import Contents
 from agent.materials.passages.cutting import contents_of
 from agent.materials.passages.index import index_of
 from agent.materials.reading import refusal_of_scans
 from agent.materials.unreadable import EMPTY, TOO_LARGE, Unreadable
+from agent.text.language import Language, Phrase
 from storage.documents import Documents, NewDocument, StoredDocument
 
 MEGABYTES = 200
@@ -34,7 +34,7 @@ OUTDATED = Phrase("read by an earlier version: add it again", "由旧版本读�
 INDEXING = Phrase("found by its words; indexing by meaning, {progress:.0%}", "已可按词检索；语义索引 {progress:.0%}")
 
 
-class Change(StrEnum):
+class LibraryChange(StrEnum):
     ADDED = "added"
     REPLACED = "replaced"
     UNCHANGED = "unchanged"
@@ -42,12 +42,12 @@ class Change(StrEnum):
 
 async def add(
     documents: Documents, scope: str, name: str, path: Path, *, owner: str | None = None, in_folder: bool = False
-) -> tuple[StoredDocument, Change]:
+) -> tuple[StoredDocument, LibraryChange]:
     """Raises Unreadable or OSError, and then any earlier file of that name stays."""
     digest = await asyncio.to_thread(_digest, path)
     earlier = await documents.named(scope, name)
     if earlier and (earlier.digest, earlier.in_folder) == (digest, in_folder) and not _lacks_original(earlier):
-        return earlier, Change.UNCHANGED
+        return earlier, LibraryChange.UNCHANGED
 
     document = await read_with_members(name, path, Scans.FEW)
     if document.is_blank and not (document.waiting and can_read_scans()):
@@ -57,7 +57,7 @@ async def add(
     if not in_folder:
         with suppress(Unreadable):  # on a full disk it still serves, as it was read
             await documents.keep_original(stored.id, await asyncio.to_thread(path.read_bytes))
-    return stored, Change.REPLACED if earlier else Change.ADDED
+    return stored, LibraryChange.REPLACED if earlier else LibraryChange.ADDED
 
 
 async def read_again(documents: Documents, stored: StoredDocument, path: Path) -> None:

@@ -8,18 +8,18 @@ from contextlib import aclosing
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from agent.materials.documents.scans import can_read_scans, watching_scans
+from agent.materials.documents.printed.scans import can_read_scans, watching_scans
 from agent.materials.documents.types import READER
 from agent.materials.passages.embedder import Embedder, NoEmbedder
 from agent.materials.passages.embedding import vectors_of
 from agent.materials.unreadable import Unreadable
 from bots.service.audience import NO_CHAT, Audience
 from bots.service.library.folder import Mirror
+from bots.service.library.indexes import Catalogues, LibraryCorpus
 from bots.service.library.keeping import read_again
-from bots.service.library.shelves import Catalogues, LibraryShelf
 from bots.service.upkeep import every
 from storage.documents import EVERYONE, StoredDocument
-from storage.locks import open_locks
+from storage.sql.locks import open_locks
 from storage.store import Store
 
 log = logging.getLogger(__name__)
@@ -49,11 +49,11 @@ class Library:
         self._catalogues = Catalogues(store.documents, self.embedder_name)
         self._unreadable: set[int] = set()  # they serve as they are, and get another try at the next start
 
-    async def shelf(self, audience: Audience = NO_CHAT) -> LibraryShelf | None:
+    async def corpus(self, audience: Audience = NO_CHAT) -> LibraryCorpus | None:
         """What was kept for their chat and for everyone, as far as they may see it. None if that is nothing."""
         scopes = filter(audience.may_see, (audience.chat, EVERYONE))
         stocked = [scope for scope in scopes if await self.documents.version(scope, self.embedder_name)]
-        return LibraryShelf(self.documents, self._catalogues, stocked) if stocked else None
+        return LibraryCorpus(self.documents, self._catalogues, stocked) if stocked else None
 
     def is_mirrored(self, document: StoredDocument | None) -> bool:
         """Then only the folder may change it."""

@@ -1,6 +1,6 @@
 import pytest
 
-from agent.answers.verdicts import Review, read_review
+from agent.answers.reviews import Review, read_review
 
 RIGHT = [
     "Verdict: right",

@@ -4,12 +4,12 @@ import pytest
 
 from agent.answers.compare import Comparer
 from agent.checks.stated import agrees
-from agent.tools.results import Result
+from agent.tools.results import ProgramResult
 from agent.types import Question
 
 
 def one(value, unit="", label="it"):
-    return Result(label, (value,), unit)
+    return ProgramResult(label, (value,), unit)
 
 
 SAME = [
@@ -27,8 +27,8 @@ SAME = [
     ("2/3", [one("0.6666666666667")]),
     ("15 November 2027", [one("2027-11-15")]),
     ("9:30 pm", [one("21:30")]),
-    ("Ann", [Result("order", ("Ann", "Dee", "Cal")), one("Ann")]),
-    ("Ann, Dee, Cal", [Result("order", ("Ann", "Dee", "Cal"))]),
+    ("Ann", [ProgramResult("order", ("Ann", "Dee", "Cal")), one("Ann")]),
+    ("Ann, Dee, Cal", [ProgramResult("order", ("Ann", "Dee", "Cal"))]),
     ("90, 2", [one("90"), one("2")]),
     ("Y = 2, X = 90", [one("90", label="X"), one("2", label="Y")]),
     ("兔 12 只，鸡 23 只", [one("23", label="鸡的数量"), one("12", label="兔的数量")]),
@@ -55,9 +55,9 @@ DIFFERENT = [
     ("2, 90", [one("90"), one("2")]),
     ("Dee", [one("Ann")]),
     ("Ann or Dee", [one("Ann")]),
-    ("Ann", [Result("order", ("Ann", "Dee", "Cal"))]),
-    ("Ann, Cal, Dee", [Result("order", ("Ann", "Dee", "Cal"))]),
-    ("1, 3", [Result("all", ("1", "2", "3"))]),
+    ("Ann", [ProgramResult("order", ("Ann", "Dee", "Cal"))]),
+    ("Ann, Cal, Dee", [ProgramResult("order", ("Ann", "Dee", "Cal"))]),
+    ("1, 3", [ProgramResult("all", ("1", "2", "3"))]),
     ("Plan A, by $120", [one("Plan B"), one("120", "USD")]),
     ("11 or 12", [one("11")]),
     ("16 November 2027", [one("2027-11-15")]),

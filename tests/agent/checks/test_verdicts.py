@@ -11,7 +11,7 @@ from agent.checks.reading import Reading, parsed
 from agent.checks.sentences import lines_of, sentences_of
 from agent.checks.verdicts import findings_of
 from agent.notation import equations_in
-from agent.tools.results import Result
+from agent.tools.results import ProgramResult
 from agent.types import Question, Source, Verdict
 
 ASKED = "Ann and Dee ordered 3 chairs. How did it go?"
@@ -94,7 +94,7 @@ def test_a_formula_must_rest_on_what_is_cited_and_evaluate(formula, verdict):
 
 @pytest.mark.parametrize(("sentence", "confirmed"), [("Ann won.", True), ("Dee won.", False)])
 def test_a_name_must_be_the_one_that_was_computed(sentence, confirmed):
-    assert is_confirmed(judged(sentence, results=[Result("winner", ("Ann",))], by="R1")) is confirmed
+    assert is_confirmed(judged(sentence, results=[ProgramResult("winner", ("Ann",))], by="R1")) is confirmed
 
 
 def test_a_false_sum_is_wrong_though_the_reader_passes_it_and_its_evidence_is_true():

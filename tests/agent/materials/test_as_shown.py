@@ -10,8 +10,8 @@ from pptx.chart.data import CategoryChartData, XyChartData
 from pptx.enum.chart import XL_CHART_TYPE
 
 from agent.materials.documents import _read
-from agent.materials.documents.layout import Box, Layout, Word
 from agent.materials.documents.overview import whole_text
+from agent.materials.documents.printed.layout import Box, PageLayout, Word
 from agent.materials.kinds import kind_of
 from tests.fakes.files import paragraph, pdf, word
 
@@ -155,7 +155,7 @@ def test_a_table_that_goes_on_keeps_the_column_that_is_empty_on_this_page():
     def words(*cells):
         return [Word(text, Box(x, y, x + 5 * len(text), y + 11)) for x, y, text in cells]
 
-    layout = Layout()
+    layout = PageLayout()
     first = layout.text(words(*CELLS, (20, 650, "1"), (60, 650, "Before tax")))
     second = layout.text(words((20, 700, "Dune"), (335, 700, "75.00"), (20, 685, "Elm"), (335, 685, "20.00")))
 

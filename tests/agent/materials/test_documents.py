@@ -9,7 +9,7 @@ from pptx.enum.chart import XL_CHART_TYPE
 
 from agent.materials.bounded import Bounds, bounded
 from agent.materials.documents import read_document
-from agent.materials.documents.pdf import read_pdf
+from agent.materials.documents.printed.pdf import read_pdf
 from agent.materials.unreadable import Unreadable
 from tests.fakes.files import SCAN, paragraph, pdf, picture, word
 

@@ -4,8 +4,8 @@ import zipfile
 
 import pytest
 
-from agent.materials.tables import from_tools
-from agent.materials.tables.from_tools import find_rows
+from agent.materials.tables.readers import from_tools
+from agent.materials.tables.readers.from_tools import find_rows
 
 ROWS = [{"city": "Köln, DE", "sales": 2.5}, {"city": "上海", "sales": None}]
 LISTS = [list(row.values()) for row in ROWS]

@@ -2,7 +2,7 @@ import pytest
 
 from agent.materials import reading
 from agent.materials.bounded import Bounds
-from agent.materials.documents import scans
+from agent.materials.documents.printed import scans
 from agent.materials.files import Folder
 from agent.materials.reading import Reader, read_file
 from agent.materials.unreadable import Unreadable

@@ -12,7 +12,7 @@ from agent.materials.kinds import kind_of
 from agent.materials.reading import Reader, pages_of, read_file
 from agent.materials.tables.opening import tables_in
 from agent.materials.unreadable import Unreadable
-from agent.tokens import tokens_in
+from agent.text.tokens import tokens_in
 from tests.fakes.files import workbook
 
 ROWS = [("North", 1200.5), ("South", 80), ("North", -19.25), ("West", 3000)]

@@ -11,7 +11,7 @@ from agent.materials.files import Folder
 from agent.materials.kinds import kind_of
 from agent.materials.reading import Reader, pages_of, read_file
 from agent.materials.tables.opening import tables_in
-from agent.materials.tables.recalculating import recalculated
+from agent.materials.tables.readers.recalculating import recalculated
 from tests.fakes.files import workbook
 
 COSTS = [("Item", "Net", "Gross"), ("Desk", 100, "=B2*1.2"), ("Lamp", 50, "=B3*1.2"), ("Stool", 20, "=B4*1.2")]

@@ -15,7 +15,7 @@ async def stack():
 @pytest.fixture
 def connect(stack, monkeypatch):
     """Give a real client on a scripted endpoint, and the endpoint."""
-    monkeypatch.setattr("agent.models.retries.FIRST_BACKOFF", 0.001)
+    monkeypatch.setattr("agent.models.wire.retries.FIRST_BACKOFF", 0.001)
 
     async def connect(script, rules=None, **settings):
         fake = await stack.enter_async_context(FakeModel(script, **rules or {}))

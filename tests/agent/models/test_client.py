@@ -6,9 +6,9 @@ from contextlib import aclosing
 import pytest
 
 from agent.errors import Fault, ModelError
-from agent.models.client import Client
 from agent.models.protocol import Completion, Message, Request
 from agent.models.spec import ModelSpec
+from agent.models.wire.client import Client
 from agent.types import Usage
 from tests.fakes.loopback import eventually
 from tests.fakes.model import Drop, Failure, FakeModel, Hang, Reply

@@ -139,7 +139,7 @@ async def until_busy(spec, wanted):
 
 @pytest.mark.embedded
 async def test_the_real_server_answers_and_is_replaced_if_it_dies(capfd, caplog):
-    caplog.set_level("INFO", "agent.models.client")
+    caplog.set_level("INFO", "agent.models.wire.client")
     notes = []
     settings = {"provider": "embedded", "model": "HuggingFaceTB/SmolLM2-135M-Instruct"}
     question = Request((Message("user", "What is the capital of France?"),), 0, 100, prefill="France's capital is")

@@ -8,7 +8,7 @@ from pydantic import TypeAdapter
 
 from agent.errors import Fault, ModelError
 from agent.models.protocol import Completion, Message, Request
-from agent.models.tab import Tab
+from agent.models.usage_count import UsageCount
 from agent.types import Usage
 from tests.agent.models.test_tool_calls import ASK, going_on, made
 from tests.fakes.loopback import eventually
@@ -54,12 +54,12 @@ async def test_openai_reasons_and_calls_tools_and_gets_its_reasoning_back(connec
 async def test_a_draft_shows_as_it_grows_and_counts_if_it_is_cut_short(connect):
     model, _ = await connect([Reply("word " * 70, "hmm", hold=asyncio.Event())], REASONS, provider="openai")
     shown = [""]
-    with Tab() as tab:
+    with UsageCount() as served:
         call = asyncio.create_task(model.complete(replace(ASK, on_text=shown.append)))
     await eventually(lambda: shown[-1].count("word") == 70)
     call.cancel()
     await asyncio.wait([call])
-    assert (shown[1], tab.usage.output_tokens, tab.usage.estimated) == ("word", 101, True)
+    assert (shown[1], served.usage.output_tokens, served.usage.estimated) == ("word", 101, True)
 
 
 async def test_settings_for_chat_completions_keep_their_meaning(connect):

@@ -3,8 +3,8 @@ import asyncio
 import pytest
 
 from agent.models.protocol import Message, Request
-from agent.models.reading import Reading
 from agent.models.spec import ModelSpec
+from agent.models.wire.reply_reader import ReplyReader
 from tests.fakes.loopback import eventually
 from tests.fakes.model import Drop, Failure, Reply
 
@@ -23,7 +23,7 @@ def ask(shown):
 
 
 def stream_through(request, pieces, model="fake"):
-    reading = Reading(request, ModelSpec(name=model, model=model))
+    reading = ReplyReader(request, ModelSpec(name=model, model=model))
     for piece in pieces:
         reading.received.add({"choices": [{"delta": {"content": piece}}]})
         reading.look()

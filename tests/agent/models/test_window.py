@@ -7,11 +7,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from agent.errors import Fault, ModelError
-from agent.models import turns
 from agent.models.catalog import Models
-from agent.models.faults import Setback
 from agent.models.protocol import Message, Request, ToolCall, ToolSpec
 from agent.models.window import Window
+from agent.models.wire import turns
+from agent.models.wire.faults import Setback
 from tests.fakes.model import Failure, offered, results_of
 from tests.fakes.model_rules import Rules
 

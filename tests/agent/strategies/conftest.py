@@ -6,14 +6,14 @@ from threading import Thread
 import pytest
 
 from agent.answers.compare import Comparer
-from agent.language import language_of
 from agent.materials.files import Folder
 from agent.materials.reading import Reader, read_file
 from agent.models.catalog import Models
-from agent.models.client import Client
 from agent.models.spec import ModelSpec
+from agent.models.wire.client import Client
 from agent.prompts import texts
 from agent.strategies import Budget, Toolkit, solve
+from agent.text.language import language_of
 from agent.tools.sandbox import Sandbox
 from agent.tools.search import open_search
 from agent.types import Question

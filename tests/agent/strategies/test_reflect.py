@@ -1,6 +1,6 @@
 import pytest
 
-from agent.answers.verdicts import read_review
+from agent.answers.reviews import read_review
 from agent.steps import StepKind
 from agent.types import Source, Status
 from tests.fakes.model import Failure

@@ -14,10 +14,10 @@ from zoneinfo import ZoneInfo
 import pytest
 
 from agent.errors import MulloverError
+from agent.system.scheduler import AT_ONCE_FOR_ONE
 from agent.tools.execution import MAX_OUTPUT, Execution
 from agent.tools.jail.limits import Limits
 from agent.tools.sandbox import Sandbox
-from agent.workshop import AT_ONCE_FOR_ONE
 from tests.harness import World, mullover
 
 pytestmark = pytest.mark.asyncio(loop_scope="session")

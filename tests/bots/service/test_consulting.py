@@ -9,9 +9,9 @@ from agent.materials.reading import Reader, read_file
 from agent.tools.search.tool import WebSearch
 from agent.types import Answer, Question, Solution, Source, Status, Turn
 from bots.service.audience import Audience
-from bots.service.consulting import Consultation
 from bots.service.engine import Engine
 from bots.service.library.keeping import add
+from bots.service.question_documents import QuestionDocuments
 from bots.settings import Settings
 from storage.documents import EVERYONE
 from tests.fakes.embeddings import FakeEmbeddings
@@ -44,7 +44,7 @@ class Office:
         return self
 
     async def keep(self, name, text, scope=EVERYONE):
-        self.library = await self.engine.reading_room.library()
+        self.library = await self.engine.document_search.library()
         (path := self.folder / "file").write_text(text)
         return (await add(self.library.documents, scope, name, path))[0]
 
@@ -52,7 +52,9 @@ class Office:
         """The tools, by name."""
         question = Question(question) if isinstance(question, str) else question
         engine = self.engine
-        self.visit = Consultation(engine.reading_room, question, engine.models.spec(), engine.files, Audience(chat))
+        self.visit = QuestionDocuments(
+            engine.document_search, question, engine.models.spec(), engine.files, Audience(chat)
+        )
         await self.visit.open_links(tools=True)
         self.toolkit = self.visit.watching(await self.visit.equip(await engine.toolkit()))
         return {tool.spec.name: tool for tool in self.toolkit.offered}

@@ -3,9 +3,9 @@
 import pytest
 import sqlalchemy as sa
 
-from agent.materials.documents import scans
+from agent.materials.documents.printed import scans
 from bots.service.library import keeping, library
-from bots.service.library.keeping import Change, add, described
+from bots.service.library.keeping import LibraryChange, add, described
 from bots.service.library.library import Library
 from storage.documents import EVERYONE, documents
 from storage.files import file_parts
@@ -68,7 +68,7 @@ async def test_one_from_before_files_were_kept_asks_to_be_added_again(store, kep
     await store.database.execute(documents.update().values(reader=0))
 
     assert "add it again" in described(await store.documents.named(EVERYONE, "terms.txt"), "", "en")
-    assert (await kept("terms.txt", b"60 days"))[1] is Change.REPLACED
+    assert (await kept("terms.txt", b"60 days"))[1] is LibraryChange.REPLACED
 
 
 async def test_an_archive_is_one_document_that_names_what_is_missing(store, kept):

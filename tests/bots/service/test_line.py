@@ -4,8 +4,8 @@ from contextlib import aclosing
 from hypothesis import given
 from hypothesis import strategies as st
 
-from agent import workshop
-from bots.service.line import Line, PassedOn
+from agent.system import scheduler
+from bots.service.waiting_line import PassedOn, WaitingLine
 from tests.fakes.loopback import eventually
 
 
@@ -13,7 +13,7 @@ class Crowd:
     """Questions, named such as "a1" for the first of person a, which run until they are told to end."""
 
     def __init__(self, slots):
-        self.line = Line(slots)
+        self.line = WaitingLine(slots)
         self.running, self.places, self.tasks = [], {}, {}
 
     async def ask(self, *names):
@@ -87,12 +87,12 @@ def test_whoever_comes_and_goes_no_slot_is_lost_or_given_twice(slots, events):
 
 
 async def test_a_question_that_waits_for_a_slow_program_lends_its_slot_to_someone_who_has_none(monkeypatch):
-    monkeypatch.setattr(workshop, "SLOW_SECONDS", 0)
+    monkeypatch.setattr(scheduler, "SLOW_SECONDS", 0)
     async with aclosing(Crowd(1)) as crowd, crowd.line.slot("a"):
         await crowd.ask("a2", "b1", "c1")
         assert not crowd.running
 
-        await workshop.Workshop().run(lambda _: eventually(lambda: crowd.running), 0)
+        await scheduler.Workshop().run(lambda _: eventually(lambda: crowd.running), 0)
         assert crowd.running == ["b1"]
         await crowd.end("b1")
         assert not crowd.running

@@ -4,7 +4,7 @@ from contextlib import AsyncExitStack, suppress
 import pytest
 from aiohttp import web
 
-from agent.language import Phrase
+from agent.text.language import Phrase
 from bots.slack.adapter import Slack
 from tests.fakes.loopback import eventually, serving
 from tests.fakes.slack import APP_TOKEN, BOT_TOKEN, SIGNING_SECRET, FakeSlack

@@ -2,7 +2,7 @@ import pytest
 
 from agent.types import Attachment
 from bots.core.delivery.reply import Reply
-from bots.slack.checking import SHORTCUT
+from bots.slack.incoming.checking import SHORTCUT
 from storage.types import Place
 from tests.fakes.loopback import eventually
 from tests.fakes.slack import Fault

@@ -7,8 +7,8 @@ import pytest
 
 from bots.core.delivery.outlet import PlatformError
 from bots.core.delivery.reply import Button, Reply
-from bots.slack import listening, socket_mode
 from bots.slack.adapter import Slack
+from bots.slack.incoming import listening, socket_mode
 from storage.types import Place
 from tests.fakes.loopback import eventually
 from tests.fakes.proxy import FakeProxy

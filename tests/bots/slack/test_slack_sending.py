@@ -9,7 +9,7 @@ from bots.core.delivery.outlet import MessageGone, PlatformError, RateLimited, T
 from bots.core.delivery.reply import Button, File, Reply, Trace, TraceStep
 from bots.slack import api, diagnosis, transfers
 from bots.slack.adapter import Slack
-from bots.slack.checking import SHORTCUT
+from bots.slack.incoming.checking import SHORTCUT
 from bots.slack.transfers import is_slacks
 from storage.types import Incoming, Person, Place, Upload
 from tests.fakes.loopback import eventually

@@ -5,7 +5,7 @@ from itertools import pairwise
 import pytest
 
 from bots.core.jobs import durable
-from bots.slack import catching_up, socket_mode
+from bots.slack.incoming import catching_up, socket_mode
 from tests.fakes.loopback import eventually
 from tests.fakes.model import Reply, prompt_of
 from tests.fakes.slack import Fault

@@ -8,7 +8,7 @@ from agent.types import Attachment
 from bots.core.delivery.outlet import PlatformError
 from bots.core.delivery.reply import Reply
 from bots.slack import people
-from bots.slack.text import readable
+from bots.slack.incoming.text import readable
 from storage.types import Person, Place
 from tests.fakes.slack import Fault
 
@@ -284,7 +284,7 @@ async def test_a_long_thread_is_read_whole_with_a_link_to_each_message(slack, bo
     assert [message.text for message in earlier] == ["A crate holds 18 jars", *"0123456789"]
     assert [message.link for message in earlier] == [slack.permalink("C1", message.id, root) for message in earlier]
 
-    monkeypatch.setattr("bots.slack.threads.MOST_PAGES", 2)
+    monkeypatch.setattr("bots.slack.incoming.threads.MOST_PAGES", 2)
     with pytest.raises(PlatformError, match="too long"):
         await bot.thread(question)
 

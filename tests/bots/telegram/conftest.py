@@ -2,7 +2,7 @@ import asyncio
 
 import pytest
 
-from agent.language import Phrase
+from agent.text.language import Phrase
 from bots.core import network
 from bots.telegram.adapter import Telegram
 from tests.fakes.loopback import eventually

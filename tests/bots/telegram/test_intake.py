@@ -5,13 +5,13 @@ import aiohttp
 import pytest
 from aiohttp import web
 
-from agent.markdown import literal
+from agent.text.escaping import literal
 from bots.core.delivery.outlet import PlatformError
 from bots.core.delivery.reply import Button, Trace, TraceStep
 from bots.core.platform import Press
 from bots.telegram import api, inbox, polling, webhook
-from bots.telegram.render import Page
-from storage.database import StorageError
+from bots.telegram.render import TelegramPage
+from storage.sql.database import StorageError
 from storage.types import Person, Place
 from tests.fakes.loopback import eventually, free_port, serving
 from tests.fakes.telegram import DROP_AFTER, HANG, SERVER_ERROR, Refusal, too_many_requests
@@ -29,7 +29,7 @@ def failing_while(broken):
 
 
 async def button_message(telegram, adapter, place=PRIVATE):
-    await adapter.post(place, Page("42", "42", (BUTTON,)))
+    await adapter.post(place, TelegramPage("42", "42", (BUTTON,)))
     return telegram.messages(int(place.chat))[-1]
 
 

@@ -1,7 +1,7 @@
 import pytest
 from hypothesis import given
 
-from agent.markdown import fenced, literal
+from agent.text.escaping import fenced, literal
 from bots.core.delivery.markup.parse import parse
 from bots.core.delivery.markup.spans import is_blank, sendable, text_of
 from bots.core.delivery.reply import Reply

@@ -8,14 +8,14 @@ from aiohttp import web
 from bots.core.delivery.outlet import MessageGone, PlatformError, RateLimited, ShutOut, Unreachable
 from bots.core.delivery.reply import Button, File, Reply
 from bots.telegram import transport
-from bots.telegram.render import Page
+from bots.telegram.render import TelegramPage
 from storage.types import Place, Upload
 from tests.fakes.loopback import free_port, serving
 from tests.fakes.proxy import FakeProxy
 from tests.fakes.telegram import BLOCKED, DROP_AFTER, DROP_BEFORE, HANG, SERVER_ERROR, Refusal, too_many_requests
 
 PRIVATE = Place("telegram", "42", private=True)
-HELLO = Page("<b>Hello</b>", "Hello", ())
+HELLO = TelegramPage("<b>Hello</b>", "Hello", ())
 PNG = b"\x89PNG\r\n\x1a\n"
 
 
@@ -31,7 +31,7 @@ async def test_constructing_makes_no_call_and_sending_needs_no_listening(telegra
 
 
 async def test_a_placeholder_becomes_the_answer(telegram, adapter):
-    message_id = await adapter.post(PRIVATE, Page("Thinking", "Thinking", (Button("Stop", "stop:1"),)))
+    message_id = await adapter.post(PRIVATE, TelegramPage("Thinking", "Thinking", (Button("Stop", "stop:1"),)))
     await adapter.edit(PRIVATE, message_id, HELLO)
     await adapter.edit(PRIVATE, message_id, HELLO)
     [message] = telegram.messages()
@@ -40,9 +40,9 @@ async def test_a_placeholder_becomes_the_answer(telegram, adapter):
 
 
 async def test_rejected_markup_goes_out_plain(telegram, adapter):
-    message_id = await adapter.post(PRIVATE, Page("<b>a<b", "a<b", ()))
+    message_id = await adapter.post(PRIVATE, TelegramPage("<b>a<b", "a<b", ()))
     for _ in range(2):
-        await adapter.edit(PRIVATE, message_id, Page("<br>", "c<d", (Button("👍", "up:1"),)))
+        await adapter.edit(PRIVATE, message_id, TelegramPage("<br>", "c<d", (Button("👍", "up:1"),)))
     [message] = telegram.messages()
     assert (message.history, message.buttons) == (["a<b", "c<d"], {"👍": "up:1"})
 
@@ -66,7 +66,7 @@ async def test_deleted_messages(telegram, adapter):
     ],
 )
 async def test_buttons_fit_a_phone(telegram, adapter, rows):
-    await adapter.post(PRIVATE, Page("a", "a", tuple(Button(label, "act") for row in rows for label in row)))
+    await adapter.post(PRIVATE, TelegramPage("a", "a", tuple(Button(label, "act") for row in rows for label in row)))
     assert [[key["text"] for key in row] for row in telegram.messages()[0].keyboard] == rows
 
 

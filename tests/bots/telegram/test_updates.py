@@ -3,7 +3,7 @@ from unittest.mock import ANY
 import pytest
 
 from agent.types import Attachment
-from bots.telegram.render import Page
+from bots.telegram.render import TelegramPage
 from storage.types import Person, Place
 from tests.fakes.telegram_chats import entity
 
@@ -57,7 +57,7 @@ async def test_mentions_by_name_and_of_others(telegram, heard):
 
 
 async def test_a_reply_to_the_bot_quotes_its_answer_without_the_trace(telegram, adapter, heard):
-    page = Page("It is 90.\n<blockquote expandable>1. Perhaps 80</blockquote>", "", ())
+    page = TelegramPage("It is 90.\n<blockquote expandable>1. Perhaps 80</blockquote>", "", ())
     answer = await adapter.post(Place("telegram", str(GROUP)), page)
     telegram.say("why?", chat=GROUP, reply_to=int(answer))
     [message] = await heard()

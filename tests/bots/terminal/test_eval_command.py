@@ -14,7 +14,7 @@ from bots.settings import Settings
 from bots.terminal.evals import VOICE, evaluate
 from bots.wiring import open_database, open_engine
 from storage.calls import calls
-from storage.results import results
+from storage.evals.results import results
 from tests.fakes.loopback import eventually
 from tests.fakes.model import Drop, Failure, Hang, Reply, prompt_of
 from tests.fakes.search import FakeSearch
@@ -35,7 +35,7 @@ def world(world):
 @pytest.fixture(autouse=True)
 def no_pauses(monkeypatch):
     monkeypatch.setattr("bots.service.evals.runner.PAUSES", (0, 0, 0))
-    monkeypatch.setattr("agent.models.retries.FIRST_BACKOFF", 0)
+    monkeypatch.setattr("agent.models.wire.retries.FIRST_BACKOFF", 0)
 
 
 @pytest.fixture(autouse=True)

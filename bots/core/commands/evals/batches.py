@@ -10,7 +10,7 @@ from bots.service.evals.runner import Runner
 from bots.service.evals.slots import Slots
 from bots.service.evals.voice import Voice
 from bots.service.logs import working_on
-from storage.runs import State, StoredRun
+from storage.evals.runs import State, StoredRun
 
 EVALS = "evals"
 SMALLEST_BATCH = 16  # trials

@@ -13,10 +13,10 @@ from pathlib import Path
 
 from agent.evals.gate import Gate
 from agent.evals.recommendation import recommend
-from agent.evals.report import Sheet, figures, findings
+from agent.evals.report import ScoreSheet, figures, findings
 from agent.evals.summary import Summary
-from agent.language import Phrase
-from agent.markdown import literal
+from agent.text.escaping import literal
+from agent.text.language import Phrase
 from bots.core.commands.evals import next_steps
 from bots.core.commands.evals.showing import reply_of
 from bots.core.delivery.outlet import BadSetting, PlatformError, Unreachable
@@ -28,7 +28,7 @@ from bots.service.evals.inquiries import ALL_FAILED, how_far, title, why_unfinis
 from bots.service.evals.lab import Lab
 from bots.service.evals.reporting import gate_on, scores_and_change, write_files
 from bots.service.evals.veil import veil_over
-from storage.runs import State, StoredRun
+from storage.evals.runs import State, StoredRun
 
 LOOK_SECONDS = 0.3
 BAR_LENGTH = 12
@@ -102,7 +102,7 @@ async def _deliver(lab: Lab, run: StoredRun, response: Response) -> None:
         await response.show(Reply(line, language=language), once=True)
         return
     paragraphs = [] if run.state == State.FINISHED else [literal(why_unfinished(lab, run))]
-    sheet = Sheet("")
+    sheet = ScoreSheet("")
     if summary.done:
         sheet = await scores_and_change(lab.store, summary, gate, lab.voice)
         paragraphs += [sheet.text, *map(literal, run.notes)]

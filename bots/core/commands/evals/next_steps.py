@@ -8,17 +8,17 @@ from functools import partial
 
 from agent.evals.datasets import KNOWN
 from agent.evals.report import figures
-from agent.language import Phrase
 from agent.strategies import STRATEGIES
+from agent.text.language import Phrase
 from bots.core.commands.command import Tap
 from bots.core.commands.evals.manual import own_file
 from bots.core.commands.evals.pressing import DECIDED, lab_for, on_run
 from bots.core.delivery.reply import Button, Reply, Trace
 from bots.service.evals import choices
 from bots.service.evals.lab import Lab
-from storage.candidates import TEAM, Stage
+from storage.evals.candidates import TEAM, Stage
+from storage.evals.runs import StoredRun
 from storage.messages import MessageKind
-from storage.runs import StoredRun
 from storage.types import Incoming
 
 SAMPLE = 50  # items of a public dataset

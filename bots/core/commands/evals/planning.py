@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from agent.errors import DatasetError
 from agent.evals.datasets import MAX_BYTES, is_dataset, read_uploads, sample
 from agent.evals.types import Dataset, Run
-from agent.language import Phrase
+from agent.text.language import Phrase
 from bots.core.commands.command import Invocation
 from bots.core.delivery.outlet import PlatformError
 from bots.service.evals.arguments import Arguments

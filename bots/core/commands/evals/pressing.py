@@ -2,13 +2,13 @@
 
 from collections.abc import Awaitable, Callable
 
-from agent.language import Phrase
+from agent.text.language import Phrase
 from bots.core.commands.command import ADMINS_ONLY, Action, Tap
 from bots.core.commands.evals.batches import lab_of
 from bots.service.evals.baselines import NO_SUCH_RUN
 from bots.service.evals.lab import Lab
 from bots.service.evals.voice import Voice
-from storage.runs import StoredRun
+from storage.evals.runs import StoredRun
 
 DECIDED = Phrase("That has already been decided.", "已经处理过了。")
 

@@ -12,9 +12,9 @@ from functools import partial
 
 from agent.evals.report import figures
 from agent.evals.types import Terms
-from agent.language import Phrase
-from agent.markdown import literal
-from agent.money import money
+from agent.text.escaping import literal
+from agent.text.language import Phrase
+from agent.text.money import money
 from bots.core.bot import Bot
 from bots.core.commands.command import Invocation
 from bots.core.jobs.backlog import Backlog
@@ -23,9 +23,9 @@ from bots.service.evals.arguments import Arguments
 from bots.service.evals.baselines import pinned_runs, summary_of
 from bots.service.evals.inquiries import pin
 from bots.service.evals.lab import Lab
+from storage.evals.runs import StoredRun
+from storage.evals.schedules import Schedule, Timetable
 from storage.messages import MessageKind
-from storage.runs import StoredRun
-from storage.schedules import Schedule, Timetable
 
 SCHEDULES = "schedules"
 USUAL_TIME = "09:00"

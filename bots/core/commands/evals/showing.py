@@ -1,14 +1,14 @@
 """A sheet as a reply."""
 
-from agent.evals.report import Sheet
-from agent.language import Language, Phrase
+from agent.evals.report import ScoreSheet
+from agent.text.language import Language, Phrase
 from bots.core.delivery.reply import Button, Reply, Trace, TraceStep
 
 MORE = Phrase("More", "详情")
 THE_REPORT = Button("report.html", "")  # only named, where the sections have to be shortened
 
 
-def reply_of(sheet: Sheet, language: Language, buttons: tuple[Button, ...] = ()) -> Reply:
+def reply_of(sheet: ScoreSheet, language: Language, buttons: tuple[Button, ...] = ()) -> Reply:
     """Its sections are collapsed, as a trace is."""
     steps = tuple(TraceStep(*section) for section in sheet.sections)
     trace = Trace(MORE(language), steps, "", THE_REPORT) if steps else None

@@ -4,9 +4,9 @@ import time
 from dataclasses import asdict
 
 from agent.errors import MulloverError
-from agent.evals.report import Sheet
-from agent.language import Phrase
-from agent.markdown import literal
+from agent.evals.report import ScoreSheet
+from agent.text.escaping import literal
+from agent.text.language import Phrase
 from bots.core.commands.buttons import TOO_LATE
 from bots.core.commands.command import ADMINS_ONLY, Command, Invocation, Tap
 from bots.core.commands.evals import next_steps, scheduling
@@ -23,8 +23,8 @@ from bots.service.evals.estimate import estimate, rehearse
 from bots.service.evals.inquiries import INQUIRIES
 from bots.service.evals.lab import Lab
 from bots.service.evals.voice import Voice
+from storage.evals.runs import State, StoredRun
 from storage.messages import MessageKind
-from storage.runs import State, StoredRun
 from storage.types import Incoming
 
 MOST_RUNNING = 8  # each keeps one of the slots that commands run in
@@ -49,7 +49,7 @@ async def evaluate(call: Invocation) -> Reply | str | None:
         return reply_of(await manual(lab), call.language)
     if arguments.verb in INQUIRIES:
         said = await INQUIRIES[arguments.verb](lab, arguments)
-        return reply_of(said, call.language) if isinstance(said, Sheet) else said
+        return reply_of(said, call.language) if isinstance(said, ScoreSheet) else said
     if arguments.verb == "apply":
         text, change = await applying.apply(lab, arguments, call.sender.id)
         buttons = (Button(lab.voice.say(UNDO), f"eval_undo:{change.id}"),) if change else ()

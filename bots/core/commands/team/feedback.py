@@ -7,8 +7,8 @@ from contextlib import suppress
 from datetime import datetime
 
 from agent.errors import MulloverError
-from agent.language import Language, Phrase
-from agent.markdown import literal
+from agent.text.escaping import literal
+from agent.text.language import Language, Phrase
 from agent.types import Attachment
 from bots.core.answering.exchanges import Exchange, zone_of
 from bots.core.answering.history import history_before
@@ -20,9 +20,9 @@ from bots.core.delivery.reply import Button, Reply
 from bots.core.jobs.backlog import Backlog
 from bots.core.jobs.limits import not_now
 from bots.service.evals.item_files import content_of
-from bots.service.window import Window
-from storage.candidates import Candidate, Stage
-from storage.candidates import candidates as candidates_table
+from bots.service.window_shares import WindowShares
+from storage.evals.candidates import Candidate, Stage
+from storage.evals.candidates import candidates as candidates_table
 from storage.messages import MessageKind, StoredMessage
 from storage.types import Incoming
 
@@ -164,7 +164,7 @@ async def _withdraw(tap: Tap, message: StoredMessage) -> None:
 
 async def _is_confined(bot: Bot, message: StoredMessage) -> bool:
     """A candidate holds the conversation, and is seen in other chats."""
-    history = await history_before(bot, message, Window(bot.engine.models.spec().window).history)
+    history = await history_before(bot, message, WindowShares(bot.engine.models.spec().window).history)
     outcomes = (each.outcome for each in (*history.exchanges, history.replied_to, message) if each)
     return any(outcome.solution.confined for outcome in outcomes if outcome)
 
@@ -172,7 +172,7 @@ async def _is_confined(bot: Bot, message: StoredMessage) -> bool:
 async def _nominate(tap: Tap, message: StoredMessage, stage: Stage, answer: str | None) -> Candidate:
     """Write the question out with its context, so that it can be asked alone."""
     bot, incoming, language = tap.bot, message.incoming, message.language
-    window = Window((await bot.engine.models.described()).window)
+    window = WindowShares((await bot.engine.models.described()).window)
     history, zone = await history_before(bot, message, window.history), zone_of(bot, incoming.sender)
     view = framed(newest(history.exchanges, zone, window.history), history, zone, window.history // 4)
     files = [*view.files(window.attachments), *(message.outcome.files if message.outcome else ())]

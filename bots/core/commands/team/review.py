@@ -1,12 +1,12 @@
 """/team: an admin goes through the candidates, and exports the accepted ones."""
 
-from agent.language import Language, Phrase
-from agent.markdown import fenced
+from agent.text.escaping import fenced
+from agent.text.language import Language, Phrase
 from bots.core.commands.command import ADMINS_ONLY, Command, Invocation, Tap
 from bots.core.delivery.reply import Button, File, Reply
 from bots.service.audience import ADMINS, Audience
 from bots.service.evals.team import exported, team_dataset
-from storage.candidates import Candidates, Stage
+from storage.evals.candidates import Candidates, Stage
 
 LONGEST_SHOWN = 1500  # characters; a question comes after its context, so its end is what is shown
 

@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections.abc import Callable, Sequence
 
-from agent.language import Phrase
+from agent.text.language import Phrase
 from bots.core.delivery.markup.parse import parse
 from bots.core.delivery.markup.spans import Passage, Span, is_blank, joined, merged, sendable, text_of, trimmed
 from bots.core.delivery.reply import Reply

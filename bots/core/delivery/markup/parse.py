@@ -5,12 +5,12 @@ from collections.abc import Iterator, Sequence
 
 from markdown_it.token import Token
 
-from agent.markup.syntax import Dialect, is_safe
+from agent.markup.syntax import MarkdownDialect, is_safe
 from bots.core.delivery.markup.formulas import in_unicode
 from bots.core.delivery.markup.spans import Span, Style, is_blank, merged, sendable, text_of
 from bots.core.delivery.markup.tables import table
 
-MARKDOWN = Dialect(in_unicode)
+MARKDOWN = MarkdownDialect(in_unicode)
 
 _STYLES: dict[str, Style] = {"strong": "bold", "em": "italic", "s": "strike"}
 _INDENT = "    "

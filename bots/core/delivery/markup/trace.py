@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Sequence
 
-from agent.language import Language, Phrase
+from agent.text.language import Language, Phrase
 from bots.core.delivery.markup.pages import largest
 from bots.core.delivery.markup.parse import parse
 from bots.core.delivery.markup.spans import Passage, Span, clipped, is_blank, joined, merged, trimmed

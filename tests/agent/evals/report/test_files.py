@@ -8,7 +8,7 @@ import pytest
 
 import agent
 from agent.evals.report import write_reports
-from agent.evals.types import Verdict
+from agent.evals.types import Grade
 from tests.fakes.results import COT, DIRECT, HOSTILE, Scripted, hostile_run, make_items
 
 
@@ -104,7 +104,7 @@ def test_formulas_become_text_and_numbers_stay_numbers(write):
     texts = formulas + harmless
     scripted = Scripted({COT: "+" * len(texts)}, make_items(len(texts), answer=texts, category=texts))
     for index, text in enumerate(texts):
-        scripted.change(index, verdict=Verdict(True, text, text))
+        scripted.change(index, verdict=Grade(True, text, text))
     rows = read_csv(write(scripted)["results.csv"])
     for column in ("answer", "category", "prediction", "reason"):
         assert [row[column] for row in rows] == [f"'{formula}" for formula in formulas] + harmless

@@ -9,7 +9,7 @@ from markdown_it import MarkdownIt
 from agent.evals.comparison import compare_runs
 from agent.evals.report import changes, figures, scores
 from agent.evals.types import Arm
-from agent.money import money
+from agent.text.money import money
 from agent.types import Usage
 from tests.fakes.results import COT, DIRECT, VOTE, Scripted, hostile_run, make_items
 

@@ -7,7 +7,7 @@ import pytest
 from agent.errors import MulloverError
 from bots.serve import run
 from bots.settings import CHAT_RATE, Settings
-from storage.holds import LAPSE_SECONDS, holds
+from storage.budget_holds import LAPSE_SECONDS, holds
 from tests.fakes.loopback import eventually
 from tests.fakes.model import Hang, Reply, prompt_of
 from tests.harness import ADMIN, Gate, settled

@@ -4,7 +4,7 @@ import io
 
 from pptx import Presentation
 
-from bots.slack.checking import SHORTCUT
+from bots.slack.incoming.checking import SHORTCUT
 from tests.fakes.files import SCAN, paragraph, pdf, word
 from tests.fakes.model import Call, offered, prompt_of
 from tests.fakes.readings import claim, reads

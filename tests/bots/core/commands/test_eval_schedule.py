@@ -6,7 +6,7 @@ import pytest
 from bots.core.commands.evals.scheduling import next_time
 from bots.settings import Settings
 from bots.wiring import open_database
-from storage.schedules import Timetable, schedules
+from storage.evals.schedules import Timetable, schedules
 from tests.fakes.loopback import eventually
 from tests.fakes.model import Failure
 from tests.fakes.sums import Adder, number_in, sums

@@ -3,8 +3,8 @@
 import pytest
 import sqlalchemy as sa
 
-from storage.database import locate
 from storage.erasure import erase_before
+from storage.sql.database import locate
 from storage.store import open_store
 from tests.fakes.embeddings import FakeEmbeddings
 from tests.fakes.loopback import eventually

@@ -6,8 +6,8 @@ import pytest
 import sqlalchemy as sa
 
 from bots.core.jobs import dispatch
-from storage.database import locate
 from storage.messages import MessageKind
+from storage.sql.database import locate
 from storage.store import open_store
 from storage.types import Incoming, Person, Place
 from tests.fakes import telegram as faults

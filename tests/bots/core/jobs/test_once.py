@@ -13,11 +13,11 @@ import time_machine
 from dbos import DBOS
 
 from bots.core.delivery.handover import READY
-from bots.core.jobs import durable, roll, standstill
+from bots.core.jobs import durable, process_registry, storage_outage
 from storage import disk
-from storage.database import SQLITE_FILE, locate
 from storage.messages import MessageKind
 from storage.restoring import is_restored, mark_home
+from storage.sql.database import SQLITE_FILE, locate
 from storage.store import open_store
 from storage.transfer import back_up
 from storage.types import Incoming, Person, Place
@@ -93,7 +93,7 @@ async def test_health_fails_while_questions_wait_and_no_process_runs_them(world,
     from bots.serve import run
     from bots.settings import Settings
 
-    monkeypatch.setattr(roll, "CALL_SECONDS", 0.02)
+    monkeypatch.setattr(process_registry, "CALL_SECONDS", 0.02)
     settings = Settings(**{name.lower(): value for name, value in world.env.items()})
     serving = asyncio.create_task(run(settings, listen=True, work=False))
     await until_health(world.port, 200)
@@ -155,7 +155,7 @@ def test_a_volume_on_such_a_host_is_accepted(tmp_path, monkeypatch):
 
 
 async def test_a_full_disk_fails_health_and_those_who_wait_are_told_once(world, monkeypatch):
-    monkeypatch.setattr(standstill, "LOOK_SECONDS", 0.05)
+    monkeypatch.setattr(storage_outage, "LOOK_SECONDS", 0.05)
     world.model.script = gate = Gate("你好。")
     async with world.serving():
         world.telegram.say("你好")
@@ -170,7 +170,7 @@ async def test_a_full_disk_fails_health_and_those_who_wait_are_told_once(world, 
         await until_health(world.port, 200)
         await settled(lambda: replies(world)[2:])
 
-    assert [message.text[:5] for message in replies(world)][1] == standstill.DELAYED("zh")[:5]
+    assert [message.text[:5] for message in replies(world)][1] == storage_outage.DELAYED("zh")[:5]
     assert len(replies(world)) == 3
 
 

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from agent.markdown import fenced, literal
+from agent.text.escaping import fenced, literal
 from bots.core.delivery.markup import readable
 from bots.core.delivery.markup.parse import parse
 from bots.core.delivery.markup.spans import is_blank, sendable, text_of

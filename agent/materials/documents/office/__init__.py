@@ -1,0 +1,1 @@
+"""Word and PowerPoint, read from their XML."""

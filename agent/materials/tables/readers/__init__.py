@@ -1,0 +1,1 @@
+"""From each kind of file, or a tool's output, to cells."""

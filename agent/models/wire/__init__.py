@@ -1,0 +1,1 @@
+"""One OpenAI-compatible endpoint: its requests, its replies and its refusals."""

@@ -1,0 +1,1 @@
+"""What the machine provides: child processes, memory and the way out to the network."""

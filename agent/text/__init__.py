@@ -1,0 +1,1 @@
+"""Mullover's own words: their two languages, escaping, costs and token counts."""

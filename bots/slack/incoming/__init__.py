@@ -1,0 +1,1 @@
+"""From Slack's events and history to the core's messages."""

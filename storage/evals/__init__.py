@@ -1,0 +1,1 @@
+"""What evals keep: runs, results, baselines and the team's own questions."""

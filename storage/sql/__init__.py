@@ -1,0 +1,1 @@
+"""Running queries and taking locks, alike on SQLite and PostgreSQL."""
