@@ -23,7 +23,7 @@ from agent.types import Question
 from bots.api.callers import id_of
 from bots.core.platform import Diagnosis, Platform
 from bots.serve import NO_MODEL, require_lasting_database
-from bots.service.asking import ask
+from bots.service.asking import Asker, ask
 from bots.service.audience import OPERATOR
 from bots.service.engine import Engine
 from bots.service.window_shares import WITH_TOOLS
@@ -108,7 +108,8 @@ async def _ask(engine: Engine, spec: ModelSpec) -> str:
     """As chat would, with all its tools. A failed call that chat would pass over still leaves answers unchecked."""
     engine.require_prices(spec.name)
     question = Question(QUESTION, asked_at=datetime.now(UTC))
-    solution = await ask(engine, question, WITH_TOOLS, spec.name, tools_for=OPERATOR, confirm=_decline, fallback=False)
+    asker = Asker(tools_for=OPERATOR, confirm=_decline, model=spec.name, fallback=False, files=engine.files)
+    solution = await ask(engine, asker, question, WITH_TOOLS)
     if failed := next((step for step in solution.steps if step.kind in (StepKind.CALL_FAILED, StepKind.LIMIT)), None):
         raise MulloverError(f"It answers, but a `{WITH_TOOLS}` question went wrong. {html.unescape(failed.text)}")
     finding = f"It answers a `{WITH_TOOLS}` question, with the status {solution.answer.status}."

@@ -22,7 +22,7 @@ from bots.core.answering.budgets import within_budget
 from bots.core.answering.mode import mode_of
 from bots.core.bot import Bot
 from bots.core.delivery.status import status_line
-from bots.service.asking import ask
+from bots.service.asking import Asker, ask
 from bots.service.replay import Replay
 from bots.service.window_shares import WindowShares, reader_for
 from storage.calls import Calls
@@ -77,9 +77,8 @@ async def answer(bot: Bot, caller: Caller, chat: Chat) -> Answered:
             incomplete=bool(reading.notes),
         )
         replay = Replay(_CountsOnly(bot.store.database), owner, {}, caller.id)
-        solution = await ask(
-            bot.engine, question, chat.model, mode.model, replay=replay, files=folder, person=caller.id
-        )
+        asker = Asker(person=caller.id, model=mode.model, files=folder, replay=replay)
+        solution = await ask(bot.engine, asker, question, chat.model)
         made = {
             file.name: await asyncio.to_thread((await folder.path(file.id)).read_bytes)
             for file in solution.answer.files

@@ -19,7 +19,7 @@ from agent.types import Answer, Attachment, Question, Solution
 from bots.core.delivery.markup import readable
 from bots.core.delivery.presentation import changes_line, foot
 from bots.core.delivery.status import status_line
-from bots.service.asking import ask
+from bots.service.asking import Asker, ask
 from bots.service.audience import OPERATOR
 from bots.service.engine import Engine
 from bots.service.window_shares import reader_for
@@ -51,7 +51,8 @@ async def print_answer(
     await engine.toolkit(model)  # a download says how it goes, which the spinner would write over
     with closing(Working()) as working:
         steps = StepPrinter(working, question.language)
-        solution = await ask(engine, question, strategy, model, observer=steps, audience=OPERATOR)
+        asker = Asker(audience=OPERATOR, model=model, files=engine.files)
+        solution = await ask(engine, asker, question, strategy, steps)
     working.console.print(styled(f"{foot(solution, question.language)}\n", "dim"))
     notes = (*read.notes, *read.doubts, *solution.notes)
     for note in notes:

@@ -19,7 +19,7 @@ from agent.text.language import language_of
 from agent.text.tokens import tokens_in
 from agent.types import Question
 from bots.core.delivery.presentation import foot
-from bots.service.asking import ask, check_by_code
+from bots.service.asking import Asker, check, check_by_code
 from bots.service.engine import Engine
 from bots.service.window_shares import WITH_TOOLS, reader_for
 from bots.settings import Settings
@@ -75,7 +75,7 @@ async def print_verdicts(
         if code_only:
             solution = await check_by_code(engine, text, question, steps)
         else:
-            solution = await ask(engine, question, WITH_TOOLS, model, observer=steps, checking=text)
+            solution = await check(engine, Asker(model=model, files=engine.files), text, question, steps)
     working.console.print(styled(f"{foot(solution, language)}\n", "dim"))
     notes = (*read.notes, *read.doubts, *solution.notes)
     for note in notes:

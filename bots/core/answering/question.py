@@ -26,15 +26,14 @@ from bots.core.delivery.progress import Progress
 from bots.core.delivery.reply import Reply
 from bots.core.delivery.response import Response
 from bots.service import metrics
-from bots.service.asking import ask
+from bots.service.asking import Asker, ask, check
 from bots.service.audience import TERMINAL
 from bots.service.replay import Replay
+from bots.service.window_shares import WITH_TOOLS
 from storage.messages import Conclusion, StoredMessage
 from storage.messages import messages as messages_table
 
 log = logging.getLogger(__name__)
-
-CHECKING_STRATEGY = "verified"
 
 
 def owner_of(message_id: int) -> str:
@@ -103,7 +102,7 @@ async def _settle(
 
 async def _solve(bot: Bot, message: StoredMessage, paid_for: Mapping[str, Any], progress: Progress) -> Conclusion:
     mode = await mode_of(bot, message.incoming.place)
-    strategy = CHECKING_STRATEGY if message.harder or message.incoming.is_check else mode.strategy
+    strategy = WITH_TOOLS if message.harder or message.incoming.is_check else mode.strategy
     files = bot.store.files.held_by(messages_table, message.id)
     bot.engine.require_prices(mode.model)
     model = await bot.engine.models.described(mode.model)
@@ -114,21 +113,18 @@ async def _solve(bot: Bot, message: StoredMessage, paid_for: Mapping[str, Any], 
     incoming = message.incoming
     can_press = incoming.place.chat_key != TERMINAL and not incoming.sender.anonymous
     consent = Consent(bot.store.calls, owner_of(message.id), message, progress, bot.platforms[incoming.place.platform])
-    replay = Replay(bot.store.calls, owner_of(message.id), paid_for, message.incoming.sender.id)
-    solution = await ask(
-        bot.engine,
-        briefing.question,
-        strategy,
-        mode.model,
-        observer=progress,
-        replay=replay,
-        files=files,
+    asker = Asker(
+        person=incoming.sender.id,
         audience=audience,
         confirm=consent if can_press else None,
-        person=message.incoming.sender.id,
-        checking=briefing.checking,
-        harder=message.harder,
+        model=mode.model,
+        files=files,
+        replay=Replay(bot.store.calls, owner_of(message.id), paid_for, incoming.sender.id),
     )
+    if briefing.checking:
+        solution = await check(bot.engine, asker, briefing.checking, briefing.question, progress)
+    else:
+        solution = await ask(bot.engine, asker, briefing.question, strategy, progress, harder=message.harder)
     if briefing.blind and solution.answer.status.strength > Status.UNCHECKED.strength:
         # Whatever the checks agreed on, it was not what the files say.
         solution = replace(solution, answer=replace(solution.answer, status=Status.UNCHECKED, agreement=None))

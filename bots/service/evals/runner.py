@@ -15,7 +15,7 @@ from agent.evals.solving import attempt, grade_again
 from agent.evals.types import Item, Result, Transcript
 from agent.steps import Observer
 from agent.types import Question, Solution, Usage
-from bots.service.asking import ask
+from bots.service.asking import Asker, ask
 from bots.service.audience import Audience
 from bots.service.evals.configuration import searches
 from bots.service.evals.failures import WatchedReplay
@@ -213,22 +213,19 @@ class Runner:
 
         async def solver(question: Question, observer: Observer) -> Solution:
             reading, instructions = await self._readings.of(item, arm), record.instructions.get(arm.instructions, "")
-            # A fallback would put one model's answers under another's name.
-            solution = await ask(
-                engine,
-                replace(
-                    question, attachments=reading.attachments, incomplete=bool(reading.notes), instructions=instructions
-                ),
-                arm.strategy,
-                arm.model,
-                observer=observer,
-                replay=replay,
-                files=files_of(self._store, record, item),
+            asker = Asker(
                 tools_for=Audience(self._run.home),
+                model=arm.model,
+                fallback=False,  # it would put one model's answers under another's name
+                files=files_of(self._store, record, item),
                 search=search,
                 library=self._has_library,
-                fallback=False,
+                replay=replay,
             )
+            question = replace(
+                question, attachments=reading.attachments, incomplete=bool(reading.notes), instructions=instructions
+            )
+            solution = await ask(engine, asker, question, arm.strategy, observer)
             replay.require_no_failure(solution.usage)
             return solution
 
