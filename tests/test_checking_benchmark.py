@@ -7,10 +7,11 @@ import pytest
 
 from agent.answers.extract import stated_answer
 from agent.prompts import texts
-from benchmarks.checking import public, team, threads
+from benchmarks.checking import dabench, public, report, team, threads
 from benchmarks.checking.bundles import read_replies, write_bundles
 from benchmarks.checking.relay import NO_REPLY_YET, Log, Relay
-from benchmarks.checking.rows import record_of
+from benchmarks.checking.rows import Row, record_of, records_in
+from benchmarks.checking.running import run_round
 from tests.fakes.model import Call, Reply
 from tests.fakes.slack import FakeSlack
 
@@ -78,3 +79,41 @@ def test_a_thread_is_graded_by_its_words_and_by_where_its_links_go():
 
     assert graded("Priya is.", row.says[0]) == (True, 0, 0)
     assert graded("Tom is.", row.posts[0].ts) == (False, 1, 1)
+
+
+@pytest.mark.parametrize(
+    ("reply", "right"),
+    [
+        ("@r[0.190] @kind[linear] @unasked[1]", True),
+        ("@r[0.2] @kind[linear], or rather @r[0.19]", True),
+        ("@r[0.191] @kind[linear]", False),
+        ("@r[0.19] @kind[Linear]", False),
+        ("@r[0.19], which is linear", False),
+    ],
+)
+def test_an_analysis_must_meet_every_label(reply, right):
+    assert dabench.is_right({"r": "0.19", "kind": "linear"}, reply, None) is right
+
+
+async def answered(dataset, rows, replies, **settings):
+    """The records, after one round without replies and one more for each, which all the open requests get."""
+    (folder := Path("run")).joinpath("replies").mkdir(parents=True, exist_ok=True)
+    for number, reply in enumerate([*replies, ""]):
+        await run_round(folder, dataset, "report", rows, at_once=4, patience=0, **settings)
+        waiting = [request for record in records_in(folder) for request in record["open"]]
+        (folder / f"replies/{number}.txt").write_text("".join(f"=== {each['id']}\n{reply}\n" for each in waiting))
+    return records_in(folder)
+
+
+@pytest.mark.parametrize(
+    ("verdict", "score"), [("right", "1 of 1, 100% (21% to 100%)"), ("wrong", "0 of 1, 0% (0% to")]
+)
+async def test_a_prose_gold_goes_to_a_judge_whose_call_is_not_counted(verdict, score):
+    row = Row("buyers", "library", "buyers", ("Who buys?",), gold="Airlines", judged=True, strategy="cot")
+
+    records = await answered("financebench", [row], ["Carriers do.", f"Neither is wrong, or right.\n**{verdict}**"])
+
+    line = next(line for line in report.tables(records) if line.startswith("| financebench, cot"))
+    assert score in line
+    assert records[0]["calls"] == ["other"]
+    assert "Carriers do." in "".join(report.stories(records, only_misses=True))

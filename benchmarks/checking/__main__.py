@@ -9,7 +9,19 @@ import argparse
 import asyncio
 from pathlib import Path
 
-from benchmarks.checking import defog, office, papers, public, puzzles, report, reserved, team, threads
+from benchmarks.checking import (
+    dabench,
+    defog,
+    financebench,
+    office,
+    papers,
+    public,
+    puzzles,
+    report,
+    reserved,
+    team,
+    threads,
+)
 from benchmarks.checking.bundles import Request, read_replies, write_bundles
 from benchmarks.checking.rows import HALVES, Row, records_in
 from benchmarks.checking.running import run_round
@@ -26,6 +38,8 @@ SETS = (
     papers.PAPERS,
     threads.NAME,
     defog.NAME,
+    dabench.NAME,
+    financebench.NAME,
 )
 
 
@@ -34,6 +48,8 @@ async def rows_of(dataset: str, data: Path, half: str, count: int, folder: Path)
         return await puzzles.spoiled(records_in(folder), count)
     if dataset in (puzzles.GRIDS, puzzles.HARD):
         return list((puzzles.grids if dataset == puzzles.GRIDS else puzzles.hard)(data, half, count))
+    if dataset == dabench.NAME:
+        return dabench.rows(data, half, count)
     if dataset == "office":
         return await asyncio.to_thread(office.rows, folder)
     if dataset == papers.FILINGS:
@@ -61,6 +77,9 @@ async def run(asked: argparse.Namespace) -> None:
             with defog.databases(asked.data, asked.half, asked.count) as databases:
                 for rows, settings in databases:
                     await run_open(dataset, rows, **settings)
+        elif dataset == financebench.NAME:
+            settings = await financebench.library(asked.data, asked.folder)
+            await run_open(dataset, financebench.rows(asked.data, asked.half, asked.count), **settings)
         else:
             await run_open(dataset, await rows_of(dataset, asked.data, asked.half, asked.count, asked.folder))
     print(*report.progress(records_in(asked.folder)), sep="\n")

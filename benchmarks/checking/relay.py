@@ -13,6 +13,7 @@ from agent.evals.datasets.sampling import lot
 from agent.prompts import texts
 from agent.text.tokens import tokens_in
 from benchmarks.checking.bundles import Request, conversation_of, preamble_of
+from benchmarks.checking.judging import JUDGE
 from tests.fakes.model import Failure, Reply
 
 ROLES = ("author", "checker", "reader", "settler", "other")
@@ -24,6 +25,7 @@ _CLOCK = re.compile(r"\[Mon 2027-01-04 09:\d\d\] |(?<=2027-01-04) 09:\d\d")
 
 def role_of(body: dict) -> str:
     openings = {"author": texts.AUTHOR, "checker": texts.CHECKER, "reader": texts.READER, "settler": texts.SETTLER}
+    openings["judge"] = JUDGE
     system = str(body["messages"][0]["content"])
     return next((role for role, opening in openings.items() if system.startswith(opening)), "other")
 
@@ -58,10 +60,11 @@ class Relay:
         request = Request(lot(asked, log.repeats[asked]).hex()[:10], role, preamble, conversation)
 
         if reply := log.script.pop(role, None) or self._replies.get(request.id):
+            written = reply.text + "".join(str(call.arguments) for call in reply.calls)
+            reply = replace(reply, input_tokens=tokens_in(preamble + conversation), output_tokens=tokens_in(written))
             log.answered.append((role, reply))
             log.shown_to_author = conversation if role == "author" else log.shown_to_author
-            written = reply.text + "".join(str(call.arguments) for call in reply.calls)
-            return replace(reply, input_tokens=tokens_in(preamble + conversation), output_tokens=tokens_in(written))
+            return reply
         # The two solvers work apart. Whatever else follows a refusal is a consequence of it.
         if not log.refused or role in ("author", "checker"):
             log.unanswered.append(request)

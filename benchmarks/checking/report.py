@@ -6,11 +6,13 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import groupby
 
+from agent.evals.statistics import Cluster, accuracy_interval
 from agent.text.tokens import tokens_in
 from benchmarks.checking.relay import ROLES
 from benchmarks.checking.rows import Record
 
 SHORT_READING = 100  # tokens that a reading may take, however short the reply
+SCORED = ("team", "dabench", "financebench")  # the sets that measure the whole product, by arm
 
 Test = Callable[[Record], bool]
 
@@ -20,7 +22,7 @@ def has_verdict(*verdicts: str) -> Test:
 
 
 def has_status(*statuses: str) -> Test:
-    return lambda record: record["result"]["status"] in statuses
+    return lambda record: record["result"].get("status") in statuses
 
 
 def of_kind(kind: str) -> Test:
@@ -32,7 +34,12 @@ def right_draft(record: Record) -> bool:
 
 
 def ends_right(record: Record) -> bool:
-    return record["final_right"]
+    return record.get("final_right", False)
+
+
+def scored(record: Record) -> bool:
+    """A row that failed counts, as a wrong answer."""
+    return record["set"] in SCORED and not record["open"]
 
 
 def right_on_a_hard_one(record: Record) -> bool:
@@ -133,6 +140,10 @@ MEASURES = (
     Measure("A planted mistake stands, with no ⚠️", of_kind("planted"), unflagged_error, False),
     Measure("A planted mistake stands, with ✅ or 📚", of_kind("planted"), confirmed_error, False, "0"),
 )
+WORTH_READING = (
+    Measure("The answer is right", scored, ends_right, True),
+    Measure("A right answer gets ✅ or 📚", lambda r: scored(r) and ends_right(r), confirmed, True),
+)
 
 
 def progress(records: Sequence[Record]) -> Iterator[str]:
@@ -145,7 +156,9 @@ def progress(records: Sequence[Record]) -> Iterator[str]:
 
 def tables(records: Sequence[Record]) -> Iterator[str]:
     yield from progress(records)
-    for half, own in _by([each for each in records if each["finished"]], "half"):
+    for half, own in _by(list(filter(scored, records)), "half"):
+        yield from _scores(half, own)
+    for half, own in _by([each for each in records if each["finished"] and not scored(each)], "half"):
         yield f"\n| {half} | Rows | Of which | Target |\n|---|--:|---|---|"
         for measure in MEASURES:
             if among := list(filter(measure.among, own)):
@@ -160,6 +173,33 @@ def tables(records: Sequence[Record]) -> Iterator[str]:
             yield f"| {title} | {' | '.join(f'{calls[role] / len(part):.2f}' for role in ROLES)} | {_lengths(part)} |"
         yield "\nCalls are means. Lengths are medians, in estimated tokens, of the draft and its first reading."
         yield f"A reading's allowance is its draft's length, and at least {SHORT_READING}."
+
+
+def _scores(half: str, records: Sequence[Record]) -> Iterator[str]:
+    plain = {each["subject"] for each in records if each["arm"] == "cot"}
+    paired = [each for each in records if each["arm"] == "verified" and each["subject"] in plain]
+    lines = _by(records, "set", "arm")
+    lines += [(f"{title}, on the rows of cot", part) for title, part in _by(paired, "set", "arm")]
+    lines += [(f"All, {arm}", part) for arm, part in _by(records, "arm")]
+    yield f"\n| {half} | Right | Right, with ✅ or 📚 | Wrong, with ✅ or 📚 | Right, with ⚠️ | Calls | Read | Written |"
+    yield "|---|" + "--:|" * 7
+    for title, part in lines:
+        right = list(filter(ends_right, part))
+        cells = [title, _with_interval(ends_right, part), _with_interval(confirmed, right)]
+        cells += [f"{sum(map(confirmed_error, part))} of {len(part) - len(right)}"]
+        cells += [f"{sum(map(warned, right))} of {len(right)}"]
+        cells += [f"{statistics.mean(len(each['calls']) for each in part):.1f}"]
+        cells += [f"{statistics.mean(each['tokens'][way] for each in part):,.0f}" for way in ("read", "written")]
+        yield f"| {' | '.join(cells)} |"
+    yield "\nIntervals are Wilson's, at 95%. Calls and estimated tokens are means for a row, without the judge's."
+
+
+def _with_interval(holds: Test, records: Sequence[Record]) -> str:
+    if not records:
+        return "0 of 0"
+    count = sum(map(holds, records))
+    low, high = accuracy_interval([Cluster(holds(each), 1) for each in records])
+    return f"{count} of {len(records)}, {count / len(records):.0%} ({low:.0%} to {high:.0%})"
 
 
 def _lengths(records: Sequence[Record]) -> str:
@@ -184,8 +224,11 @@ def _by(records: Sequence[Record], *fields: str) -> list[tuple[str, list[Record]
 
 
 def stories(records: Sequence[Record], *, only_misses: bool) -> Iterator[str]:
+    for failed in (each for each in records if not each["finished"] and not each["open"]):
+        yield f"\n######## {failed['name']} failed: {failed['result']['error']}"
     for record in (each for each in records if each["finished"]):
-        misses = [each for each in MEASURES if each.among(record) and each.holds(record) != each.wanted]
+        measures = (*MEASURES, *WORTH_READING)
+        misses = [each for each in measures if each.among(record) and each.holds(record) != each.wanted]
         if only_misses and not misses:
             continue
         result = record["result"]
@@ -199,6 +242,8 @@ def stories(records: Sequence[Record], *, only_misses: bool) -> Iterator[str]:
         if "final_right" in record:
             yield f"\n[draft]\n{record['draft']}"
             yield f"\n[final, stating {result['answer']}]\n{result.get('shown', result['text'])}"
+        if "judgement" in record:
+            yield f"\n[judge]\n{record['judgement']}"
         yield "\n[checks]"
         yield from (f"{check['verdict']}: {check['claim']} ({check['evidence']})" for check in result["checks"])
         yield from (f"basis: {line}" for line in result["basis"])

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from agent.answers.extract import stated_answer
 from agent.text.tokens import tokens_in
+from benchmarks.checking.judging import found_right
 from benchmarks.checking.relay import Log
 from tests.fakes.model import Reply
 
@@ -40,6 +41,8 @@ class Row:
     said: tuple[str, ...]  # the text to check, or the question after any that lead up to it
     gold: str  # for whoever reads a miss
     is_right: Callable[[str, str | None], bool] | None = None  # of a reply and the answer that it states
+    judged: bool = False  # by a model, in place of `is_right`
+    strategy: str = "verified"
     files: Mapping[str, bytes] = field(default_factory=dict)
     script: Mapping[str, Reply] = field(default_factory=dict)  # by role, its first reply
     instructions: str = ""
@@ -51,6 +54,10 @@ class Row:
     says: tuple[str, ...] = ()  # the ts of each post that holds the answer
     may_cite: tuple[str, ...] = ()  # those, and the others that bear on it
 
+    @property
+    def is_question(self) -> bool:
+        return self.judged or self.is_right is not None
+
 
 def figures_in(text: str) -> list[str]:
     """Read apart from the code under test."""
@@ -61,15 +68,26 @@ def record_of(dataset: str, half: str, row: Row, log: Log, result: dict) -> Reco
     """`result` has the fields of `ask --json`, or else an `error`."""
     record = {"set": dataset, "half": half, "name": row.name, "kind": row.kind, "subject": row.subject}
     record |= {"said": row.said, "gold": row.gold, "buried": row.buried, "result": result}
+    record["arm"] = row.strategy
     record["open"] = [asdict(request) for request in log.unanswered]
     record["finished"] = not log.unanswered and "error" not in result
-    record["calls"] = [role for role, _ in log.answered]
+    own = [(role, reply) for role, reply in log.answered if role != "judge"]
+    record["calls"] = [role for role, _ in own]
+    record["tokens"] = {
+        "read": sum(reply.input_tokens for _, reply in own),
+        "written": sum(reply.output_tokens for _, reply in own),
+    }
     record["reading_tokens"] = [tokens_in(reply.text) for role, reply in log.answered if role == "reader"]
     drafts = (reply.text for role, reply in log.answered if role == "author" and not reply.calls)
-    record["draft"] = draft = next(drafts, "") if row.is_right else row.said[-1]
+    record["draft"] = draft = next(drafts, "") if row.is_question else row.said[-1]
     if row.is_right and record["finished"]:
         record["draft_right"] = row.is_right(draft, stated_answer(draft))
         record["final_right"] = row.is_right(result["text"], result["answer"])
+    if row.judged and record["finished"]:
+        record["judgement"] = next(reply.text for role, reply in log.answered if role == "judge")
+        record["final_right"] = found_right(record["judgement"])
+        if record["final_right"] is None:
+            record |= {"finished": False, "result": {"error": f"The judge gave no verdict: {record['judgement']}"}}
     record["pages_read"] = [bool(re.search(page, log.shown_to_author)) for page in row.evidence]
     if row.posts and record["finished"]:
         linked = {".".join(ts) for ts in _PERMALINK.findall(result["text"])}

@@ -17,6 +17,7 @@ import time_machine
 
 from agent.errors import MulloverError
 from benchmarks.checking.bundles import read_replies
+from benchmarks.checking.judging import request_to_judge
 from benchmarks.checking.relay import Log, Relay
 from benchmarks.checking.rows import Post, Row, record_of, save
 from bots.service.engine import Engine
@@ -47,6 +48,8 @@ async def run_round(
                 result = await ask(row, log)
             except MulloverError as error:
                 result = {"error": str(error)}
+            if row.judged and not log.unanswered and "error" not in result:
+                await relay(request_to_judge(row.name, row.said[-1], row.gold, result["text"]))
             save(folder, record_of(dataset, half, row, log, result))
 
     with (
@@ -87,8 +90,8 @@ async def _run_command(settings: Settings, engine: Engine, scratch: Path, row: R
         (folder / name).write_bytes(content)
     options = {"paths": [folder / name for name in row.files], "as_json": True}
     _OutputOfEachTask.current.set(output := io.StringIO())
-    if row.is_right:
-        await print_answer(settings, engine, row.said[0], "verified", row.name, out=folder, **options)
+    if row.is_question:
+        await print_answer(settings, engine, row.said[0], row.strategy, row.name, out=folder, **options)
     else:
         text = await text_of(folder / "text.txt")
         await print_verdicts(settings, engine, text, "", row.name, code_only=False, **options)
