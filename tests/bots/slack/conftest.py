@@ -10,7 +10,7 @@ from tests.fakes.loopback import eventually, serving
 from tests.fakes.slack import APP_TOKEN, BOT_TOKEN, SIGNING_SECRET, FakeSlack
 
 
-class RecordingDesk:
+class RecordingReception:
     menu = tuple((name, Phrase(name, name)) for name in ("allow", "ask", "eval", "help", "mode", "new"))
 
     def __init__(self):
@@ -46,8 +46,8 @@ def patient_look_ups(monkeypatch):
 
 
 @pytest.fixture
-def desk():
-    return RecordingDesk()
+def reception():
+    return RecordingReception()
 
 
 @pytest.fixture
@@ -65,12 +65,12 @@ async def bot(slack):
 
 
 @pytest.fixture
-async def listen(bot, desk):
+async def listen(bot, reception):
     """Starts an adapter listening, until the end of the test."""
     tasks = []
 
     def start(adapter=bot):
-        tasks.append(asyncio.create_task(adapter.listen(desk)))
+        tasks.append(asyncio.create_task(adapter.listen(reception)))
 
     yield start
     for task in tasks:
@@ -85,12 +85,12 @@ def transport():
 
 
 @pytest.fixture
-async def heard(transport, slack, desk, listen):
+async def heard(transport, slack, reception, listen):
     """Connects the bot. Await it for the messages received since last time, once Slack has every acknowledgement."""
 
     async def settle():
         await eventually(lambda: not slack.delivery.pending)
-        messages, desk.messages = desk.messages, []
+        messages, reception.messages = reception.messages, []
         return messages
 
     async with AsyncExitStack() as stack:
@@ -100,6 +100,6 @@ async def heard(transport, slack, desk, listen):
             adapter = Slack(BOT_TOKEN, signing_secret=SIGNING_SECRET, api_url=slack.url)
             stack.push_async_callback(adapter.aclose)
             app = web.Application()
-            app.add_routes(adapter.routes(desk))
+            app.add_routes(adapter.routes(reception))
             slack.deliver_by_http(await stack.enter_async_context(serving(app)))
         yield settle

@@ -9,7 +9,7 @@ from tests.fakes.loopback import eventually
 from tests.fakes.telegram import FakeTelegram
 
 
-class RecordingDesk:
+class RecordingReception:
     menu = (("ask", Phrase("Ask a question", "提问")), ("new", Phrase("Start afresh", "重新开始")))
 
     def __init__(self):
@@ -39,8 +39,8 @@ class RecordingDesk:
 
 
 @pytest.fixture
-def desk():
-    return RecordingDesk()
+def reception():
+    return RecordingReception()
 
 
 @pytest.fixture
@@ -69,14 +69,14 @@ def adapter(connect):
 
 
 @pytest.fixture
-async def listen(connect, desk, monkeypatch):
+async def listen(connect, reception, monkeypatch):
     """Starts an adapter listening, until the test ends."""
     monkeypatch.setattr(network, "FIRST_PAUSE", 0.01)
     monkeypatch.setattr(network, "LONGEST_PAUSE", 0.05)
     tasks = []
 
     def start(adapter):
-        tasks.append(asyncio.create_task(adapter.listen(desk)))
+        tasks.append(asyncio.create_task(adapter.listen(reception)))
         return tasks[-1]
 
     yield start
@@ -86,12 +86,12 @@ async def listen(connect, desk, monkeypatch):
 
 
 @pytest.fixture
-async def heard(telegram, adapter, desk, listen):
-    """Waits until every update is confirmed, and returns the messages that reached the desk."""
+async def heard(telegram, adapter, reception, listen):
+    """Waits until every update is confirmed, and returns the messages that reached the reception."""
     listen(adapter)
 
     async def wait():
         await eventually(lambda: not telegram.unconfirmed)
-        return desk.messages
+        return reception.messages
 
     return wait

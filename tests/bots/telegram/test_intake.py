@@ -33,82 +33,82 @@ async def button_message(telegram, adapter, place=PRIVATE):
     return telegram.messages(int(place.chat))[-1]
 
 
-async def test_a_message_is_not_confirmed_until_it_is_stored(telegram, connect, desk, listen):
+async def test_a_message_is_not_confirmed_until_it_is_stored(telegram, connect, reception, listen):
     storing = asyncio.Event()
 
     async def never_finish(message):
         storing.set()
         await asyncio.Event().wait()
 
-    desk.before_storing = never_finish
+    reception.before_storing = never_finish
     crashing = listen(connect())
     telegram.say("one")
     await storing.wait()
     crashing.cancel()
     assert len(telegram.unconfirmed) == 1
 
-    del desk.before_storing
+    del reception.before_storing
     listen(connect())
     await eventually(lambda: not telegram.unconfirmed)
-    assert desk.texts == ["one"]
+    assert reception.texts == ["one"]
 
 
-async def test_what_was_not_stored_comes_again_in_order_and_nothing_else_does(telegram, adapter, desk, heard):
+async def test_what_was_not_stored_comes_again_in_order_and_nothing_else_does(telegram, adapter, reception, heard):
     answer = await button_message(telegram, adapter, Place("telegram", "43", private=True))
     broken = {"two"}
-    desk.before_storing = failing_while(broken)
+    reception.before_storing = failing_while(broken)
     for text in ("one", "two", "three"):
         telegram.say(text)
     telegram.press(answer, "Full trace", user=43)
-    await eventually(lambda: desk.presses)
+    await eventually(lambda: reception.presses)
     polls = len(telegram.calls_to("getUpdates"))
     await eventually(lambda: len(telegram.calls_to("getUpdates")) > polls + 2)
-    assert desk.texts == ["one"]
+    assert reception.texts == ["one"]
 
     broken.clear()
     await heard()
-    assert desk.texts == ["one", "two", "three"]
-    assert len(desk.presses) == 1
+    assert reception.texts == ["one", "two", "three"]
+    assert len(reception.presses) == 1
 
 
-async def test_a_store_that_hangs_is_tried_again(telegram, desk, heard, monkeypatch):
+async def test_a_store_that_hangs_is_tried_again(telegram, reception, heard, monkeypatch):
     async def hang_once(message):
-        del desk.before_storing
+        del reception.before_storing
         await asyncio.Event().wait()
 
     monkeypatch.setattr(inbox, "STORE_SECONDS", 0.05)
-    desk.before_storing = hang_once
+    reception.before_storing = hang_once
     telegram.say("one")
     await heard()
-    assert desk.texts == ["one"]
+    assert reception.texts == ["one"]
 
 
-async def test_chats_are_handled_at_once_and_each_in_order(telegram, desk, heard):
+async def test_chats_are_handled_at_once_and_each_in_order(telegram, reception, heard):
     everyone_in = asyncio.Barrier(20)
 
     async def wait_for_the_others(message):
         if message.text == "first":
             await everyone_in.wait()
 
-    desk.before_storing = wait_for_the_others
+    reception.before_storing = wait_for_the_others
     for user in range(1, 21):
         telegram.say("first", user=user)
         telegram.say("second", user=user)
     await heard()
     for user in range(1, 21):
-        assert [each.text for each in desk.messages if each.place.chat == str(user)] == ["first", "second"]
+        assert [each.text for each in reception.messages if each.place.chat == str(user)] == ["first", "second"]
 
 
-async def test_an_unreadable_update_does_not_block_the_rest(telegram, desk, heard):
+async def test_an_unreadable_update_does_not_block_the_rest(telegram, reception, heard):
     telegram.push(message={"message_id": 1, "chat": {}})
     telegram.push(something_new={"id": 1})
     telegram.say("still here")
     await heard()
-    assert desk.texts == ["still here"]
+    assert reception.texts == ["still here"]
 
 
 @pytest.mark.parametrize("fault", [SERVER_ERROR, HANG, DROP_AFTER, Refusal(409, "Conflict"), too_many_requests(1)])
-async def test_polling_recovers_and_is_unhealthy_meanwhile(telegram, adapter, desk, listen, monkeypatch, fault):
+async def test_polling_recovers_and_is_unhealthy_meanwhile(telegram, adapter, reception, listen, monkeypatch, fault):
     monkeypatch.setattr(polling, "POLL_SECONDS", 0)
     monkeypatch.setattr(api, "CALL_SECONDS", 0.3)
     listen(adapter)
@@ -117,11 +117,13 @@ async def test_polling_recovers_and_is_unhealthy_meanwhile(telegram, adapter, de
     await eventually(lambda: not adapter.healthy())
     telegram.say("during the outage")
     telegram.fault = lambda method, params: None
-    assert await eventually(lambda: desk.texts) == ["during the outage"]
+    assert await eventually(lambda: reception.texts) == ["during the outage"]
     await eventually(adapter.healthy)
 
 
-async def test_polling_leaves_another_installations_webhook_alone_and_says_so(telegram, desk, adapter, heard, caplog):
+async def test_polling_leaves_another_installations_webhook_alone_and_says_so(
+    telegram, reception, adapter, heard, caplog
+):
     theirs = telegram.webhook = {"url": f"http://127.0.0.1:{free_port()}/their-secret"}
     await eventually(lambda: "a webhook at 127.0.0.1, which is left alone" in caplog.text)
     assert telegram.webhook == theirs and not adapter.healthy() and "their-secret" not in caplog.text
@@ -131,16 +133,16 @@ async def test_polling_leaves_another_installations_webhook_alone_and_says_so(te
     assert [message.text for message in await heard()] == ["hello"]
 
 
-async def test_polling_removes_a_webhook_when_told_to(telegram, desk, connect, listen):
+async def test_polling_removes_a_webhook_when_told_to(telegram, reception, connect, listen):
     telegram.webhook = {"url": f"http://127.0.0.1:{free_port()}/stale"}
     telegram.say("hello")
     listen(connect(webhook_url="none"))
-    assert await eventually(lambda: desk.texts) == ["hello"] and not telegram.webhook
+    assert await eventually(lambda: reception.texts) == ["hello"] and not telegram.webhook
 
 
-async def test_a_bad_token_names_the_setting(connect, desk):
+async def test_a_bad_token_names_the_setting(connect, reception):
     with pytest.raises(PlatformError, match="TELEGRAM_BOT_TOKEN"):
-        await connect("1:wrong").listen(desk)
+        await connect("1:wrong").listen(reception)
     with pytest.raises(PlatformError, match="TELEGRAM_BOT_TOKEN"):
         connect("<your token here>")
 
@@ -156,26 +158,26 @@ async def test_the_menu_is_set_in_both_languages_and_holds_up_nothing(telegram, 
 
 
 @pytest.mark.parametrize(("note", "toast"), [("Stopped.", "Stopped."), (None, ""), ("x" * 300, "x" * 199 + "…")])
-async def test_a_press_is_answered_with_the_note(telegram, adapter, desk, heard, note, toast):
-    desk.response = note
+async def test_a_press_is_answered_with_the_note(telegram, adapter, reception, heard, note, toast):
+    reception.response = note
     place = Place("telegram", "-5", str(telegram.open_topic(-5)))
     answer = await button_message(telegram, adapter, place)
     press = telegram.press(answer, "Full trace", user=7)
     assert await eventually(lambda: telegram.toasts) == {press: toast}
-    assert desk.presses == [Press(place, Person("telegram:7", "User 7", "en"), "trace:1", str(answer.id), press)]
+    assert reception.presses == [Press(place, Person("telegram:7", "User 7", "en"), "trace:1", str(answer.id), press)]
 
 
-async def test_a_toast_that_hangs_holds_up_nothing(telegram, adapter, desk, heard):
+async def test_a_toast_that_hangs_holds_up_nothing(telegram, adapter, reception, heard):
     telegram.fault = lambda method, params: HANG if method == "answerCallbackQuery" else None
     telegram.press(await button_message(telegram, adapter), "Full trace")
     telegram.say("next")
     await heard()
-    assert (len(desk.presses), desk.texts) == (1, ["next"])
+    assert (len(reception.presses), reception.texts) == (1, ["next"])
 
 
-async def test_a_whole_trace_arrives_as_a_page(telegram, adapter, desk, heard):
+async def test_a_whole_trace_arrives_as_a_page(telegram, adapter, reception, heard):
     text = f"**结论：**可以 {literal('2*3')} <script>x</script> ![a](https://example.org/a.png) " + "长" * 9000
-    desk.response = Trace("推理 <过程>", (TraceStep("1. 计算", text),), "3 s", BUTTON)
+    reception.response = Trace("推理 <过程>", (TraceStep("1. 计算", text),), "3 s", BUTTON)
     answer = await button_message(telegram, adapter)
     telegram.press(answer, "Full trace")
     await eventually(lambda: telegram.toasts)
@@ -187,21 +189,21 @@ async def test_a_whole_trace_arrives_as_a_page(telegram, adapter, desk, heard):
     assert "<script" not in page and "<img" not in page and "**" not in page
 
 
-async def test_the_presser_hears_when_the_trace_cannot_be_sent(telegram, adapter, desk, heard):
-    desk.response = Trace("Trace", (), "", BUTTON)
+async def test_the_presser_hears_when_the_trace_cannot_be_sent(telegram, adapter, reception, heard):
+    reception.response = Trace("Trace", (), "", BUTTON)
     telegram.fault = lambda method, params: too_many_requests(9) if method == "sendDocument" else None
     press = telegram.press(await button_message(telegram, adapter), "Full trace", language="zh")
     assert "稍后" in (await eventually(lambda: telegram.toasts))[press]
 
 
 @pytest.fixture
-def hooked(telegram, connect, desk, listen):
+def hooked(telegram, connect, reception, listen):
     """Serves the webhook as a process behind a load balancer would, while another registers it."""
 
     @asynccontextmanager
     async def start(**options):
         app = web.Application()
-        app.add_routes(connect(webhook_url="https://bot.test/telegram/webhook", **options).routes(desk))
+        app.add_routes(connect(webhook_url="https://bot.test/telegram/webhook", **options).routes(reception))
         async with serving(app) as url:
             adapter = connect(webhook_url=f"{url}/telegram/webhook", **options)
             listen(adapter)
@@ -211,9 +213,9 @@ def hooked(telegram, connect, desk, listen):
     return start
 
 
-async def test_the_webhook_answers_200_only_after_storing(telegram, desk, hooked):
+async def test_the_webhook_answers_200_only_after_storing(telegram, reception, hooked):
     broken = {"one"}
-    desk.before_storing = failing_while(broken)
+    reception.before_storing = failing_while(broken)
     async with hooked() as adapter:
         telegram.say("one")
         telegram.say("two")
@@ -222,7 +224,7 @@ async def test_the_webhook_answers_200_only_after_storing(telegram, desk, hooked
         assert "503" in finding.detail and len(telegram.unconfirmed) == 2
         broken.clear()
         await eventually(lambda: not telegram.unconfirmed)
-    assert desk.texts == ["one", "two"]
+    assert reception.texts == ["one", "two"]
     assert not adapter.single_listener and not telegram.calls_to("getUpdates")
 
 
@@ -242,8 +244,8 @@ async def test_a_webhook_that_was_removed_is_registered_again(telegram, hooked, 
     assert "Something else has removed the webhook" in caplog.text
 
 
-async def test_bad_webhook_settings_are_named(connect, desk):
+async def test_bad_webhook_settings_are_named(connect, reception):
     with pytest.raises(PlatformError, match="TELEGRAM_WEBHOOK_URL"):
-        await connect(webhook_url="bot.test/telegram/webhook").listen(desk)
+        await connect(webhook_url="bot.test/telegram/webhook").listen(reception)
     with pytest.raises(PlatformError, match="TELEGRAM_WEBHOOK_SECRET"):
         connect(webhook_url="https://bot.test/telegram/webhook", webhook_secret="has spaces")

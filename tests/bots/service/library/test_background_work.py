@@ -54,11 +54,11 @@ async def test_a_new_reader_reads_the_kept_file_again_and_removing_it_erases_tha
 async def test_the_folders_files_are_read_again_from_there(store, tmp_path, monkeypatch):
     (folder := tmp_path / "folder").mkdir()
     (folder / "terms.txt").write_text("60 days")
-    shelf = Library(store, None, folder, print)
-    await shelf.mirror.catch_up()
+    mirrored = Library(store, None, folder, print)
+    await mirrored.mirror.catch_up()
     await misread(store)
     next_version(monkeypatch)
-    await shelf.read_again()
+    await mirrored.read_again()
 
     assert await text_of(store, "terms.txt") == "60 days"
 

@@ -92,7 +92,7 @@ async def test_a_question_that_waits_for_a_slow_program_lends_its_slot_to_someon
         await crowd.ask("a2", "b1", "c1")
         assert not crowd.running
 
-        await scheduler.Workshop().run(lambda _: eventually(lambda: crowd.running), 0)
+        await scheduler.Scheduler().run(lambda _: eventually(lambda: crowd.running), 0)
         assert crowd.running == ["b1"]
         await crowd.end("b1")
         assert not crowd.running

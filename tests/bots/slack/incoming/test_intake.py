@@ -26,10 +26,10 @@ def quick_reconnection(monkeypatch):
 
 
 @both_transports
-async def test_nothing_is_acknowledged_until_the_desk_has_it(slack, bot, desk, heard):
+async def test_nothing_is_acknowledged_until_the_reception_has_it(slack, bot, reception, heard):
     await bot.post(Place("slack", "C1"), bot.render(Reply("Working", buttons=(Button("Stop", "stop:1"),)))[0])
     await heard()
-    desk.broken, slack.delivery.retry_after = True, 0.05
+    reception.broken, slack.delivery.retry_after = True, 0.05
     slack.say("hello", dm=True)
     slack.command("eval")
     slack.press(slack.messages("C1")[0], "Stop")
@@ -38,11 +38,11 @@ async def test_nothing_is_acknowledged_until_the_desk_has_it(slack, bot, desk, h
     await eventually(lambda: all(envelope.attempts >= 3 for envelope in envelopes))
     assert [envelope.acknowledged for envelope in envelopes] == [False] * 3
 
-    desk.broken = False
+    reception.broken = False
     messages = await heard()
     assert {message.text for message in messages} == {"hello", "/eval"}
     assert len({message.id for message in messages}) == 2
-    assert desk.presses[0].action == "stop:1"
+    assert reception.presses[0].action == "stop:1"
 
 
 @both_transports
@@ -72,7 +72,7 @@ async def test_a_slow_look_up_does_not_reorder_a_conversation(slack, heard):
     assert [message.id for message in await heard()] == sent
 
 
-async def test_a_silent_socket_is_replaced_and_unhealthy_meanwhile(slack, bot, desk, listen, monkeypatch):
+async def test_a_silent_socket_is_replaced_and_unhealthy_meanwhile(slack, bot, reception, listen, monkeypatch):
     monkeypatch.setattr(socket_mode, "HEARTBEAT", 0.1)
     assert not bot.healthy()
     listen()
@@ -83,10 +83,10 @@ async def test_a_silent_socket_is_replaced_and_unhealthy_meanwhile(slack, bot, d
     connections = slack.delivery.connections
     await eventually(lambda: slack.delivery.connections > connections)
     assert not bot.healthy()
-    assert desk.messages == []
+    assert reception.messages == []
 
     slack.delivery.resume()
-    await eventually(lambda: desk.messages and bot.healthy())
+    await eventually(lambda: reception.messages and bot.healthy())
 
 
 async def test_a_socket_that_slack_wants_replaced_works_until_the_new_one_is_up(slack, bot, heard):
@@ -103,8 +103,8 @@ async def test_a_socket_that_slack_wants_replaced_works_until_the_new_one_is_up(
     assert (len(await heard()), slack.delivery.gaps) == (1, 0)
 
 
-async def test_once_connected_only_a_revoked_token_ends_listening(slack, bot, desk):
-    listener = asyncio.create_task(bot.listen(desk))
+async def test_once_connected_only_a_revoked_token_ends_listening(slack, bot, reception):
+    listener = asyncio.create_task(bot.listen(reception))
     await eventually(bot.healthy)
     faults = [Fault(status=403), Fault(error="unheard_of"), Fault(error="token_revoked")]
     slack.fault = lambda method, params: faults.pop(0)
@@ -129,10 +129,10 @@ async def test_an_outage_at_the_start_is_waited_out(slack, bot, listen):
         (BOT_TOKEN, None, "SLACK_SIGNING_SECRET"),
     ],
 )
-async def test_a_bad_setting_is_named(slack, desk, bot_token, app_token, setting):
+async def test_a_bad_setting_is_named(slack, reception, bot_token, app_token, setting):
     bot = Slack(bot_token, app_token=app_token, api_url=slack.url)
     with pytest.raises(PlatformError, match=setting) as failure:
-        await bot.listen(desk)
+        await bot.listen(reception)
     await bot.aclose()
     assert "wrong" not in str(failure.value)
 
@@ -145,8 +145,8 @@ async def test_http_mode_is_healthy_once_the_token_is_accepted(slack, listen):
     assert [call.method for call in slack.calls] == ["auth.test"]
 
 
-def test_there_is_no_route_without_a_signing_secret(bot, desk):
-    assert bot.routes(desk) == []
+def test_there_is_no_route_without_a_signing_secret(bot, reception):
+    assert bot.routes(reception) == []
 
 
 async def request(slack, body, headers):
@@ -163,15 +163,15 @@ async def test_url_verification(slack, heard):
 
 
 @over_http
-async def test_a_request_that_slack_did_not_sign_just_now_is_refused(slack, desk, heard):
+async def test_a_request_that_slack_did_not_sign_just_now_is_refused(slack, reception, heard):
     event = {"type": "message", "channel": "D1", "user": "U1", "ts": "1.1", "text": "hello"}
     body = json.dumps({"type": "event_callback", "event": event})
     for headers in ({}, signed(body, "another secret"), signed(body, SIGNING_SECRET, time.time() - 600)):
         assert (await request(slack, body, headers))[0] == 401
     assert (await request(slack, "{not json", {}))[0] == 400
-    assert desk.messages == []
+    assert reception.messages == []
     assert (await request(slack, body, signed(body, SIGNING_SECRET)))[0] == 200
-    assert len(desk.messages) == 1
+    assert len(reception.messages) == 1
 
 
 @pytest.mark.parametrize("scheme", ["http", "socks5", "socks5h"])

@@ -15,7 +15,7 @@ from agent.materials.documents.printed.layout import Box, PageLayout, Word
 from agent.materials.kinds import kind_of
 from tests.fakes.files import paragraph, pdf, word
 
-SAMPLES = Path(__file__).parent / "samples"
+SAMPLES = Path(__file__).parents[1] / "samples"
 MATH = 'xmlns:m="http://schemas.openxmlformats.org/officeDocument/2006/math"'
 
 

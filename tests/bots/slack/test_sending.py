@@ -170,42 +170,42 @@ def test_which_addresses_may_see_the_token(url, trusted):
 
 
 @pytest.mark.parametrize("place", [THREAD, Place("slack", "C1"), Place("slack", "D1", private=True)])
-async def test_a_press_is_in_the_place_of_its_question_and_a_note_is_private(slack, bot, desk, heard, place):
+async def test_a_press_is_in_the_place_of_its_question_and_a_note_is_private(slack, bot, reception, heard, place):
     ts = await post(bot, place=place)
     slack.say("people talk under the answer", channel=place.chat, thread=place.thread or ts)
     slack.add_user("U2", team="T2")
-    desk.outcome = "Only the asker <may>"
+    reception.outcome = "Only the asker <may>"
     slack.press(slack.messages(place.chat, place.thread)[0], "Full trace", user="U2")
 
     notes = await eventually(lambda: slack.ephemerals)
     assert notes == [Ephemeral(place.chat, place.thread or None, "U2", "Only the asker <may>")]
-    [press] = desk.presses
+    [press] = reception.presses
     assert (press.place, press.action, press.message_id) == (place, "trace:7", ts)
     assert (press.sender.id, press.sender.external) == ("slack:U2", True)
 
 
-async def press_for(trace, slack, bot, desk):
+async def press_for(trace, slack, bot, reception):
     await post(bot)
-    desk.outcome = trace
+    reception.outcome = trace
     slack.press(slack.messages("C1", "1.1")[0], "Full trace")
 
 
-async def test_a_trace_opens_in_a_modal(slack, bot, desk, heard):
-    await press_for(TRACE, slack, bot, desk)
+async def test_a_trace_opens_in_a_modal(slack, bot, reception, heard):
+    await press_for(TRACE, slack, bot, reception)
     [modal] = await eventually(lambda: slack.modals)
     assert (modal.user, "Six sevens" in modal.text, slack.files) == ("U1", True, [])
 
 
-async def test_a_trace_too_long_for_its_modal_is_also_a_file(slack, bot, desk, heard):
+async def test_a_trace_too_long_for_its_modal_is_also_a_file(slack, bot, reception, heard):
     long = replace(TRACE, steps=tuple(TraceStep(f"{number}. Attempt", "word " * 500) for number in range(110)))
-    await press_for(long, slack, bot, desk)
+    await press_for(long, slack, bot, reception)
     [file] = await eventually(lambda: slack.files)
     assert (file.content.decode(), len(slack.modals)) == (long.as_markdown(), 1)
 
 
-async def test_a_trace_whose_modal_fails_is_a_file(slack, bot, desk, heard):
+async def test_a_trace_whose_modal_fails_is_a_file(slack, bot, reception, heard):
     slack.fault = lambda method, params: Fault(error="expired_trigger_id") if method == "views.open" else None
-    await press_for(TRACE, slack, bot, desk)
+    await press_for(TRACE, slack, bot, reception)
     assert await eventually(lambda: slack.files) == [SharedFile("C1", "1.1", "trace.md", TRACE.as_markdown().encode())]
 
 
