@@ -11,7 +11,7 @@ from agent.evals.summary import Mark, Summary, summarize
 from agent.evals.types import Arm, Grade, Item, Result, Run
 
 
-class _Row(BaseModel):
+class _SavedResult(BaseModel):
     id: str
     answer: str
     strategy: str
@@ -23,15 +23,15 @@ class _Row(BaseModel):
     fingerprint: str = ""  # the first release wrote none
 
 
-class _File(BaseModel):
+class _SavedRun(BaseModel):
     record: Run
-    items: list[_Row]
+    items: list[_SavedResult]
 
 
 def read_results(path: Path, items: Sequence[Item]) -> Summary:
     """Its results on those of these items that it has."""
     try:
-        file = _File.model_validate_json(path.read_text(encoding="utf-8-sig"))
+        file = _SavedRun.model_validate_json(path.read_text(encoding="utf-8-sig"))
     except OSError as error:
         raise MulloverError(f"Cannot read the baseline {path}: {error.strerror}.") from error
     except (ValidationError, UnicodeDecodeError) as error:
@@ -49,7 +49,7 @@ def read_results(path: Path, items: Sequence[Item]) -> Summary:
     return summarize(file.record, [item for item in items if item.id in shared], list(results.values()))
 
 
-def _later_ids(rows: Sequence[_Row], items: Sequence[Item]) -> dict[str, str]:
+def _later_ids(rows: Sequence[_SavedResult], items: Sequence[Item]) -> dict[str, str]:
     if not all(row.fingerprint for row in rows):
         golds = {item.id: item.answer for item in items}
         shared = [row for row in rows if row.id in golds]

@@ -16,7 +16,7 @@ Grader = Callable[[Item, str], Awaitable[Grade]]
 
 
 @dataclass(frozen=True)
-class Judge:
+class LazyJudge:
     """Opened only when open text needs it, since opening may mean loading the embedded model."""
 
     models: Models
@@ -52,8 +52,8 @@ async def attempt(arm: Arm, item: Item, repeat: int, solver: Solver, grader: Gra
         return Result(arm, item.id, repeat, None, str(error), usage=usage), Transcript("", tuple(steps))
 
     answer = solution.answer
-    verdict = await grader(item, answer.text)
-    result = Result(arm, item.id, repeat, verdict, None, answer.status, solution.usage, solution.seconds)
+    grade = await grader(item, answer.text)
+    result = Result(arm, item.id, repeat, grade, None, answer.status, solution.usage, solution.seconds)
     checking = (answer.checks, answer.draft, answer.faults, answer.corrections, answer.basis)
     return result, Transcript(answer.text, solution.steps, *checking)
 

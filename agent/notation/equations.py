@@ -38,7 +38,7 @@ class Equation:
 
 
 @dataclass(frozen=True, slots=True)
-class _Trial:
+class _Evaluation:
     numbers: list[Number]  # a reading of each operand, and then of the result
     value: Value
     holds: bool
@@ -57,14 +57,14 @@ def equations_in(text: str) -> list[Equation]:
     equations = []
     for chain in chains_in(plain.text, scan(plain.text)):
         for working, result, rough in _pairs(chain):
-            trial = _best(working, result.figures[0], rough=rough)
-            if trial and (trial.holds or _is_sure(plain.text, working, result)):
+            evaluation = _best(working, result.figures[0], rough=rough)
+            if evaluation and (evaluation.holds or _is_sure(plain.text, working, result)):
                 *operands, shown = (
                     in_source(replace(figure, numbers=tuple(dict.fromkeys((number, *figure.numbers)))), plain)
-                    for figure, number in zip((*working.figures, result.figures[0]), trial.numbers, strict=True)
+                    for figure, number in zip((*working.figures, result.figures[0]), evaluation.numbers, strict=True)
                 )
                 quoted = plain.quote(min(working.start, result.start), max(working.end, result.end))
-                equations.append(Equation(*quoted, tuple(operands), shown, trial.value, trial.holds))
+                equations.append(Equation(*quoted, tuple(operands), shown, evaluation.value, evaluation.holds))
     return equations
 
 
@@ -76,7 +76,7 @@ def _pairs(chain: list[Side]) -> Iterator[tuple[Side, Side, bool]]:
         later = chain[at + 1 : at + 1 + _MOST_SIDES]
         if later and not later[0].is_figure:  # 3 + 4 = 7 × 2 = 14 carries its result on
             carried = replace(later[0], formula="{}", figures=later[0].figures[:1], end=later[0].figures[0].end)
-            if (trial := _best(side, carried.figures[0], rough=False)) and trial.holds:
+            if (evaluation := _best(side, carried.figures[0], rough=False)) and evaluation.holds:
                 yield side, carried, False
                 continue
         if result := next((each for each in later if each.is_figure), None):
@@ -108,19 +108,19 @@ def _may_be_algebra(text: str, figure: Figure) -> bool:
     return bool(re.fullmatch(r"-?\d+[A-Za-z]", text[figure.start : figure.end]))
 
 
-def _best(working: Side, result: Figure, *, rough: bool) -> _Trial | None:
-    trials = []
+def _best(working: Side, result: Figure, *, rough: bool) -> _Evaluation | None:
+    evaluations = []
     for numbers in _readings((*working.figures, result)):
         for manner, factors in enumerate(_factors(working, result)):
             try:
-                trial = _tried(working, numbers, factors, rough=rough)
+                evaluation = _tried(working, numbers, factors, rough=rough)
             except ValueError:
                 continue
-            if trial.holds:
-                return trial
-            if manner == 0 or trial.miss < _NEAR:  # so near a miss shows which way was meant
-                trials.append(trial)
-    return min(trials, key=lambda trial: trial.miss, default=None)
+            if evaluation.holds:
+                return evaluation
+            if manner == 0 or evaluation.miss < _NEAR:  # so near a miss shows which way was meant
+                evaluations.append(evaluation)
+    return min(evaluations, key=lambda evaluation: evaluation.miss, default=None)
 
 
 def _readings(figures: Sequence[Figure]) -> list[list[Number]]:
@@ -154,7 +154,7 @@ def _factors(working: Side, result: Figure) -> Iterator[list[Fraction]]:
         yield [figure.scale for figure in figures]  # 15% - 12% = 3
 
 
-def _tried(working: Side, numbers: list[Number], factors: list[Fraction], *, rough: bool) -> _Trial:
+def _tried(working: Side, numbers: list[Number], factors: list[Fraction], *, rough: bool) -> _Evaluation:
     *operands, shown = numbers
 
     def worked(values: list[Fraction]) -> Value:
@@ -171,7 +171,7 @@ def _tried(working: Side, numbers: list[Number], factors: list[Fraction], *, rou
         if beyond > 0 and _may_be_rounded(figure, number):
             moved = worked([*values[:at], number.value + number.step / 2, *values[at + 1 :]])
             beyond -= abs(Fraction(moved) - Fraction(value))
-    return _Trial(numbers, value, beyond <= 0)
+    return _Evaluation(numbers, value, beyond <= 0)
 
 
 def _may_be_rounded(figure: Figure, number: Number) -> bool:

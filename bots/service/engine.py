@@ -7,7 +7,7 @@ from functools import cached_property
 
 from agent.answers.compare import Comparer
 from agent.errors import MulloverError
-from agent.evals.solving import Judge
+from agent.evals.solving import LazyJudge
 from agent.materials.files import Folder
 from agent.models.catalog import Models
 from agent.models.wire.metering import is_priced
@@ -99,8 +99,8 @@ class Engine:
             )
 
     @property
-    def judge(self) -> Judge:
-        return Judge(self.models, self.models.spec(self._settings.mullover_judge).name)
+    def judge(self) -> LazyJudge:
+        return LazyJudge(self.models, self.models.spec(self._settings.mullover_judge).name)
 
     def budget(self, model: str | None = None) -> Budget:
         settings = self._settings

@@ -53,8 +53,8 @@ def _counts(dataset: Dataset) -> str:
     counts = ["1 item" if len(dataset.items) == 1 else f"{len(dataset.items):,} items"]
     if with_options := sum(bool(item.options) for item in dataset.items):
         counts.append(f"{with_options:,} with options")
-    if dataset.general365:
-        counts.append(f"General365 seed questions: {len({item.group for item in dataset.items}):,}")
+    if groups := {item.group for item in dataset.items if item.group}:
+        counts.append(f"groups of variants: {len(groups):,}")
     return ", ".join(counts)
 
 

@@ -14,7 +14,7 @@ from rich.table import Table
 
 from agent.errors import MulloverError
 from agent.evals.gate import Gate
-from agent.evals.report import ScoreSheet, advice, comparison_as_json, prepare_reports, run_as_json
+from agent.evals.report import SectionedText, advice, comparison_as_json, prepare_reports, run_as_json
 from agent.evals.summary import Summary
 from agent.evals.types import Arm, Result
 from bots.service.audience import OPERATOR
@@ -162,10 +162,10 @@ def _require_writable(folder: Path) -> None:
         raise MulloverError(f"Cannot write the reports to {folder}. Name another folder with --out.")
 
 
-def _show(said: ScoreSheet | str) -> None:
+def _show(said: SectionedText | str) -> None:
     from rich.markdown import Markdown
 
-    markdown = said.whole if isinstance(said, ScoreSheet) else said
+    markdown = said.whole if isinstance(said, SectionedText) else said
     Console().print(Markdown(visible(markdown), code_theme="ansi_dark", hyperlinks=False))
 
 

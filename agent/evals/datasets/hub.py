@@ -2,21 +2,31 @@
 
 import json
 from contextlib import suppress
+from dataclasses import dataclass
 from pathlib import Path
 
 from agent.errors import DatasetError
+from agent.evals.datasets.formats.by_suffix import PLAIN_SUFFIXES, suffix_of
 from agent.evals.datasets.limits import check_size
-from agent.evals.datasets.parts import TEST_SPLIT
-from agent.evals.datasets.reading import PLAIN_SUFFIXES, suffix_of
+from agent.evals.datasets.merging import TEST_SPLIT, is_data_file
+from agent.text.language import Phrase
 
-# Each repository, and the folder that holds its test split.
-REPOSITORIES = {
-    "general365": ("meituan-longcat/General365_Public", ""),
-    "gsm8k": ("openai/gsm8k", "main/"),
-    "mmlu-pro": ("TIGER-Lab/MMLU-Pro", "data/"),
-    "math500": ("HuggingFaceH4/MATH-500", ""),
-}
 TIMEOUT = 10
+
+
+@dataclass(frozen=True, slots=True)
+class HubDataset:
+    about: Phrase
+    repository: str
+    folder: str = ""  # that holds its test split
+
+
+DATASETS = {
+    "general365": HubDataset(Phrase("hard general reasoning", "高难度通用推理题"), "meituan-longcat/General365_Public"),
+    "gsm8k": HubDataset(Phrase("school maths in words", "小学数学应用题"), "openai/gsm8k", "main/"),
+    "mmlu-pro": HubDataset(Phrase("multiple choice in many subjects", "多学科选择题"), "TIGER-Lab/MMLU-Pro", "data/"),
+    "math500": HubDataset(Phrase("competition maths", "数学竞赛题"), "HuggingFaceH4/MATH-500"),
+}
 
 
 def fetch(name: str) -> list[Path]:
@@ -25,7 +35,7 @@ def fetch(name: str) -> list[Path]:
     from huggingface_hub import cached_assets_path, constants
     from huggingface_hub.errors import HfHubHTTPError
 
-    repository, folder = REPOSITORIES[name]
+    repository, folder = DATASETS[name].repository, DATASETS[name].folder
     try:
         receipt = cached_assets_path("mullover", "datasets", assets_dir=constants.HF_ASSETS_CACHE) / f"{name}.json"
         with suppress(FileNotFoundError, ValueError):
@@ -57,7 +67,7 @@ def _download(repository: str, folder: str) -> list[Path]:
 
 def _test_split(files: list[str]) -> list[str]:
     """The data files named for the test split, or all of them if none is, in one format only."""
-    data = sorted(file for file in files if suffix_of(file) in PLAIN_SUFFIXES and "dataset_info" not in file)
+    data = sorted(filter(is_data_file, files))
     split = [file for file in data if TEST_SPLIT.search(file)] or data
     preferred = min(map(suffix_of, split), key=PLAIN_SUFFIXES.index, default=None)
     return [file for file in split if suffix_of(file) == preferred]

@@ -1,6 +1,6 @@
 """Which column holds what."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 
 from agent.evals.datasets import names
 from agent.evals.datasets.columns import Columns, Unclaimed
@@ -14,7 +14,6 @@ class DatasetLayout:
         self._table = table
         self._free = free = Unclaimed(table)
         self.notes: list[str] = []
-        self.general365 = {names.ANSWER_TYPE, names.FLOAT_ROUND} <= set(free.keys.values())
 
         asked = [free.flagged("question", flag) for flag in self._parts_of(columns.question)]
         answer = free.flagged("answer", columns.answer) if columns.answer else None
@@ -39,8 +38,6 @@ class DatasetLayout:
         self.id = free.first(*names.ID, *(key for column, key in free.keys.items() if self._is_id(column)))
         self.category = free.first(*names.CATEGORY) if category is None else category
         self.difficulty = free.first(*names.DIFFICULTY)
-        self.answer_type = free.first(names.ANSWER_TYPE) if self.general365 else None
-        self.float_round = free.first(names.FLOAT_ROUND) if self.general365 else None
 
         self.history = free.first(*names.HISTORY)
         self.files = free.first(*names.FILES)
@@ -51,10 +48,9 @@ class DatasetLayout:
     def name_of(self, column: int) -> str:
         return self._table.names[column]
 
-    def unused(self) -> list[str]:
-        return [
-            self.name_of(column) for column, key in self._free.keys.items() if key and self._table.is_filled(column)
-        ]
+    def unused(self, besides: Sequence[int]) -> list[str]:
+        left = (column for column, key in self._free.keys.items() if key and column not in besides)
+        return [self.name_of(column) for column in left if self._table.is_filled(column)]
 
     def _parts_of(self, flag: str | None) -> list[str]:
         if not flag:

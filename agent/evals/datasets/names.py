@@ -17,7 +17,6 @@ DIFFICULTY = _names("difficulty level difficultylevel 难度 难易度 难度等
 OPTIONS = _names("options choices answerchoices answeroptions endings candidates 选项 备选项")
 INDEX = _names("answerindex answeridx correctindex goldindex")
 SOLUTION = _names("solution 解答")
-ANSWER_TYPE, FLOAT_ROUND = "answertype", "floatround"
 RETRIEVED = _names("contexts retrievedcontexts retrievalcontext referencecontexts")
 EVIDENCE = "evidence"  # where the answer stands, so it is shown only in place of a file that is missing
 HISTORY = _names("history chathistory conversationhistory 历史对话 对话历史")
@@ -73,7 +72,7 @@ REPLIED = re.compile(
     r"|(?:机器人|模型|系统|实际)的?(?:答案|回答|回复|输出)"
 )
 
-_TAKEN = {*ID, *CATEGORY, *DIFFICULTY, *OPTIONS, *CLOSING, ANSWER_TYPE, "answeraliases", "plausibleanswers"}
+_TAKEN = {*ID, *CATEGORY, *DIFFICULTY, *OPTIONS, *CLOSING, "answertype", "answeraliases", "plausibleanswers"}
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,6 @@ import hashlib
 from collections import defaultdict
 from dataclasses import replace
 
-from agent.errors import DatasetError
 from agent.evals.types import Dataset
 
 
@@ -13,17 +12,11 @@ def lot(*parts: object) -> bytes:
     return hashlib.sha256(ascii(parts).encode()).digest()
 
 
-def check_limit(limit: int | None) -> None:
-    if limit is not None and limit < 1:
-        raise DatasetError("--limit must be at least 1.")
-
-
 def sample(dataset: Dataset, limit: int | None, seed: int) -> Dataset:
     """One item of each category, then more in proportion to its size, so the score stands for the whole dataset.
 
     Items keep the file's order, and a larger sample holds every item of a smaller one.
     """
-    check_limit(limit)
     if limit is None or limit >= len(dataset.items):
         return dataset
     categories = defaultdict(list)

@@ -10,18 +10,22 @@ from agent.errors import DatasetError
 from agent.evals import builtin
 from agent.evals.datasets import hub
 from agent.evals.datasets.columns import Columns
-from agent.evals.datasets.items import dataset_of
+from agent.evals.datasets.file_sets import CompanionFiles, Directory, is_hidden, read_path
+from agent.evals.datasets.formats.by_suffix import is_dataset, read_tables, suffix_of
 from agent.evals.datasets.limits import check_size
-from agent.evals.datasets.parts import read_bundle
-from agent.evals.datasets.reading import is_dataset, read_tables, suffix_of
-from agent.evals.datasets.sampling import check_limit, sample
-from agent.evals.datasets.shelf import DatasetFolder, Directory, is_hidden, read_path
+from agent.evals.datasets.merging import read_file_set
+from agent.evals.datasets.rows.items import dataset_of
+from agent.evals.datasets.sampling import sample
 from agent.evals.datasets.table import DatasetTable, key_of, quoted, quoted_list
 from agent.evals.types import Dataset
 from agent.materials.archive import Archive
 from agent.materials.unreadable import Unreadable
+from agent.text.language import Phrase
 
-KNOWN = ("builtin", *hub.REPOSITORIES)
+KNOWN = {
+    "builtin": Phrase("generated puzzles, in English and Chinese", "自动生成的中英文推理题"),
+    **{name: dataset.about for name, dataset in hub.DATASETS.items()},
+}
 BUILTIN_COUNT = 24  # each category at each difficulty
 NO_FLAGS = Columns()
 
@@ -36,7 +40,6 @@ def load(
     anywhere: bool = False,
 ) -> Dataset:
     """A known name, or a file or folder in `folder`. Only with `anywhere` may it be any path."""
-    check_limit(limit)
     name = next((name for name in KNOWN if key_of(name) == key_of(source) and "/" not in source), None)
     if name == "builtin":
         return Dataset(name, tuple(builtin.generate(limit or BUILTIN_COUNT, seed)))
@@ -47,10 +50,6 @@ def load(
         return sample(_from_path(path, None if anywhere else folder, columns), limit, seed)
 
 
-def read_bytes(name: str, content: bytes, columns: Columns = NO_FLAGS) -> Dataset:
-    return read_uploads({name: content}, columns)
-
-
 def read_uploads(uploads: Mapping[str, bytes], columns: Columns = NO_FLAGS) -> Dataset:
     """Several are read as a folder is."""
     contents = {PureWindowsPath(name).name: content for name, content in uploads.items()}  # split at either slash
@@ -58,8 +57,8 @@ def read_uploads(uploads: Mapping[str, bytes], columns: Columns = NO_FLAGS) -> D
     with _blaming(name):
         check_size(size=sum(map(len, contents.values())))
         if len(contents) == 1 and suffix_of(name) == ".zip":
-            return read_bundle(name, Archive(contents[name]), columns)
-        return read_bundle(name, _Uploads(contents), columns, only=[name] if len(contents) == 1 else [])
+            return read_file_set(name, Archive(contents[name]), columns)
+        return read_file_set(name, _Uploads(contents), columns, only=[name] if len(contents) == 1 else [])
 
 
 @dataclass(frozen=True)
@@ -77,23 +76,23 @@ class _Uploads:
 def _from_path(path: Path, fence: Path | None, columns: Columns) -> Dataset:
     """A file's rows may name files in its folder, or around it if that is called `data`, but none beyond the fence."""
     if path.is_dir():
-        return read_bundle(path.resolve().name, Directory(path), columns)
+        return read_file_set(path.resolve().name, Directory(path), columns)
     if suffix_of(path.name) == ".zip":
-        return read_bundle(path.name, Archive(read_path(path)), columns)
+        return read_file_set(path.name, Archive(read_path(path)), columns)
     folder = path.parent.resolve()
     root = folder.parent if folder.name == "data" and not (fence and folder == fence.resolve()) else folder
     companions = (folder / path.name.replace("questions", word) for word in ("labels", "answers"))
     files = dict.fromkeys(
         [folder / path.name, *(file for file in companions if file.is_file() and not file.is_symlink())]
     )
-    return read_bundle(path.name, Directory(root), columns, [file.relative_to(root).as_posix() for file in files])
+    return read_file_set(path.name, Directory(root), columns, [file.relative_to(root).as_posix() for file in files])
 
 
 def _from_hub(name: str, columns: Columns) -> Dataset:
     with _blaming(name):
         tables = chain.from_iterable(read_tables(file.name, read_path(file), columns) for file in hub.fetch(name))
         records = (fields for table in tables for _, fields in table.records())
-        return dataset_of(name, DatasetTable.of_records(enumerate(records, 1)), columns, DatasetFolder())
+        return dataset_of(name, DatasetTable.of_records(enumerate(records, 1)), columns, CompanionFiles())
 
 
 def _locate(source: str, folder: Path | None, anywhere: bool) -> Path:

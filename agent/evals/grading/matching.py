@@ -25,24 +25,24 @@ async def by_golds(item: Item, reply: str, comparer: Comparer) -> Grade | None:
     """Right if it gives any accepted answer. None where that is for the judge to say."""
     stated = None if item.kind is AnswerKind.NAMED else stated_answer(reply)
     # A reply that states no answer is its own answer, and no part of it is picked out.
-    verdict = await _by_any_gold(item, stated or visible_text(reply), comparer, stated=bool(stated))
-    if not verdict:
+    grade = await _by_any_gold(item, stated or visible_text(reply), comparer, stated=bool(stated))
+    if not grade:
         return None
     for rival in rival_answers(reply) if stated else ():
         other = await _by_any_gold(item, rival, comparer, stated=True)
-        if not other or other.correct != verdict.correct:
+        if not other or other.correct != grade.correct:
             return None
-    return replace(verdict, prediction=verdict.prediction or final_answer(reply))
+    return replace(grade, prediction=grade.prediction or final_answer(reply))
 
 
 async def _by_any_gold(item: Item, answer: str, comparer: Comparer, *, stated: bool) -> Grade | None:
-    verdicts: list[Grade | None] = []
+    grades: list[Grade | None] = []
     for gold in (item.answer, *item.alternatives):
-        found = await _by_gold(replace(item, answer=gold) if verdicts else item, answer, comparer, stated=stated)
+        found = await _by_gold(replace(item, answer=gold) if grades else item, answer, comparer, stated=stated)
         if found and found.correct:
             return found
-        verdicts.append(found)
-    return None if None in verdicts else verdicts[0]
+        grades.append(found)
+    return None if None in grades else grades[0]
 
 
 async def _by_gold(item: Item, answer: str, comparer: Comparer, *, stated: bool) -> Grade | None:

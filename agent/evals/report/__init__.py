@@ -2,6 +2,14 @@
 
 from agent.evals.report.files import prepare_reports, write_reports
 from agent.evals.report.published import comparison_as_json, run_as_json
-from agent.evals.report.text import ScoreSheet, changes, scores
+from agent.evals.report.text import SectionedText, changes, scores
 
-__all__ = ["ScoreSheet", "changes", "comparison_as_json", "prepare_reports", "run_as_json", "scores", "write_reports"]
+__all__ = [
+    "SectionedText",
+    "changes",
+    "comparison_as_json",
+    "prepare_reports",
+    "run_as_json",
+    "scores",
+    "write_reports",
+]

@@ -3,7 +3,7 @@
 import csv
 import json
 import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager, ExitStack, contextmanager
 from dataclasses import asdict, fields, replace
 from functools import partial
@@ -11,6 +11,7 @@ from itertools import chain, repeat
 from pathlib import Path
 from typing import TextIO
 
+from agent.evals.datasets import general365
 from agent.evals.gate import Gate
 from agent.evals.report import figures
 from agent.evals.report.junit import junit_writer
@@ -42,7 +43,6 @@ def prepare_reports() -> None:
 def write_reports(
     folder: Path,
     summary: Summary,
-    items: Sequence[Item],
     entries: Callable[[], Iterable[tuple[Result, Transcript]]],
     language: Language = "en",
     gate: Gate | None = None,
@@ -64,7 +64,7 @@ def write_reports(
     if summary.run.general365:
         formats |= {_submission_name(summary, arm): partial(_submission_writer, arm=arm) for arm in summary.run.arms}
 
-    by_id = {item.id: item for item in items}
+    by_id = {item.id: item for item in summary.items}
     with ExitStack() as stack:
         writers = []
         for name, writer in formats.items():
@@ -80,7 +80,7 @@ def write_reports(
 
 
 def _row(item: Item, result: Result, transcript: Transcript) -> dict[str, object]:
-    verdict = result.verdict
+    grade = result.verdict
     return {
         "id": item.id,
         "category": item.category,
@@ -89,11 +89,11 @@ def _row(item: Item, result: Result, transcript: Transcript) -> dict[str, object
         "model": result.arm.model,
         "repeat": result.repeat,
         "outcome": Mark.of(result),
-        "correct": verdict and verdict.correct,
-        "prediction": verdict and verdict.prediction,
+        "correct": grade and grade.correct,
+        "prediction": grade and grade.prediction,
         "answer": item.answer or item.expected,
         "status": result.status,
-        "reason": verdict and verdict.reason,
+        "reason": grade and grade.reason,
         "error": result.error,
         "seconds": round(result.seconds, 3),
         "question": item.question,
@@ -159,10 +159,10 @@ def _submission_name(summary: Summary, arm: Arm) -> str:
 
 @contextmanager
 def _submission_writer(file: TextIO, arm: Arm) -> Iterator[Writer]:
-    """General365's official format. It takes one reply to a question, so it gets the first repeat's."""
+    """The format takes one reply to a question, so it gets the first repeat's."""
 
     def write(item: Item, result: Result, transcript: Transcript) -> None:
         if result.arm == arm and result.repeat == 0:
-            file.write(json.dumps({"question_id": item.id, "model_response": transcript.text}) + "\n")
+            file.write(general365.submission_line(item, transcript.text))
 
     yield write

@@ -5,21 +5,11 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 from agent.evals.recommendation import cost_of
-from agent.evals.report import figures
+from agent.evals.report import figures, legend
 from agent.evals.summary import MANY, ArmSummary, Pair, Subscore, Summary
 from agent.text.language import Language, Phrase
-from agent.types import Status
 
 _LEVELS = ("easy", "简单", "medium", "中等", "hard", "困难")
-
-STATUSES: Mapping[str, Phrase] = {
-    Status.CODE: Phrase("code", "代码验证"),
-    Status.SOURCES: Phrase("sources", "来源支持"),
-    Status.AGREED: Phrase("agreed", "多次一致"),
-    Status.REVIEWED: Phrase("reviewed", "模型复核"),
-    Status.UNCHECKED: Phrase("unchecked", "未检查"),
-    Status.DISPUTED: Phrase("disputed", "未确认"),
-}
 
 _SCOPE = Phrase("Run {run} · {items:,} items", "第 {run} 次评测 · {items:,} 题")
 _SCOPE_OF_ONE = Phrase("Run {run} · 1 item", "第 {run} 次评测 · 1 题")
@@ -164,11 +154,12 @@ def breakdowns(summary: Summary, language: Language) -> list[Breakdown]:
     categories = _side_by_side([arm.by_category for arm in summary.arms])
     difficulties = _side_by_side([arm.by_difficulty for arm in summary.arms])
     statuses = _side_by_side([arm.by_status for arm in summary.arms])
-    by_strength = {word(language): statuses[status] for status, word in STATUSES.items() if status in statuses}
+    named = {word(language): status for status, (word, _) in legend.STATUSES.items() if status in statuses}
+    by_strength = {word: statuses[status] for word, status in named.items()}
     tables = (
         Breakdown(_CATEGORY(language), categories, "category"),
         Breakdown(_DIFFICULTY(language), difficulties, "difficulty"),
-        Breakdown(_STATUS(language), by_strength, "status", {word(language): key for key, word in STATUSES.items()}),
+        Breakdown(_STATUS(language), by_strength, "status", named),
     )
     return [table for table in tables if table.rows]
 

@@ -45,13 +45,29 @@ TERMS = (
     ),
 )
 
-STATUSES: Mapping[str, Phrase] = {
-    Status.CODE: Phrase("Code confirmed it.", "经代码验证。"),
-    Status.SOURCES: Phrase("Its claims stand in the sources that it cites.", "其内容见于所引用的来源。"),
-    Status.AGREED: Phrase("Separate attempts reached the same answer.", "多次独立作答得到相同的答案。"),
-    Status.REVIEWED: Phrase("A model reviewed it and accepted it.", "经模型复核并认可。"),
-    Status.UNCHECKED: Phrase("No check ran, or none concluded.", "没有核对，或核对没有结论。"),
-    Status.DISPUTED: Phrase("A check failed or disagreed.", "核对未通过，或结果不一致。"),
+# Each is a word and its meaning. The statuses go from the strongest down.
+STATUSES: Mapping[Status, tuple[Phrase, Phrase]] = {
+    Status.CODE: (Phrase("code", "代码验证"), Phrase("Code confirmed it.", "经代码验证。")),
+    Status.SOURCES: (
+        Phrase("sources", "来源支持"),
+        Phrase("Its claims stand in the sources that it cites.", "其内容见于所引用的来源。"),
+    ),
+    Status.AGREED: (
+        Phrase("agreed", "多次一致"),
+        Phrase("Separate attempts reached the same answer.", "多次独立作答得到相同的答案。"),
+    ),
+    Status.REVIEWED: (
+        Phrase("reviewed", "模型复核"),
+        Phrase("A model reviewed it and accepted it.", "经模型复核并认可。"),
+    ),
+    Status.UNCHECKED: (
+        Phrase("unchecked", "未检查"),
+        Phrase("No check ran, or none concluded.", "没有核对，或核对没有结论。"),
+    ),
+    Status.DISPUTED: (
+        Phrase("disputed", "未确认"),
+        Phrase("A check failed or disagreed.", "核对未通过，或结果不一致。"),
+    ),
 }
 
 VERDICTS: Mapping[Verdict, tuple[Phrase, Phrase]] = {

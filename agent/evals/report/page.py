@@ -93,14 +93,14 @@ class _Blocks:
     def add(self, item: Item, result: Result, transcript: Transcript) -> None:
         if self._size >= _BLOCK_SIZE and item not in self._results:
             self.flush()
-        verdict, usage = result.verdict, result.usage
+        grade, usage = result.verdict, result.usage
         self._results.setdefault(item, []).append(
             {
                 "arm": self._arms[result.arm],
                 "outcome": Mark.of(result),
                 "status": result.status,
-                "prediction": rendering.value((verdict and verdict.prediction) or ""),
-                "reason": verdict.reason if verdict else result.error,
+                "prediction": rendering.value((grade and grade.prediction) or ""),
+                "reason": grade.reason if grade else result.error,
                 "verdicts": sorted({check.verdict for check in transcript.checks}),
                 "corrected": bool(transcript.corrections or transcript.draft),
                 "trace": len(self._traces),

@@ -69,7 +69,7 @@ _PROMPTS = Phrase("prompts", "提示词")
 
 
 @dataclass(frozen=True, slots=True)
-class ScoreSheet:
+class SectionedText:
     """Markdown that fits a phone's screen, and sections that a chat shows collapsed under it."""
 
     text: str
@@ -82,7 +82,7 @@ class ScoreSheet:
 
 def scores(
     summary: Summary, language: Language, gate: Gate | None = None, change: Comparison | None = None
-) -> ScoreSheet:
+) -> SectionedText:
     """`change` is from an earlier run, where the gate has none."""
     run, several = summary.run, len(summary.arms) > 1
     letters = {arm: figures.letter(run, arm) if several else "" for arm in run.arms}
@@ -114,7 +114,7 @@ def scores(
             *tables.values(),
         ),
     }
-    return ScoreSheet(text, tuple((title(language), body) for title, body in sections.items() if body))
+    return SectionedText(text, tuple((title(language), body) for title, body in sections.items() if body))
 
 
 def changes(comparison: Comparison, language: Language, *, flips: int = 0) -> str:

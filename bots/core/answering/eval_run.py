@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from agent.evals.report import figures, scores
-from agent.evals.summary import Summary
+from agent.evals.summary import Mark, Summary
 from agent.evals.types import Item, Result, Transcript
 from agent.materials.links.written import links_in, shown
 from agent.text.tokens import tokens_in
@@ -23,8 +23,6 @@ from storage.store import Store
 MOST_TOKENS = 8000
 STAYS_FOR = 3  # questions, in an open chat
 LONGEST_REPLY = 400  # characters, from its end
-
-_MARKS = {True: "right", False: "wrong", None: "ungraded"}
 
 
 @dataclass(frozen=True, slots=True)
@@ -57,7 +55,7 @@ async def _described(store: Store, run: StoredRun, voice: Voice, room: int) -> s
     for page in run.pages():
         for result, transcript in await store.results.read_whole(run, page):
             if result.item_id in items and not veil.hides(result.item_id):
-                is_right = result.verdict and result.verdict.correct
+                is_right = Mark.of(result) is Mark.RIGHT
                 (right if is_right else missed).append(_line(items[result.item_id], result, transcript))
         if tokens_in("".join(missed)) > room:
             break
@@ -74,13 +72,13 @@ def _subscores(summary: Summary) -> Iterator[str]:
 
 
 def _line(item: Item, result: Result, transcript: Transcript) -> str:
-    verdict, labels = result.verdict, ", ".join(filter(None, (item.id, item.difficulty, item.category)))
-    mark = _MARKS[verdict.correct] if verdict else f"failed with {aside(result.error or '')}"
+    grade, labels = result.verdict, ", ".join(filter(None, (item.id, item.difficulty, item.category)))
+    mark = Mark.of(result) if grade else f"failed with {aside(result.error or '')}"
     cells = [f"Item {labels}", figures.arm_name(result.arm), mark, f"asked: {aside(item.to_question().with_options)}"]
     cells.append(f"expected: {aside(item.expected)}")
-    if verdict and not verdict.correct:
+    if grade and not grade.correct:
         ending = aside(transcript.text[-LONGEST_REPLY:], LONGEST_REPLY)
-        cells += (f"answered: {aside(verdict.prediction or '')}", aside(verdict.reason), f"its reply ended: {ending}")
+        cells += (f"answered: {aside(grade.prediction or '')}", aside(grade.reason), f"its reply ended: {ending}")
     return " | ".join(cells)
 
 

@@ -12,14 +12,7 @@ from storage.evals.candidates import TEAM
 
 MOST_FILES = 12
 
-ABOUT = {
-    "builtin": Phrase("generated puzzles, in English and Chinese", "自动生成的中英文推理题"),
-    "general365": Phrase("hard general reasoning", "高难度通用推理题"),
-    "gsm8k": Phrase("school maths in words", "小学数学应用题"),
-    "mmlu-pro": Phrase("multiple choice in many subjects", "多学科选择题"),
-    "math500": Phrase("competition maths", "数学竞赛题"),
-    TEAM: Phrase("your own questions, from 👍 and 👎 under answers", "团队自己的题目，来自回答下方的 👍 和 👎"),
-}
+ABOUT_TEAM = Phrase("your own questions, from 👍 and 👎 under answers", "团队自己的题目，来自回答下方的 👍 和 👎")
 IN_FOLDER = Phrase("in the dataset folder", "在数据集目录中")
 DEFAULT = Phrase("the default", "默认")
 PRICES = Phrase("{read} in and {written} out for a million tokens", "每百万 token 输入 {read}、输出 {written}")
@@ -32,7 +25,7 @@ OTHER_MODELS = Phrase(
 async def datasets(lab: Lab) -> dict[str, str]:
     """Each name, with what it is."""
     files = await asyncio.to_thread(files_in, lab.settings.datasets_dir)
-    about = {name: ABOUT[name] for name in (*KNOWN, TEAM)} | dict.fromkeys(files[:MOST_FILES], IN_FOLDER)
+    about = KNOWN | {TEAM: ABOUT_TEAM} | dict.fromkeys(files[:MOST_FILES], IN_FOLDER)
     return {name: lab.voice.say(phrase) for name, phrase in about.items()}
 
 

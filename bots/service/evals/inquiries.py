@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import Awaitable, Callable
 
 from agent.evals.comparison import Comparison, compare_runs
-from agent.evals.report import ScoreSheet, changes, figures, scores
+from agent.evals.report import SectionedText, changes, figures, scores
 from agent.text.escaping import literal
 from agent.text.language import Phrase
 from agent.text.money import money
@@ -70,7 +70,7 @@ def how_far(lab: Lab, count: Count) -> str:
     return lab.voice.say(DONE, done=count.done, planned=count.planned) + errors
 
 
-async def status(lab: Lab, arguments: Arguments) -> ScoreSheet:
+async def status(lab: Lab, arguments: Arguments) -> SectionedText:
     runs = [await lab.get(*arguments.runs)] if arguments.runs else await lab.running() or await lab.recent(1)
     paragraphs = [await _standing(lab, run) for run in runs]
     if len(runs) == 1:
@@ -78,8 +78,8 @@ async def status(lab: Lab, arguments: Arguments) -> ScoreSheet:
             paragraphs.append(literal(why_unfinished(lab, runs[0])))
         if not await lab.is_alive(runs[0]) and (summary := await summary_of(lab.store, runs[0], lab.voice)).done:
             sheet = await asyncio.to_thread(scores, summary, lab.voice.language)
-            return ScoreSheet("\n\n".join((*paragraphs, sheet.text)), sheet.sections)
-    return ScoreSheet("\n\n".join(paragraphs))
+            return SectionedText("\n\n".join((*paragraphs, sheet.text)), sheet.sections)
+    return SectionedText("\n\n".join(paragraphs))
 
 
 async def history(lab: Lab, arguments: Arguments) -> str:
@@ -129,7 +129,7 @@ async def _standing(lab: Lab, run: StoredRun) -> str:
     return f"**{literal(title(lab, run))}** · {lab.voice.say(state)} · {how_far(lab, count)}"
 
 
-INQUIRIES: dict[str | None, Callable[[Lab, Arguments], Awaitable[ScoreSheet | str]]] = {
+INQUIRIES: dict[str | None, Callable[[Lab, Arguments], Awaitable[SectionedText | str]]] = {
     "status": status,
     "history": history,
     "compare": compare,

@@ -10,7 +10,7 @@ from pathlib import Path
 from agent.errors import MulloverError
 from agent.evals.comparison import compare_runs
 from agent.evals.gate import Gate, gate_of
-from agent.evals.report import ScoreSheet, scores, write_reports
+from agent.evals.report import SectionedText, scores, write_reports
 from agent.evals.summary import Summary
 from agent.evals.types import Result, Transcript
 from bots.service.evals.baselines import named_baseline, summary_of, usual_baseline
@@ -26,7 +26,7 @@ async def gate_on(store: Store, summary: Summary, voice: Voice) -> Gate | None:
     return await asyncio.to_thread(gate_of, summary, baseline)
 
 
-async def scores_and_change(store: Store, summary: Summary, gate: Gate | None, voice: Voice) -> ScoreSheet:
+async def scores_and_change(store: Store, summary: Summary, gate: Gate | None, voice: Voice) -> SectionedText:
     change = None
     is_comparable = summary.finished and not summary.all_failed and not (gate and gate.comparison)
     if is_comparable and (earlier := await usual_baseline(store, summary, voice)):
@@ -50,7 +50,7 @@ async def write_files(
             yield from starmap(veil.entry, whole)
 
     try:
-        return await asyncio.to_thread(write_reports, folder, summary, summary.items, entries, voice.language, gate)
+        return await asyncio.to_thread(write_reports, folder, summary, entries, voice.language, gate)
     except OSError as error:
         raise MulloverError(f"Cannot write the reports to {folder}: {error.strerror}.") from error
     finally:

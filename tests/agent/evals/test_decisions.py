@@ -113,7 +113,7 @@ def test_errors_are_never_a_fall(before, now, floor, said):
 
 
 def report(folder, scripted, gate=None):
-    write_reports(folder, scripted.summary, scripted.items, scripted.entries, gate=gate)
+    write_reports(folder, scripted.summary, scripted.entries, gate=gate)
     return folder / "results.json"
 
 

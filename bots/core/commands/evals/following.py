@@ -13,7 +13,7 @@ from pathlib import Path
 
 from agent.evals.gate import Gate
 from agent.evals.recommendation import recommend
-from agent.evals.report import ScoreSheet, figures, findings
+from agent.evals.report import SectionedText, figures, findings
 from agent.evals.summary import Summary
 from agent.text.escaping import literal
 from agent.text.language import Phrase
@@ -102,7 +102,7 @@ async def _deliver(lab: Lab, run: StoredRun, response: Response) -> None:
         await response.show(Reply(line, language=language), once=True)
         return
     paragraphs = [] if run.state == State.FINISHED else [literal(why_unfinished(lab, run))]
-    sheet = ScoreSheet("")
+    sheet = SectionedText("")
     if summary.done:
         sheet = await scores_and_change(lab.store, summary, gate, lab.voice)
         paragraphs += [sheet.text, *map(literal, run.notes)]

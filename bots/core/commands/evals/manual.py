@@ -1,6 +1,6 @@
 """/eval help: enough for a first run, with the options collapsed under it."""
 
-from agent.evals.report import ScoreSheet
+from agent.evals.report import SectionedText
 from agent.text.escaping import fenced, literal
 from agent.text.language import Phrase
 from bots.service.evals import choices
@@ -21,7 +21,7 @@ SAMPLE = Phrase("question,answer,category\nWhat is 15% of 80?,12,sums", "问题,
 OPTIONS = Phrase("Options and subcommands", "选项和子命令")
 
 
-async def manual(lab: Lab) -> ScoreSheet:
+async def manual(lab: Lab) -> SectionedText:
     say, models = lab.voice.say, list(await choices.models(lab))
     paragraphs = (
         literal(say(WHAT)),
@@ -30,7 +30,7 @@ async def manual(lab: Lab) -> ScoreSheet:
         f"**{say(MODELS)}**\n{await choices.models_listed(lab)}",
         own_file(lab),
     )
-    return ScoreSheet("\n\n".join(paragraphs), ((say(OPTIONS), _forms(usage(lab.voice)[1])),))
+    return SectionedText("\n\n".join(paragraphs), ((say(OPTIONS), _forms(usage(lab.voice)[1])),))
 
 
 def own_file(lab: Lab) -> str:

@@ -1,6 +1,6 @@
 """A sheet as a reply."""
 
-from agent.evals.report import ScoreSheet
+from agent.evals.report import SectionedText
 from agent.text.language import Language, Phrase
 from bots.core.delivery.reply import Button, Reply, Trace, TraceStep
 
@@ -8,7 +8,7 @@ MORE = Phrase("More", "详情")
 THE_REPORT = Button("report.html", "")  # only named, where the sections have to be shortened
 
 
-def reply_of(sheet: ScoreSheet, language: Language, buttons: tuple[Button, ...] = ()) -> Reply:
+def reply_of(sheet: SectionedText, language: Language, buttons: tuple[Button, ...] = ()) -> Reply:
     """Its sections are collapsed, as a trace is."""
     steps = tuple(TraceStep(*section) for section in sheet.sections)
     trace = Trace(MORE(language), steps, "", THE_REPORT) if steps else None

@@ -4,7 +4,7 @@ import time
 from dataclasses import asdict
 
 from agent.errors import MulloverError
-from agent.evals.report import ScoreSheet
+from agent.evals.report import SectionedText
 from agent.text.escaping import literal
 from agent.text.language import Phrase
 from bots.core.commands.buttons import TOO_LATE
@@ -49,7 +49,7 @@ async def evaluate(call: Invocation) -> Reply | str | None:
         return reply_of(await manual(lab), call.language)
     if arguments.verb in INQUIRIES:
         said = await INQUIRIES[arguments.verb](lab, arguments)
-        return reply_of(said, call.language) if isinstance(said, ScoreSheet) else said
+        return reply_of(said, call.language) if isinstance(said, SectionedText) else said
     if arguments.verb == "apply":
         text, change = await applying.apply(lab, arguments, call.sender.id)
         buttons = (Button(lab.voice.say(UNDO), f"eval_undo:{change.id}"),) if change else ()

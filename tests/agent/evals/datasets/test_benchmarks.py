@@ -5,8 +5,9 @@ import json
 import pytest
 
 from agent.errors import DatasetError
-from agent.evals.datasets import Columns, read_bytes
+from agent.evals.datasets import Columns
 from agent.evals.types import AnswerKind, Item
+from tests.fakes.datasets import read_bytes
 
 COLOURS = ("red", "green", "blue")
 LISTED = list(COLOURS)
@@ -246,6 +247,13 @@ def test_general365_is_read_by_its_own_rules():
         ("A,C", AnswerKind.CHOICES, None, "7"),
         ("Q: left\nA: right", AnswerKind.TEXT, None, "7"),
     ]
+
+
+def test_general365_can_be_broken_down_by_its_answer_type():
+    [item] = read(
+        {"question": "Q?", "answer": "B", "answer_type": "text", "float_round": 0}, category="answer_type"
+    ).items
+    assert (item.category, item.kind) == ("text", AnswerKind.TEXT)
 
 
 @pytest.mark.parametrize("fault", [{"answer_type": "essay"}, {"float_round": "some"}])

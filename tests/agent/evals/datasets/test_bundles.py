@@ -8,8 +8,9 @@ import openpyxl
 import pytest
 
 from agent.errors import DatasetError
-from agent.evals.datasets import load, read_bytes, read_uploads
+from agent.evals.datasets import load, read_uploads
 from agent.evals.types import AnswerKind
+from tests.fakes.datasets import read_bytes
 
 QUIZ = "question,answer\nOne?,1\n"
 SALES = "region,sales\nnorth,5\n"

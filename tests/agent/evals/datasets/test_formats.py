@@ -13,8 +13,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from agent.errors import DatasetError
-from agent.evals.datasets import MAX_BYTES, MAX_ROWS, Columns, read_bytes
+from agent.evals.datasets import MAX_BYTES, MAX_ROWS, Columns
 from agent.evals.types import Item
+from tests.fakes.datasets import read_bytes
 
 ITEMS = (Item("1", "Add 1, 2; then double?", "6"), Item("2", "首都是哪里？", "北京"))
 ROWS = [{"question": item.question, "answer": item.answer} for item in ITEMS]

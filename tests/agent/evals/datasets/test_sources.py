@@ -62,11 +62,6 @@ def test_only_the_terminal_takes_a_path(folder):
         load(path, folder=folder)
 
 
-def test_a_limit_below_one_is_refused():
-    with pytest.raises(DatasetError, match="--limit"):
-        load("builtin", limit=0)
-
-
 def test_a_sample_is_seeded_proportional_and_in_order():
     categories = ["common"] * 150 + ["rare"] + ["usual"] * 50
     dataset = Dataset("set", tuple(Item(str(n), "Q?", "1", category=name) for n, name in enumerate(categories)))

@@ -9,9 +9,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from agent.errors import DatasetError
-from agent.evals.datasets import Columns, read_bytes
+from agent.evals.datasets import Columns
 from agent.evals.types import Assertion, CodeTests, Item, Tolerance
 from agent.types import Turn
+from tests.fakes.datasets import read_bytes
 
 
 def read(*rows, **flags):

@@ -15,7 +15,7 @@ from tests.fakes.results import COT, DIRECT, HOSTILE, Scripted, hostile_run, mak
 @pytest.fixture
 def write(tmp_path):
     def write(scripted):
-        paths = write_reports(tmp_path / "new" / "folder", scripted.summary, scripted.items, scripted.entries)
+        paths = write_reports(tmp_path / "new" / "folder", scripted.summary, scripted.entries)
         return {path.name: path for path in paths}
 
     return write

@@ -47,7 +47,7 @@ def show(browser, tmp_path):
     faults = []
 
     def show(scripted, language="en", width=1280, **options):
-        write_reports(tmp_path, scripted.summary, scripted.items, scripted.entries, language)
+        write_reports(tmp_path, scripted.summary, scripted.entries, language)
         address = (tmp_path / "report.html").as_uri()
         page = browser.new_context(viewport={"width": width, "height": 800}, **options).new_page()
         page.on("pageerror", lambda error: faults.append(error))

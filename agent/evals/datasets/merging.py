@@ -8,10 +8,10 @@ from pathlib import PurePosixPath
 from agent.errors import DatasetError
 from agent.evals.datasets import names
 from agent.evals.datasets.columns import Columns
-from agent.evals.datasets.items import dataset_of
+from agent.evals.datasets.file_sets import CompanionFiles, FileSet, visible
+from agent.evals.datasets.formats.by_suffix import PLAIN_SUFFIXES, read_tables, suffix_of
 from agent.evals.datasets.limits import check_size
-from agent.evals.datasets.reading import PLAIN_SUFFIXES, read_tables, suffix_of
-from agent.evals.datasets.shelf import Bundle, DatasetFolder, visible
+from agent.evals.datasets.rows.items import dataset_of
 from agent.evals.datasets.table import DatasetTable, NoColumns, key_of, quoted, quoted_list, text_of
 from agent.evals.types import Dataset
 from agent.materials.unreadable import Unreadable
@@ -22,15 +22,15 @@ _OTHER_SPLIT = re.compile(r"(?<![a-z])(?:train|dev|val|validation|example)(?![a-
 _DATA_FOLDERS = ("test", "data", "tasks", "questions")
 
 
-def read_bundle(name: str, bundle: Bundle, columns: Columns, only: Sequence[str] = ()) -> Dataset:
+def read_file_set(name: str, files: FileSet, columns: Columns, only: Sequence[str] = ()) -> Dataset:
     """Every file of questions in it, or `only` these. The rest are there for the rows to name."""
-    paths, notes = (list(only), []) if only else _data_files(visible(bundle))
+    paths, notes = (list(only), []) if only else _data_files(visible(files))
     failures: dict[str, Exception] = {}
     tables: dict[str, list[DatasetTable]] = {}
     size = 0
     for path in paths:
         try:
-            content = bundle.read(path)
+            content = files.read(path)
             tables[path] = read_tables(path, content, columns)
         except (DatasetError, Unreadable) as error:
             failures[path] = error
@@ -39,11 +39,11 @@ def read_bundle(name: str, bundle: Bundle, columns: Columns, only: Sequence[str]
         check_size(size=size)
     _join_answers(tables, notes)
 
-    shelf = DatasetFolder(bundle)
+    companions = CompanionFiles(files)
     parts: dict[tuple[str, str], Dataset] = {}
     for path, table in [(name, table) for name, found in tables.items() for table in found]:
         try:
-            parts[path, table.sheet] = dataset_of(name, table, columns, shelf)
+            parts[path, table.sheet] = dataset_of(name, table, columns, companions)
         except DatasetError as error:
             blamed = type(error)(f"Sheet {quoted(table.sheet)}: {error}") if table.sheet else error
             if isinstance(error, NoColumns) and table.sheet and len(tables[path]) > 1:
@@ -52,8 +52,8 @@ def read_bundle(name: str, bundle: Bundle, columns: Columns, only: Sequence[str]
             if not isinstance(error, NoColumns):
                 failures[path] = blamed
 
-    parts = {place: part for place, part in parts.items() if place[0] not in shelf.taken}
-    failures = {path: error for path, error in failures.items() if path not in shelf.taken}
+    parts = {place: part for place, part in parts.items() if place[0] not in companions.taken}
+    failures = {path: error for path, error in failures.items() if path not in companions.taken}
     for path, failure in failures.items():
         if not parts or not isinstance(failure, NoColumns):
             raise DatasetError(f"In {quoted(path)}: {failure}") if len(paths) > 1 else failure
@@ -64,13 +64,17 @@ def read_bundle(name: str, bundle: Bundle, columns: Columns, only: Sequence[str]
     several_files = len({path for path, _ in parts}) > 1
     labelled = {_label(path if several_files else "", sheet): part for (path, sheet), part in parts.items()}
     return replace(
-        _merged(labelled if len(labelled) == len(parts) else _by_path(parts), notes), unstored=shelf.unstored
+        _merged(labelled if len(labelled) == len(parts) else _by_path(parts), notes), unstored=companions.unstored
     )
+
+
+def is_data_file(path: str) -> bool:
+    return suffix_of(path) in PLAIN_SUFFIXES and "dataset_info" not in path
 
 
 def _data_files(paths: list[str]) -> tuple[list[str], list[str]]:
     """Those nearest the top, and of a dataset's splits only the test."""
-    data = [path for path in paths if suffix_of(path) in PLAIN_SUFFIXES and "dataset_info" not in path]
+    data = list(filter(is_data_file, paths))
     top = min((path.count("/") for path in data), default=0)
     chosen = [path for path in data if path.count("/") == top]
     for folder in _DATA_FOLDERS:

@@ -3,10 +3,10 @@
 import re
 from dataclasses import dataclass
 
+from agent.evals.datasets.file_sets import CompanionFiles
 from agent.evals.datasets.layout import DatasetLayout
-from agent.evals.datasets.options import unpacked
-from agent.evals.datasets.questions import as_text
-from agent.evals.datasets.shelf import DatasetFolder
+from agent.evals.datasets.rows.options import unpacked
+from agent.evals.datasets.rows.questions import as_text
 from agent.evals.datasets.table import DatasetTable, Row, note, quoted, quoted_list, text_of
 from agent.types import Attachment
 
@@ -19,9 +19,11 @@ class Attached:
 
 
 class Attacher:
-    def __init__(self, table: DatasetTable, layout: DatasetLayout, shelf: DatasetFolder, notes: list[str]) -> None:
+    def __init__(
+        self, table: DatasetTable, layout: DatasetLayout, companions: CompanionFiles, notes: list[str]
+    ) -> None:
         self._layout = layout
-        self._shelf = shelf
+        self._companions = companions
         self._notes = notes
         self._missing: dict[str, None] = {}
         self._stood_in = 0
@@ -59,6 +61,6 @@ class Attacher:
     def _named(self, row: Row) -> dict[str, Attachment | None]:
         cell = unpacked(row.cell(self._layout.files))
         names = list(map(text_of, cell)) if isinstance(cell, list) else [text_of(cell)]
-        if len(names) == 1 and names[0] and not self._shelf.find(names[0]):
+        if len(names) == 1 and names[0] and not self._companions.find(names[0]):
             names = [name.strip() for name in re.split(r"[,;|\n，；、]", names[0])]
-        return {name: self._shelf.find(name) for name in names if name}
+        return {name: self._companions.find(name) for name in names if name}

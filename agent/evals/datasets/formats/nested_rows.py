@@ -5,9 +5,10 @@ from string import ascii_uppercase
 from typing import Any
 
 from agent.errors import DatasetError
-from agent.evals.datasets import names, promptfoo
-from agent.evals.datasets.golds import UNANSWERABLE
-from agent.evals.datasets.questions import speaker_of, words_of
+from agent.evals.datasets import names
+from agent.evals.datasets.formats import promptfoo
+from agent.evals.datasets.rows.golds import UNANSWERABLE
+from agent.evals.datasets.rows.questions import speaker_of, words_of
 from agent.evals.datasets.sampling import lot
 from agent.evals.datasets.table import key_of, note, quoted, text_of
 

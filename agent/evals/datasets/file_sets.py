@@ -1,4 +1,4 @@
-"""The files that lie with a dataset, in its folder or its zip, and which its rows may name."""
+"""A folder, a zip or several attachments: the files that a dataset lies among."""
 
 import os
 from collections import defaultdict
@@ -17,7 +17,7 @@ MOST_FILES = 50_000
 DEEPEST = 3  # folders
 
 
-class Bundle(Protocol):
+class FileSet(Protocol):
     @property
     def names(self) -> Sequence[str]:
         """Relative paths, with forward slashes."""
@@ -50,9 +50,11 @@ class Directory:
         return path.is_file() and (not path.is_symlink() or path.resolve().is_relative_to(self._root))
 
 
-class DatasetFolder:
-    def __init__(self, bundle: Bundle | None = None) -> None:
-        self._bundle = bundle
+class CompanionFiles:
+    """Finds the files that a dataset's rows name, and remembers which were taken."""
+
+    def __init__(self, files: FileSet | None = None) -> None:
+        self._files = files
         self.taken: dict[str, Attachment] = {}  # by path
         self.unstored: dict[str, Callable[[], bytes]] = {}  # by id
 
@@ -61,27 +63,27 @@ class DatasetFolder:
         ending = PurePosixPath(wanted.removeprefix("file://").replace("\\", "/"))
         paths = self._by_name.get(ending.name, [])
         paths = [path for path in paths if f"/{path}".endswith(f"/{ending}")] or paths
-        if not (self._bundle and paths):
+        if not (self._files and paths):
             return None
         path, *others = sorted(paths, key=lambda path: path.count("/"))
         if others and others[0].count("/") == path.count("/"):
             raise DatasetError(f"{wanted!r} could be {path!r} or {others[0]!r}. Write its path in the dataset.")
         if path not in self.taken:
-            self.taken[path] = Attachment(PurePosixPath(path).name, id=id_of(self._bundle.read(path)))
-            self.unstored[self.taken[path].id] = partial(self._bundle.read, path)
+            self.taken[path] = Attachment(PurePosixPath(path).name, id=id_of(self._files.read(path)))
+            self.unstored[self.taken[path].id] = partial(self._files.read, path)
         return self.taken[path]
 
     @cached_property
     def _by_name(self) -> dict[str, list[str]]:
         paths = defaultdict(list)
-        for path in visible(self._bundle) if self._bundle else ():
+        for path in visible(self._files) if self._files else ():
             for name in {PurePosixPath(path).name, PurePosixPath(path).stem}:
                 paths[name].append(path)
         return paths
 
 
-def visible(bundle: Bundle) -> list[str]:
-    return sorted(name for name in bundle.names if not name.endswith("/") and not any(map(is_hidden, name.split("/"))))
+def visible(files: FileSet) -> list[str]:
+    return sorted(name for name in files.names if not name.endswith("/") and not any(map(is_hidden, name.split("/"))))
 
 
 def is_hidden(name: str) -> bool:

@@ -6,7 +6,7 @@ from typing import Any, Literal
 
 from agent.evals.datasets import names
 from agent.evals.datasets.layout import DatasetLayout
-from agent.evals.datasets.options import unpacked
+from agent.evals.datasets.rows.options import unpacked
 from agent.evals.datasets.table import NESTED, Row, key_of, quoted, text_of
 from agent.types import Turn
 

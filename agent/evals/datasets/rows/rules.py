@@ -4,8 +4,8 @@ import re
 
 from agent.evals.datasets import names
 from agent.evals.datasets.layout import DatasetLayout
-from agent.evals.datasets.options import unpacked
-from agent.evals.datasets.questions import as_text
+from agent.evals.datasets.rows.options import unpacked
+from agent.evals.datasets.rows.questions import as_text
 from agent.evals.datasets.table import Row, key_of, quoted
 from agent.evals.types import CodeTests, Tolerance
 

@@ -11,7 +11,7 @@ from typing import Any
 from agent.answers.text import closing_brace
 from agent.evals.datasets import names
 from agent.evals.datasets.layout import DatasetLayout
-from agent.evals.datasets.options import Options, split_label, unpacked
+from agent.evals.datasets.rows.options import Options, split_label, unpacked
 from agent.evals.datasets.table import NESTED, Row, note, quoted, text_of
 
 _CLOSING_LINE = re.compile(r"(?:(?<!#)####|\nA:)([^\n#]+)\Z")  # GSM8K's two forms
@@ -77,10 +77,10 @@ def open_answers(gold: Gold, layout: DatasetLayout, notes: list[str]) -> list[st
             )
     if len(parts) > 1:
         note(notes, "Where a row lists several answers, any one of them is right.")
-    return parts if layout.general365 else [_without_working(part, layout, notes) for part in parts]
+    return parts
 
 
-def _without_working(text: str, layout: DatasetLayout, notes: list[str]) -> str:
+def without_working(text: str, layout: DatasetLayout, notes: list[str]) -> str:
     if match := _CLOSING_LINE.search(text):
         final = match[1].strip()
     elif not (layout.answer_name in names.SOLUTION and (final := _last_boxed(text))):
@@ -126,10 +126,10 @@ def _by_position(first: int, part: str, options: Options) -> list[int]:
     return [index] if match and 0 <= (index := int(match[1]) - first) < len(options.texts) else []
 
 
-Reading = Callable[[str, Options], list[int]]  # the options that an answer names, if it can be read this way
+Interpretation = Callable[[str, Options], list[int]]  # the options that an answer names, if it can be read this way
 
 TEXT, FROM_0, FROM_1 = "the option's text", "the option's position from 0", "the option's position from 1"
-READINGS: dict[str, Reading] = {
+INTERPRETATIONS: dict[str, Interpretation] = {
     TEXT: _by_text,
     FROM_0: partial(_by_position, 0),
     FROM_1: partial(_by_position, 1),
@@ -140,10 +140,10 @@ def option_letters(golds: list[Gold], layout: DatasetLayout, notes: list[str]) -
     """Each answer as letters. A 2 may be a position or a value, so one reading has to fit the whole file."""
     if not layout.wrong_options and all(letters := _read(golds, _by_letter)):
         return letters
-    readings = {name: _read(golds, reading) for name, reading in READINGS.items()}
-    fitting = {name: letters for name, letters in readings.items() if all(letters)}
+    meanings = {name: _read(golds, interpret) for name, interpret in INTERPRETATIONS.items()}
+    fitting = {name: letters for name, letters in meanings.items() if all(letters)}
     if not fitting:
-        return _mixed(golds, list(readings.values()))
+        return _mixed(golds, list(meanings.values()))
     if layout.wrong_options and TEXT in fitting:
         notes.append("Shuffled the right answer in among the wrong ones, the same way every time.")
         return fitting[TEXT]
@@ -154,8 +154,8 @@ def option_letters(golds: list[Gold], layout: DatasetLayout, notes: list[str]) -
         del fitting[FROM_1]
     for gold, *letters in zip(golds, *fitting.values(), strict=True):
         if len(set(letters)) > 1:
-            meanings = " or ".join(f"{letter} ({name})" for name, letter in zip(fitting, letters, strict=True))
-            raise gold.row.error(f"the answer {_shown(gold)} could mean {meanings}. Write the answers as letters.")
+            either = " or ".join(f"{letter} ({name})" for name, letter in zip(fitting, letters, strict=True))
+            raise gold.row.error(f"the answer {_shown(gold)} could mean {either}. Write the answers as letters.")
     name = next(iter(fitting))
     notes.append(f"Read each answer as {name}.")
     return fitting[name]
@@ -171,15 +171,15 @@ def _mixed(golds: list[Gold], others: list[list[str]]) -> list[str]:
     raise gold.row.error(f"the answer {_shown(gold)} does not single out an option. Write its letter, A to {last}.")
 
 
-def _read(golds: list[Gold], reading: Reading) -> list[str]:
+def _read(golds: list[Gold], interpret: Interpretation) -> list[str]:
     """The letters of each gold, or "" where it cannot be read this way."""
-    return [_letters(gold, reading) for gold in golds]
+    return [_letters(gold, interpret) for gold in golds]
 
 
-def _letters(gold: Gold, reading: Reading) -> str:
+def _letters(gold: Gold, interpret: Interpretation) -> str:
     indexes: set[int] = set()
     for part in gold.parts:
-        if not (named := reading(part, gold.options)):
+        if not (named := interpret(part, gold.options)):
             return ""
         indexes.update(named)
     return "".join([ascii_uppercase[index] for index in sorted(indexes)])

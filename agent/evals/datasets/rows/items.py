@@ -3,54 +3,50 @@
 import re
 import unicodedata
 from collections import Counter, defaultdict
-from dataclasses import replace
 
 from agent.errors import DatasetError
-from agent.evals.datasets.attaching import Attached, Attacher
+from agent.evals.datasets import general365
 from agent.evals.datasets.columns import Columns
-from agent.evals.datasets.decimals import with_decimal_points
-from agent.evals.datasets.expectations import read_expectations
-from agent.evals.datasets.golds import open_answers, option_letters, read_alternatives, read_gold
+from agent.evals.datasets.file_sets import CompanionFiles
 from agent.evals.datasets.layout import DatasetLayout
 from agent.evals.datasets.limits import check_size
-from agent.evals.datasets.options import read_options
-from agent.evals.datasets.questions import read_question
-from agent.evals.datasets.rules import read_rubric, read_tests, read_tolerance
-from agent.evals.datasets.shelf import DatasetFolder
-from agent.evals.datasets.table import DatasetTable, NoColumns, Row, key_of, quoted, quoted_list, text_of
+from agent.evals.datasets.rows.assertions import read_expectations
+from agent.evals.datasets.rows.decimal_commas import with_decimal_points
+from agent.evals.datasets.rows.golds import open_answers, option_letters, read_alternatives, read_gold, without_working
+from agent.evals.datasets.rows.named_files import Attached, Attacher
+from agent.evals.datasets.rows.options import read_options
+from agent.evals.datasets.rows.questions import read_question
+from agent.evals.datasets.rows.rules import read_rubric, read_tests, read_tolerance
+from agent.evals.datasets.table import DatasetTable, NoColumns, Row, quoted, quoted_list, text_of
 from agent.evals.types import NAMED_VALUE, AnswerKind, Dataset, Item
 
-GENERAL365_KINDS = {
-    "number": AnswerKind.NUMBER,
-    "interval": AnswerKind.INTERVAL,
-    "text": AnswerKind.TEXT,
-    "singlechoice": AnswerKind.CHOICE,
-    "multiplechoice": AnswerKind.CHOICES,
-}
-
 _SURROGATE = re.compile("[\ud800-\udfff]")
-_WHOLE_NUMBER = re.compile(r"(-?\d\d?)(?:\.0)?")
 
 
-def dataset_of(name: str, table: DatasetTable, columns: Columns, shelf: DatasetFolder) -> Dataset:
+def dataset_of(name: str, table: DatasetTable, columns: Columns, companions: CompanionFiles) -> Dataset:
     if not table.rows:
         raise NoColumns("The file holds no questions.")
     layout = DatasetLayout(table, columns)
+    rule_columns = general365.columns_in(table)
     notes = table.notes + layout.notes
     golds = [read_gold(row, layout, read_options(row, layout)) for row in table.rows]
     letters = iter(option_letters([gold for gold in golds if gold.options.texts and gold.parts], layout, notes))
     ids = _unique_ids([row.text(layout.id) for row in table.rows], notes)
     categories, difficulties = _labels(table.rows, layout.category), _labels(table.rows, layout.difficulty)
-    files = Attacher(table, layout, shelf, notes)
+    files = Attacher(table, layout, companions, notes)
 
     items, rows, size = [], [], 0
     left_out: dict[str, list[int]] = defaultdict(list)
     for position, gold in enumerate(golds):
         row = gold.row
         answers = [next(letters)] if gold.options.texts and gold.parts else open_answers(gold, layout, notes)
+        if not rule_columns:
+            answers = [without_working(answer, layout, notes) for answer in answers]
         expected = read_expectations(row, layout, notes)
-        if expected.unread:
-            left_out[f"Left out rows with {expected.unread[0]}, which cannot be applied here"].append(row.number)
+        if expected.not_understood:
+            left_out[f"Left out rows with {expected.not_understood[0]}, which cannot be applied here"].append(
+                row.number
+            )
             continue
         answer, *alternatives = dict.fromkeys([*answers, *expected.answers, *read_alternatives(row, layout)] or [""])
         attached = files.of(row)
@@ -75,7 +71,7 @@ def dataset_of(name: str, table: DatasetTable, columns: Columns, shelf: DatasetF
         if cause := _why_left_out(item, row, layout, attached):
             left_out[cause].append(row.number)
         else:
-            items.append(_by_general365_rules(item, row, layout) if layout.general365 else item)
+            items.append(general365.with_its_rules(item, row, rule_columns) if rule_columns else item)
             rows.append(row)
 
     omissions = [f"{cause}: {len(numbers):,}, the first in row {numbers[0]}." for cause, numbers in left_out.items()]
@@ -83,11 +79,11 @@ def dataset_of(name: str, table: DatasetTable, columns: Columns, shelf: DatasetF
         raise DatasetError(" ".join(["No question is left.", *omissions, *files.advice()]))
     notes += omissions + files.advice()
     _check_text(rows, items, notes)
-    if not layout.general365:
+    if not rule_columns:
         items = with_decimal_points(items, notes)
-    if unused := layout.unused() + files.unused():
+    if unused := layout.unused(besides=rule_columns) + files.unused():
         notes.append(f"Did not use {quoted_list(unused, most=200)}.")
-    return Dataset(name, tuple(items), tuple(notes), layout.general365)
+    return Dataset(name, tuple(items), tuple(notes), general365=bool(rule_columns))
 
 
 def _why_left_out(item: Item, row: Row, layout: DatasetLayout, attached: Attached) -> str:
@@ -145,19 +141,3 @@ def _unique_ids(given: list[str], notes: list[str]) -> list[str]:
         example = next(iter(copies))
         notes.append(f"Some ids are used twice, so repeats of {quoted(example)} and the like end in #2, #3 and so on.")
     return ids
-
-
-def _by_general365_rules(item: Item, row: Row, layout: DatasetLayout) -> Item:
-    answer_type, float_round = row.text(layout.answer_type), row.text(layout.float_round) or "0"
-    if answer_type and key_of(answer_type) not in GENERAL365_KINDS:
-        raise row.error(
-            f"the answer_type {quoted(answer_type)} should be number, interval, text, single_choice or multiple_choice."
-        )
-    if not (places := _WHOLE_NUMBER.fullmatch(float_round)):
-        raise row.error(f"the float_round {quoted(float_round)} should be a whole number of decimals.")
-    return replace(
-        item,
-        kind=GENERAL365_KINDS.get(key_of(answer_type)),
-        decimals=int(places[1]) if int(places[1]) > 0 else None,
-        group=item.id.partition("-")[0],
-    )

@@ -6,8 +6,8 @@ from pathlib import PurePath
 
 from agent.errors import DatasetError
 from agent.evals.datasets.columns import Columns
-from agent.evals.datasets.grid import find_header, rows_of, table_of
-from agent.evals.datasets.json_rows import read_json, table_of_objects
+from agent.evals.datasets.formats.grid import find_header, rows_of, table_of
+from agent.evals.datasets.formats.json_rows import read_json, table_of_objects
 from agent.evals.datasets.limits import check_size
 from agent.evals.datasets.table import DatasetTable, quoted_list
 from agent.materials.archive import gunzip
@@ -39,7 +39,7 @@ def read_tables(name: str, content: bytes, columns: Columns) -> list[DatasetTabl
         case ".json" | ".jsonl" | ".ndjson":
             return [read_json(decode(content), columns)]
         case ".yaml" | ".yml":
-            from agent.evals.datasets.yaml_text import yaml_as_json
+            from agent.evals.datasets.formats.yaml_text import yaml_as_json
 
             return [read_json(yaml_as_json(decode(content)), columns)]
         case ".csv":

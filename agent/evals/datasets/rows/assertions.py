@@ -34,7 +34,7 @@ _ZERO = re.compile(r"0*\.?0+")
 
 
 @dataclass(frozen=True, slots=True)
-class Unread:
+class NotUnderstood:
     """Stands among a test's assertions for something in it that is not understood."""
 
     what: str
@@ -45,7 +45,7 @@ class Expectations:
     answers: list[str] = field(default_factory=list)
     assertions: list[Assertion] = field(default_factory=list)
     rubrics: list[str] = field(default_factory=list)
-    unread: list[str] = field(default_factory=list)
+    not_understood: list[str] = field(default_factory=list)
 
 
 def is_elsewhere(value: Any) -> bool:
@@ -60,12 +60,16 @@ def read_expectations(row: Row, layout: DatasetLayout, notes: list[str]) -> Expe
             continue
         if column in layout.assertions:
             for written in cell if isinstance(cell, list) else [cell]:
-                if unread := written.what if isinstance(written, Unread) else _add(found, _spelt_out(written), notes):
-                    found.unread.append(unread)
+                if (
+                    what := written.what
+                    if isinstance(written, NotUnderstood)
+                    else _add(found, _spelt_out(written), notes)
+                ):
+                    found.not_understood.append(what)
         elif name.startswith("__") and key_of(name) not in _COLUMNS:
-            found.unread.append(quoted(name))
+            found.not_understood.append(quoted(name))
         elif is_elsewhere(cell):
-            found.unread.append(f"a file as the variable {quoted(name)}")
+            found.not_understood.append(f"a file as the variable {quoted(name)}")
     return found
 
 

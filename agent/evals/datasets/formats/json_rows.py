@@ -6,13 +6,13 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from agent.errors import DatasetError
-from agent.evals.datasets import promptfoo
 from agent.evals.datasets.columns import Columns
-from agent.evals.datasets.grid import rows_of, table_of
+from agent.evals.datasets.formats import promptfoo
+from agent.evals.datasets.formats.grid import rows_of, table_of
+from agent.evals.datasets.formats.nested_rows import Fields, flattened, for_every_row
 from agent.evals.datasets.limits import check_size
 from agent.evals.datasets.names import OPTIONS, QUESTION
-from agent.evals.datasets.questions import speaker_of
-from agent.evals.datasets.shapes import Fields, flattened, for_every_row
+from agent.evals.datasets.rows.questions import speaker_of
 from agent.evals.datasets.table import DatasetTable, key_of, quoted_list
 
 _NEXT_VALUE = re.compile(r"[^\s\ufeff]")

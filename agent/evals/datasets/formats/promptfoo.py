@@ -9,9 +9,9 @@ from typing import Any
 
 from agent.errors import DatasetError
 from agent.evals.datasets import names
-from agent.evals.datasets.expectations import LABELS, Unread, is_elsewhere
 from agent.evals.datasets.limits import check_size
-from agent.evals.datasets.questions import as_text
+from agent.evals.datasets.rows.assertions import LABELS, NotUnderstood, is_elsewhere
+from agent.evals.datasets.rows.questions import as_text
 from agent.evals.datasets.table import key_of, quoted, quoted_list, text_of
 
 _PROMPT = "__prompt"  # under which a configuration hands each test its template
@@ -68,7 +68,7 @@ def flattened(test: dict[str, Any]) -> dict[str, Any]:
         golds = set(_VARIABLE.findall(str(test.get("assert"))))
         shown = {name: value for name, value in variables.items() if name not in golds} or variables
     others = {f"__{name}": value for name, value in (labels | affixes).items()}
-    return shown | others | {names.ASSERTION: [*map(Unread, _not_understood(test)), *assertions]}
+    return shown | others | {names.ASSERTION: [*map(NotUnderstood, _not_understood(test)), *assertions]}
 
 
 def _not_understood(test: dict[str, Any]) -> Iterator[str]:
