@@ -8,6 +8,7 @@ from typing import Annotated, Any, Literal, TypeVar
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, model_validator
 
 from agent.checks.evidence import Line
+from agent.checks.figures import figures_claimed
 
 MOST_CITED = 80  # lines for one claim; to cite everything is to cite nothing
 
@@ -22,6 +23,7 @@ def _bare(label: object) -> object:
 
 
 def _joined(references: object) -> object:
+    references = list(references.values()) if isinstance(references, dict) else references
     return " ".join(map(str, references)) if isinstance(references, list) else references
 
 
@@ -86,14 +88,20 @@ def cited(references: str, letter: str) -> list[int]:
     return list(dict.fromkeys(numbers))[:MOST_CITED]
 
 
-def schema_for(sentences: int, results: int, lines: Sequence[Line]) -> dict[str, Any]:
+def schema_for(sentences: Sequence[str], results: int, lines: Sequence[Line]) -> dict[str, Any]:
     """For a model that needs one: an entry for each sentence in turn, which cites only what there is."""
-    references = [*(f"R{number}" for number in range(1, results + 1)), *(f"E{line.number}" for line in lines)]
-    by = {"type": "array", "items": {"enum": references}, "maxItems": max(3, min(results, 6))}
+    reference = {"enum": [*(f"R{number}" for number in range(1, results + 1)), *(f"E{line.number}" for line in lines)]}
+
+    def citing(sentence: str) -> dict[str, Any]:
+        """Given a list to fill, a small model cites the first figure and stops."""
+        figures = dict.fromkeys((figure.text for figure in figures_claimed(sentence)), reference)
+        return _object(figures) if len(figures) > 1 else {"type": "array", "items": reference, "maxItems": 3}
+
     kind = {"enum": ["ok", "none", "wrong", "absent"]}
-    entries = [_object(s={"const": number}, by=by, **{"is": kind}) for number in range(1, sentences + 1)]
-    return _object(claims={"type": "array", "prefixItems": entries, "minItems": sentences, "maxItems": sentences})
+    entries = [_object({"s": {"const": n}, "by": citing(each), "is": kind}) for n, each in enumerate(sentences, 1)]
+    claims = {"type": "array", "prefixItems": entries, "minItems": len(entries), "maxItems": len(entries)}
+    return _object({"claims": claims})
 
 
-def _object(**properties: Any) -> dict[str, Any]:
+def _object(properties: dict[str, Any]) -> dict[str, Any]:
     return {"type": "object", "properties": properties, "required": list(properties), "additionalProperties": False}

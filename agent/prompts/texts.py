@@ -207,9 +207,9 @@ those that it drops or gets wrong.
 program to compute that, which does not give the result away."""
 READER_BRIEFLY = """\
 You check a reply against its evidence (E) and a program's results (R). For each sentence (S) of the reply, give "by": \
-the R or E that holds what it says, and "is": "ok" if they say the same, "wrong" if they say otherwise, "absent" if \
-they do not say, or "none" if it claims nothing. Answer in one line of JSON, such as:
-{"claims":[{"s":1,"by":["R1"],"is":"ok"},{"s":2,"by":["E2"],"is":"ok"}]}"""
+the R or E that holds what it says, or each of its figures, and "is": "ok" if they say the same, "wrong" if they say \
+otherwise, "absent" if they do not say, or "none" if it claims nothing. Answer in one line of JSON, such as:
+{"claims":[{"s":1,"by":["R1"],"is":"ok"},{"s":2,"by":{"12":"E1","$5.50":"R1","8%":"R2"},"is":"ok"}]}"""
 READER_OF_TALK = """\
 What people decided, own or reported is "said": cite just the messages that say it. A decision that is given as \
 standing is "wrong" if a later message reverses it. For a computed claim, also cite the messages with its inputs."""

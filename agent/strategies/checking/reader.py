@@ -55,7 +55,7 @@ def room_for(case: Case, work: Work) -> int:
 
 async def _read(case: Case, lines: Sequence[Line], work: Work) -> Reading | None:
     messages = dossier(_task(case.question, work), case.sentences, case.evidence, lines)
-    schema = schema_for(len(case.sentences), len(case.evidence.results), lines)
+    schema = schema_for(case.sentences, len(case.evidence.results), lines)
     reply = await work.try_ask(StepKind.CLAIMS, Request(messages, temperature=0, schema=schema))
     reading = parsed(Reading, reply or "")
     return reading if reading and (reading.claims or reading.none) else None
