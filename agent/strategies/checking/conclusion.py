@@ -72,7 +72,8 @@ def status_for(case: Case) -> Status:
 
 def verdicts_on(case: Case, work: Work) -> Answer:
     """All of an answer that does not depend on who wrote the text."""
-    findings, status = _findings(case), status_for(case)
+    findings = _findings(case)
+    status = status_of(findings, case.grounds, incomplete=case.question.incomplete)
     checks = checks_of(findings)
     _note_claims(case, checks, work)
     basis = [case.two_meanings] if case.two_meanings else case.reading.basis if case.reading else []

@@ -1,5 +1,7 @@
 """A model that takes no tools computes first too. A small one gets settings, and goes through the same check."""
 
+import json
+
 import pytest
 
 from agent.prompts import texts
@@ -41,6 +43,17 @@ async def test_a_table_is_loaded_for_it_and_its_chart_comes_back(desk):
     answer = await desk.ask(Question("Total by region", attachments=await desk.attach("sales.csv", SALES)))
     assert (answer.status, [file.name for file in answer.files]) == (Status.CODE, ["chart.png"])
     assert desk.requests("reader")[0]["response_format"]["type"] == "json_schema"
+
+
+@pytest.mark.parametrize(("second", "status"), [("R2", Status.CODE), ("R1", Status.UNCHECKED)])
+async def test_it_must_cite_each_figure_of_a_sentence(desk, second, status):
+    desk.use_a_small_model()
+    reading = {"claims": [{"s": 1, "by": {"42": "R1", "13": second}, "is": "ok"}]}
+    desk.script(program=f"{prints('6 * 7')}\nprint('sum:', 6 + 7)", first="42 and 13.", reader=json.dumps(reading))
+    assert (await desk.ask("The product and the sum of 6 and 7?")).status is status
+
+    schema = desk.requests("reader")[0]["response_format"]["json_schema"]["schema"]
+    assert schema["properties"]["claims"]["prefixItems"][0]["properties"]["by"]["required"] == ["42", "13"]
 
 
 async def test_a_program_that_fails_is_written_once_more_and_then_owned_up_to(desk):
