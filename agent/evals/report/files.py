@@ -35,7 +35,7 @@ _LONGEST_CELL = 32_000  # past 32,767 characters, Excel spills a cell into the n
 
 def prepare_reports() -> None:
     """Load what writing them takes, which is better done while a run waits for its model."""
-    from agent.evals.report import page, picture  # noqa: F401
+    from agent.evals.report import page
 
     page.templates()
 
@@ -48,12 +48,12 @@ def write_reports(
     gate: Gate | None = None,
 ) -> list[Path]:
     """Write the chart, the page, the results and any submissions. An item's entries must come together."""
-    # Pillow and Jinja load only once there is a report to write.
+    # matplotlib and Jinja load only once there is a report to write.
+    from agent.evals.report.chart import chart_as_png
     from agent.evals.report.page import page_writer
-    from agent.evals.report.picture import draw_chart
 
     folder.mkdir(parents=True, exist_ok=True)
-    (folder / "chart.png").write_bytes(draw_chart(summary))
+    (folder / "chart.png").write_bytes(chart_as_png(summary, language))
 
     formats: dict[str, Callable[[TextIO], AbstractContextManager[Writer]]] = {
         "report.html": lambda file: page_writer(file, summary, gate, language),

@@ -15,7 +15,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from agent.evals.gate import Gate
 from agent.evals.recommendation import recommend
 from agent.evals.report import advice, figures, findings, legend, rendering
-from agent.evals.report.drawing import chart_as_svg
+from agent.evals.report.chart import chart_as_svg
 from agent.evals.summary import Mark, Summary
 from agent.evals.types import Item, Result, Transcript
 from agent.steps import Step, StepKind, as_shown

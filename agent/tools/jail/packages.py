@@ -7,6 +7,8 @@ from functools import cache
 from importlib import import_module
 from typing import Any
 
+from agent.system.fonts import chinese_font
+
 _MODULES = {
     "numpy": ("numpy", "numpy.random"),
     "pandas": ("pandas", "pandas.io.formats.string", "pyarrow.pandas_compat", "pyarrow.parquet", "python_calamine"),
@@ -43,20 +45,10 @@ def _set_up_pandas(pandas: Any) -> None:
 def _set_up_matplotlib(matplotlib: Any) -> None:
     """Whatever font a program asks for, one with Chinese stands behind it."""
     logging.getLogger("matplotlib").setLevel(logging.ERROR)
-    if chinese := _chinese_font(matplotlib):
+    if chinese := chinese_font():
         manager = matplotlib.font_manager.fontManager
         find = manager._find_fonts_by_props
         manager._find_fonts_by_props = lambda *wanted, **how: [*find(*wanted, **how), chinese]
-
-
-def _chinese_font(matplotlib: Any) -> str | None:
-    fonts: list[str] = matplotlib.font_manager.findSystemFonts()
-    for path in sorted(fonts, key=lambda path: ("Regular" not in path, "Sans" not in path, path)):
-        with suppress(OSError, RuntimeError):
-            font = matplotlib.ft2font.FT2Font(path)
-            if font.scalable and all(font.get_char_index(ord(character)) for character in "销售额"):
-                return path
-    return None
 
 
 _SET_UPS: dict[str, Callable[[Any], None]] = {"pandas": _set_up_pandas, "matplotlib": _set_up_matplotlib}
