@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from agent.steps import ACCOUNT
 from agent.text.language import language_of
 from bots.core.delivery.markup.pages import Fits, paginate, split
 from bots.core.delivery.markup.spans import Span, clipped, defused, is_blank, joined, merged, plain, text_of, units
@@ -137,11 +138,12 @@ def _fits_container(steps: Steps) -> bool:
 
 
 def _grouped(steps: Steps, most: int, fits: Fits) -> list[list[Span]]:
-    """Each step on its own, or run together if that would take more than `most` blocks."""
-    if len(steps) <= most:
-        parts = [part for step in steps for part in split(step, fits)]
-        if len(parts) <= most:
-            return parts
+    """Each step on its own. If that would take more than `most` blocks, only those of the account, or else none."""
+    for apart in (len(steps), len(ACCOUNT)):
+        if apart <= most:
+            parts = [part for step in (*steps[:apart], joined(steps[apart:])) for part in split(step, fits)]
+            if len(parts) <= most:
+                return parts
     return split(joined(steps), fits)
 
 

@@ -10,7 +10,9 @@ from bots.core.delivery.markup.spans import Span, merged, plain, trimmed
 
 Block = dict[str, Any]
 
-_MRKDWN_MARKS = re.compile(r"[*_~`]|:\w+:")
+# An underscore within a word, as in a file's name, opens nothing.
+_MRKDWN_MARKS = re.compile(r"[*~`]|(?<![A-Za-z0-9])_|_(?![A-Za-z0-9])|:\w+:")
+_ENDS_A_MARK = re.compile(r"[\s,.:;]")
 
 
 def escaped(text: str) -> str:
@@ -76,7 +78,7 @@ def _mrkdwn(spans: Sequence[Span]) -> str:
             text = f"<{escaped(span.url)}|{text}>"
         elif "code" in span.styles:
             text = f"`{text}`"
-        elif "strike" in span.styles or (span.styles and before[-1].isspace() and after[0].isspace()):
+        elif "strike" in span.styles or (span.styles and before[-1].isspace() and _ENDS_A_MARK.match(after)):
             text = _marked(text, span)
         parts.append(text)
     return "".join(parts)
@@ -84,7 +86,7 @@ def _mrkdwn(spans: Sequence[Span]) -> str:
 
 def _marked(text: str, span: Span) -> str:
     """A mark works only round one line, and next to its words."""
-    if "\n" in text or text != text.strip():
-        return text
     mark = "~" if "strike" in span.styles else "*" if "bold" in span.styles else "_"
+    if "\n" in text or mark in text or text != text.strip():
+        return text
     return f"{mark}{text}{mark}"

@@ -104,6 +104,7 @@ def trace_of(message: StoredMessage, outcome: Conclusion) -> Trace:
         tuple(steps),
         f"{outcome.strategy} · {outcome.model} · {foot(solution, language)}",
         Button(FULL_TRACE(language), f"trace:{message.id}"),
+        head=sum(step.kind in ACCOUNT for step in solution.steps),
     )
 
 

@@ -24,6 +24,7 @@ class Trace:
     steps: tuple[TraceStep, ...]
     foot: str  # plain text: time and tokens
     button: Button  # opens the whole trace; it is also among the reply's buttons
+    head: int = 0  # how many steps at the start sum it up, and are the last to be shortened
 
     def as_markdown(self) -> str:
         steps = (f"## {step.title}\n\n{step.text}".strip() for step in self.steps)

@@ -1,4 +1,5 @@
 import re
+from dataclasses import replace
 
 import pytest
 from hypothesis import given
@@ -110,6 +111,23 @@ def test_a_step_that_mrkdwn_would_misread_goes_as_plain_text(text):
     [page] = render(Reply("42", trace=trace_of(literal(text))))
     [section] = of_type(page.blocks, "section")
     assert section["text"] == {"type": "plain_text", "text": f"1. Step\n{text}", "emoji": False}
+
+
+@pytest.mark.parametrize(
+    ("text", "sent"),
+    [("From q3_budget.xlsx", "From q3_budget.xlsx"), ("*in a_b* too", "in a_b too"), ("**$5**, given", "*$5*, given")],
+)
+def test_a_files_name_or_a_comma_costs_a_step_no_bold(text, sent):
+    [page] = render(Reply("42", trace=trace_of(text)))
+    assert [each["text"] for each in of_type(page.blocks, "mrkdwn")] == [f"*1. Step*\n{sent}"]
+
+
+def test_the_account_stays_whole_and_styled_before_any_amount_of_work():
+    account = ["solved", "clue " * 150 + "end", "no doubt"]
+    [page] = render(Reply("42", trace=replace(trace_of(*account, *["2 * 3 " * 300] * 20), head=3)))
+    assert_sound(page)
+    sections = [each["text"]["text"] for each in of_type(page.blocks, "section")]
+    assert sections[:3] == [f"*{number}. Step*\n{text}" for number, text in enumerate(account, 1)]
 
 
 @pytest.mark.parametrize("text", ["<!channel>", "<@U123>", "@here", "`<!here>`", "[<!channel>](https://a.example)"])

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import pytest
 from hypothesis import given
 
@@ -140,6 +142,13 @@ def test_a_long_trace_is_shortened_fairly():
     assert abs(text.count("aa") - text.count("zz")) < 5
     for kept in ("1. Step", "so 42", "2. Step\nbrief", "3. Step", "“Full trace” has all of it", "120 tokens"):
         assert kept in text
+
+
+@pytest.mark.parametrize(("clues", "steps", "is_whole"), [(300, 12, True), (300, 1000, True), (900, 12, False)])
+def test_the_head_of_a_trace_is_the_last_to_be_shortened(clues, steps, is_whole):
+    [text] = shown(Reply("42", trace=replace(trace_of("clue " * clues, *["work " * 100] * steps), head=1)))
+    assert (text.count("clue") == clues) == is_whole
+    assert "clue" in text and f"{steps + 1}. Step" in text
 
 
 def test_a_trace_loses_its_styles_before_its_titles():

@@ -28,13 +28,14 @@ class TraceLayout:
         self.title = TITLE(language) if is_blank(_line(trace.title)) else _line(trace.title)
         self.foot = _line(trace.foot)
         self._language = language
+        self._head = trace.head
         note = IN_FILE(language) if in_file else BEHIND_BUTTON(language, button=clipped(trace.button.label, 75))
         self._note = [Span(note).styled("italic")]
         self._titles = [Span(_line(step.title)).styled("bold") for step in trace.steps]
         self._texts = [_read(step.text, room * _MARKUP_SHARE) for step in trace.steps]
 
     def whole(self) -> Steps:
-        return [_step(title, text.spans) for title, text in zip(self._titles, self._texts, strict=True)]
+        return self._first(len(self._titles))
 
     def outline(self) -> Steps:
         """Every title, and no text."""
@@ -44,24 +45,32 @@ class TraceLayout:
         return self._ends(0)
 
     def within(self, fits: Callable[[Steps], bool]) -> Steps:
-        """As much as fits, and `least` if nothing does. Long steps give way first, each to the same length."""
+        """As much as fits, and `least` if nothing does. Long steps give way first, each to the same length.
+
+        The head stays whole wherever it has room by itself.
+        """
         if fits(whole := self.whole()):
             return whole
-        if fits(self.outline()):
+        kept = self._head if fits(self._ends(0, self._head)) else 0
+        if fits(self._excerpts(0, kept)):
             longest = max((len(text.text) for text in self._texts), default=0)
-            return self._excerpts(largest(longest, lambda size: fits(self._excerpts(size)), guess=256))
-        return self._ends(largest(len(self._titles), lambda count: fits(self._ends(count)), guess=32))
+            return self._excerpts(largest(longest, lambda size: fits(self._excerpts(size, kept)), guess=256), kept)
+        return self._ends(largest(len(whole) - kept, lambda count: fits(self._ends(count, kept)), guess=32), kept)
 
-    def _excerpts(self, size: int) -> Steps:
-        steps = (_step(title, _excerpt(text, size)) for title, text in zip(self._titles, self._texts, strict=True))
-        return [*steps, self._note]
+    def _first(self, count: int) -> Steps:
+        return [_step(title, text.spans) for title, text in zip(self._titles[:count], self._texts, strict=False)]
 
-    def _ends(self, count: int) -> Steps:
-        """That many titles, from the start and the end."""
-        left_out, first = len(self._titles) - count, (count + 1) // 2
+    def _excerpts(self, size: int, kept: int = 0) -> Steps:
+        others = zip(self._titles[kept:], self._texts[kept:], strict=True)
+        return [*self._first(kept), *(_step(title, _excerpt(text, size)) for title, text in others), self._note]
+
+    def _ends(self, count: int, kept: int = 0) -> Steps:
+        """After the steps that are kept, that many titles, from the start and the end."""
+        others = self._titles[kept:]
+        left_out, first = len(others) - count, (count + 1) // 2
         gap = Span(LEFT_OUT(self._language, count=left_out))
-        titles = (*self._titles[:first], gap, *self._titles[first + left_out :])
-        return [*(merged([title]) for title in titles), self._note]
+        titles = (*others[:first], gap, *others[first + left_out :])
+        return [*self._first(kept), *(merged([title]) for title in titles), self._note]
 
 
 def _line(text: str) -> str:
