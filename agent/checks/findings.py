@@ -66,7 +66,7 @@ def claims_listed(checks: Sequence[Check], language: Language, most: int = _MOST
     lines = [
         _LINE(
             language,
-            claim=literal(each.claim),
+            claim=literal(each.claim.rstrip(".。") if each.about == "statement" else each.claim),
             where=_where(each.where, language),
             verdict=VERDICTS[each.verdict](language),
             evidence=literal(each.evidence),

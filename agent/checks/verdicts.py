@@ -22,7 +22,7 @@ from agent.types import Check, Verdict
 _LONGEST_QUOTED = 200
 
 _IN = Phrase("{place}: “{words}”", "{place}：“{words}”")
-COMPUTES = Phrase("a program written apart gives {results}", "独立编写的程序得出 {results}")
+COMPUTES = Phrase("an independent program gives {results}", "独立编写的程序得出 {results}")
 _ASSUMES = Phrase("Assumes {what}", "假设：{what}")
 _ABSENT = Phrase("not in the sources", "资料中没有这一点")
 _NOT_HELD = Phrase("the evidence for it does not show this figure", "相应的依据中没有这个数字")

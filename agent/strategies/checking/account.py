@@ -32,8 +32,9 @@ _THEN = Phrase(", then ", "，然后")
 _FROM_MATERIALS = Phrase("The model read it from {names}.", "模型从 {names} 中读出答案。")
 _UNAIDED = Phrase("The model answered without a tool.", "模型直接作答，没有使用工具。")
 
-_COMPUTED = Phrase(
-    "By a program written without seeing the reply. {results}", "另写了一个程序，事先没看过回复。{results}"
+_COMPUTED = Phrase("A program written without seeing the reply gave {results}", "另写的程序没看过回复，得出：{results}")
+_UNSETTLED = Phrase(
+    "That is not the reply's answer, and nothing showed which is right.", "这与回复的答案不同，且未能判定哪个正确。"
 )
 _SEARCHED = (
     Phrase("A solver found that no answer fits. These cannot all hold:", "求解器证明无解。以下条件不能同时成立："),
@@ -110,6 +111,8 @@ def _checked(case: Case, answer: Answer, language: Language) -> Iterator[str]:
     else:
         yield from [check.evidence for check in answer.checks if check.verdict is Verdict.RAN][:1]
         yield from (quoted(line, case.evidence) for line in lines_relied_on(case.findings)[:2])
+    if case.matches is False and case.grounds.disputed and not case.overruled_by:
+        yield _UNSETTLED(language)
     if case.grounds.read:
         yield _READ(language)
     elif answer.status is Status.REVIEWED:

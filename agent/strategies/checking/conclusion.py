@@ -10,6 +10,7 @@ from agent.checks.finishing.citations import citation_of, lines_relied_on, liste
 from agent.checks.finishing.closing import answer_first
 from agent.checks.finishing.downloads import unlinked
 from agent.checks.finishing.message_links import links_to, messages_behind, with_links, without_links
+from agent.checks.quotes import is_in
 from agent.checks.status import status_of
 from agent.checks.tables import faults_in_tables
 from agent.checks.verdicts import COMPUTES, plain
@@ -74,7 +75,7 @@ def verdicts_on(case: Case, work: Work) -> Answer:
     """All of an answer that does not depend on who wrote the text."""
     findings = _findings(case)
     status = status_of(findings, case.grounds, incomplete=case.question.incomplete)
-    checks = checks_of(findings)
+    checks = checks_of([each for each in findings if not _only_repeats(each, case)])
     _note_claims(case, checks, work)
     basis = [case.two_meanings] if case.two_meanings else case.reading.basis if case.reading else []
     remark = _TWO_MEANINGS(work.language) if case.two_meanings else case.remark
@@ -107,6 +108,15 @@ def results_alone(question: Question, solved: Solved) -> Case:
 def _findings(case: Case) -> list[Finding]:
     sound = (each for each in case.findings if each.verdict is not Verdict.WRONG)
     return [*faults_in_tables(case.evidence, case.findings), *sound, *_faults(case)]
+
+
+def _only_repeats(finding: Finding, case: Case) -> bool:
+    """The closing line is no further statement, where the reply has already given that answer."""
+    closing = case.on_its_answer
+    if not (finding in closing and finding.verdict.confirmed and finding.check.about == "statement"):
+        return False
+    others = (each for each in case.findings if each.verdict.confirmed and each not in closing)
+    return any(is_in(case.stated or "", each.check.claim) for each in others)
 
 
 def _faults(case: Case) -> list[Finding]:

@@ -33,7 +33,7 @@ _MOST_WITNESSES = 3
 
 _TWO_MINDS = Phrase("two checks disagreed about it", "两次核对意见不一")
 _CHECKER_ERRED = Phrase(
-    "A program written apart got {results}, but a further check went against it. {why}",
+    "An independent program got {results}, but a further check went against it. {why}",
     "独立编写的程序得出 {results}，但进一步核对不支持这个结果。{why}",
 )
 

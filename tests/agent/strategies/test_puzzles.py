@@ -46,6 +46,12 @@ async def test_one_answer_is_proved_and_each_clue_is_ticked(desk):
     assert not any("** won" in step.text for step in rest)
 
 
+async def test_the_closing_line_is_not_counted_as_a_second_statement(desk):
+    desk.script(first=closing("Ann"), checker=search(CLUES), reader=reads(claim("Ann", by="R1")))
+    await desk.ask(race(CLUES))
+    assert desk.line == "✅ Checked by code · 1 statement"
+
+
 async def test_only_the_value_that_was_asked_for_need_be_unique(desk):
     clues = {"Ann won": "at['Ann'] == 1"}
     desk.script(first=closing("Ann"), checker=search(clues), reader=reads())

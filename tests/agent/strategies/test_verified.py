@@ -94,7 +94,7 @@ async def test_if_the_revision_fails_the_computed_result_stands_above_the_reply(
     answer = await desk.ask(CHAIRS)
     assert answer.text.startswith("**1438.2 USD**") and "They cost **$1,483.20** in all." in answer.text
     assert (answer.short, answer.corrections) == ("1438.2 USD", ())
-    assert desk.line.startswith("⚠️ Wrong: $1,483.20 (a program written apart gives gross: 1438.2 USD)")
+    assert desk.line.startswith("⚠️ Wrong: $1,483.20 (an independent program gives gross: 1438.2 USD)")
 
     graded = await desk.ask(Question(CHAIRS, graded=True))
     assert graded.text.endswith("in all.\n\nThe final answer is 1438.2 USD")
@@ -114,6 +114,7 @@ async def test_what_stays_unsettled_shows_both_values(desk, ruling):
     answer = await desk.ask(CHAIRS)
     assert answer.text.startswith("**&#36;1,438.20** or **1198.5 USD**")
     assert (answer.status, answer.rivals) == (Status.DISPUTED, ("1198.5 USD",))
+    assert "not the reply's answer" in desk.steps(StepKind.CHECKED)[0]
 
 
 async def test_where_both_are_mistaken_neither_answer_goes_out_and_the_new_one_gets_no_tick(desk):
