@@ -1,6 +1,8 @@
 """Each file in formats/ is a `mullover backup` of a released format, and is never changed. All must open, whole."""
 
 import shutil
+import sqlite3
+from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -15,6 +17,7 @@ from storage.sql.schema import metadata
 from storage.store import open_store
 from storage.transfer import back_up, move_in
 from tests.fakes.loopback import eventually
+from tests.fakes.model import prompt_of
 
 FORMATS = Path(__file__).parent / "formats"
 
@@ -37,7 +40,14 @@ def test_the_present_format_has_its_file():
     assert (FORMATS / f"{REVISIONS[-1]}.db").exists()
 
 
-async def test_what_a_release_stored_is_all_there(released):
+def row_counts(file):
+    with closing(sqlite3.connect(file)) as database:
+        stored = {name for (name,) in database.execute("SELECT name FROM sqlite_master")} & set(metadata.tables)
+        return {name: database.execute(f"SELECT count(*) FROM {name}").fetchone()[0] for name in stored}
+
+
+async def test_what_a_release_stored_is_all_there(released, tmp_path):
+    before = row_counts(tmp_path / "data" / SQLITE_FILE)
     async with open_store(released) as store:
         outcome = (await store.messages.first_question("telegram:-5")).outcome
         _, preference, _ = await store.preferences.get("telegram:42", "telegram:42")
@@ -61,12 +71,11 @@ async def test_what_a_release_stored_is_all_there(released):
         ]
         assert (await store.calls.usage(since=0))["slack:U1"] == Usage(2, 20, 10)
         rows = await everything_in(store)
-        kept = [(await store.files.path(holder.file)).read_bytes() for holder in rows.pop("file_holders")]
-        assert kept == [part.content for part in rows.pop("file_parts")]
-        for document in rows.pop("documents"):
+        kept = [(await store.files.path(holder.file)).read_bytes() for holder in rows["file_holders"]]
+        assert kept == [part.content for part in rows["file_parts"]]
+        for document in rows["documents"]:
             assert "25 days" in (await store.documents.contents(document.id)).parts[0].text
-            assert rows.pop("document_indexes") and rows.pop("document_parts")
-        assert sum(map(len, rows.values())) == 23
+        assert {name: len(rows[name]) for name in before} == before
 
 
 async def test_the_bot_carries_on_from_it(released, world):
@@ -75,7 +84,7 @@ async def test_the_bot_carries_on_from_it(released, world):
         await eventually(lambda: any("resumed" in message.text for message in world.telegram.messages()))
         status = await world.on_slack("/eval status 1", user="U9")
 
-    assert "Still waiting" in world.last_prompt
+    assert any("Still waiting" in prompt_of(request) for request in world.drafts)
     assert "1/1" in status.text
 
 
@@ -91,7 +100,7 @@ async def test_a_backup_holds_every_row_and_never_overwrites(released, tmp_path)
 
 async def test_it_goes_to_postgres_and_back_unchanged_and_no_id_is_given_out_twice(released, postgres_url, tmp_path):
     async with open_store(released) as store, open_store(locate(tmp_path, postgres_url)) as postgres:
-        last = await store.messages.get((await store.messages.unfinished(["telegram"]))[-1][0])
+        last = await store.messages.get((await everything_in(store))["messages"][-1].id)
         await store.database.execute(sa.text(f"DELETE FROM messages WHERE id = {last.id}"))
         await move_in(store.database, postgres.database)
         await back_up(postgres.database, tmp_path / SQLITE_FILE)
