@@ -2,11 +2,16 @@
 
 from enum import StrEnum
 
+from agent.text.language import Language
 from agent.types import Usage
 
 
 class MulloverError(Exception):
     """Shown to the user as it is, without a traceback."""
+
+    def reason(self, language: Language) -> str:
+        """In that language, if the error has words in it."""
+        return str(self)
 
 
 class Fault(StrEnum):

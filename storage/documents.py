@@ -158,11 +158,6 @@ class Documents:
         is_due = sa.or_(column.reader < reader, sa.and_(column.scans > 0, sa.literal(with_scans)))
         return await self._select(is_due, sa.or_(column.in_folder, is_kept))
 
-    async def set_scans_read(self, number: int, done: int) -> bool:
-        """False if it has been removed."""
-        update = documents.update().where(column.id == number).values(scans_read=done).returning(column.id)
-        return bool(await self._database.execute(update))
-
     async def version(self, scope: str, embedder: str) -> tuple[int, ...] | None:
         """It differs whenever a search of this scope would. None while there is nothing to search."""
         (row,) = await self._database.prepared(_VERSION, {"scope": scope, "embedder": embedder})
@@ -192,9 +187,9 @@ class Documents:
         outline = await self._database.execute(sa.select(indexes.c.outline).where(indexes.c.document == number))
         return Contents(tuple(Part(*row) for row in rows), outline[0].outline) if outline else None
 
-    async def set_progress(self, number: int, progress: float) -> bool:
-        """False if it has been removed."""
-        update = documents.update().where(column.id == number).values(progress=progress).returning(column.id)
+    async def advance(self, number: int, **progress: float) -> bool:
+        """Its `scans_read` or its `progress`. False if it has been removed."""
+        update = documents.update().where(column.id == number).values(**progress).returning(column.id)
         return bool(await self._database.execute(update))
 
     async def set_vectors(self, number: int, embedder: str, vectors: bytes | None) -> None:

@@ -71,6 +71,9 @@ class Reader:
     tools: bool = True  # it can run programs on a table, and search a document
     language: Language = "en"  # of the notes
 
+    def share(self, waiting: int, taken: int = 0) -> "Reader":
+        return replace(self, room=share_of(self.room - taken, waiting))
+
 
 @dataclass(frozen=True, slots=True)
 class ReadFile:
@@ -107,10 +110,9 @@ async def read_file(name: str, content: bytes, files: Files, reader: Reader, tak
         members = await members_of(name, kind, path)
         reading = ReadFile()
         if kind is Kind.MAIL:
-            share = replace(reader, room=share_of(reader.room, len(members) + 1))
-            reading = await _document(name, content, path, kind, files, share)
+            reading = await _document(name, content, path, kind, files, reader.share(len(members) + 1))
     for position, member in enumerate(members):
-        share = replace(reader, room=share_of(reader.room - reading.tokens, len(members) - position))
+        share = reader.share(len(members) - position, reading.tokens)
         reading += await _member(member, name, [name, *taken, *reading.names], files, share)
     if not reading.attachments and not reading.notes:
         raise Unreadable(EMPTY)
@@ -151,7 +153,7 @@ async def read_paths(paths: Sequence[Path], files: Files, reader: Reader) -> Rea
     """Files that someone named. One that cannot be read raises MulloverError."""
     reading = ReadFile()
     for position, path in enumerate(paths):
-        share = replace(reader, room=share_of(reader.room - reading.tokens, len(paths) - position))
+        share = reader.share(len(paths) - position, reading.tokens)
         try:
             content = await asyncio.to_thread(_opening, path)
             reading += await read_file(free_name(path.name, reading.names), content, files, share, reading.names)

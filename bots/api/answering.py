@@ -9,7 +9,7 @@ from uuid import uuid4
 
 from agent.materials.files import Files, Folder
 from agent.materials.names import free_name
-from agent.materials.reading import Reader, ReadFile, read_file, share_of
+from agent.materials.reading import Reader, ReadFile, read_file
 from agent.materials.unreadable import Unreadable
 from agent.text.language import Language, language_of
 from agent.text.tokens import tokens_in
@@ -58,9 +58,8 @@ async def answer(bot: Bot, caller: Caller, chat: Chat) -> Answered:
     bot.engine.require_prices(mode.model)
     model = await bot.engine.models.described(mode.model)
     *earlier, last = chat.conversation
-    room = _room_for_files(
-        chat, WindowShares(model.window)
-    )  # first, since it bounds the text that the rest goes through
+    # First, since it bounds the text that the rest goes through.
+    room = _room_for_files(chat, WindowShares(model.window))
     language, owner = language_of(last.text), f"{caller.id}:{uuid4().hex}"
     async with within_budget(bot, caller.id, owner, "en"), aclosing(Folder()) as folder:
         async with caller.unpacking(sum(len(file.file_data) for file in chat.files)):
@@ -93,7 +92,7 @@ async def _read_files(chat: Chat, folder: Files, reader: Reader) -> ReadFile:
     reading = ReadFile()
     for position, file in enumerate(files):
         name = free_name(file.name, reading.names)
-        share = replace(reader, room=share_of(reader.room - reading.tokens, len(files) - position))
+        share = reader.share(len(files) - position, reading.tokens)
         try:
             content = await asyncio.to_thread(_decoded, name, file.file_data)
             reading += await read_file(name, content, folder, share, reading.names)

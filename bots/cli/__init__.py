@@ -2,7 +2,7 @@
 
 import typer
 
-from bots.cli import ask, chat, check, copies, evals, library, serving
+from bots.cli import asking, copies, evals, library, serving
 
 app = typer.Typer(
     help="A bot that checks its answers. Settings come from the environment or .env.",
@@ -11,10 +11,5 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-app.add_typer(ask.app)
-app.add_typer(check.app)
-app.add_typer(chat.app)
-app.add_typer(library.app)
-app.add_typer(evals.app)
-app.add_typer(serving.app)
-app.add_typer(copies.app)
+for commands in (asking, library, evals, serving, copies):
+    app.add_typer(commands.app)

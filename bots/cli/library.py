@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from bots.cli.running import with_engine
+from bots.cli.running import AsJson, with_engine
 
 if TYPE_CHECKING:
     from bots.service.engine import Engine
@@ -16,8 +16,6 @@ if TYPE_CHECKING:
 app = typer.Typer(
     name="library", help="The documents that every chat's questions are answered from.", no_args_is_help=True
 )
-
-AsJson = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
 
 
 @app.command()
@@ -55,7 +53,7 @@ def _run(work: "Callable[[Librarian], Awaitable[None]]", as_json: bool) -> None:
     from bots.terminal.library import Librarian
 
     async def run(settings: "Settings", engine: "Engine") -> None:
-        room = engine.document_search
-        await work(Librarian(await room.library(), room.embedder, as_json))
+        search = engine.document_search
+        await work(Librarian(await search.library(), search.embedder, as_json))
 
     with_engine(run)

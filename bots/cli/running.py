@@ -2,13 +2,16 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING, Annotated, TypeVar
+
+import typer
 
 if TYPE_CHECKING:
     from bots.service.engine import Engine
     from bots.settings import Settings
 
 T = TypeVar("T")
+AsJson = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
 
 
 def with_engine(work: "Callable[[Settings, Engine], Awaitable[T]]") -> T:

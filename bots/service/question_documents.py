@@ -89,11 +89,8 @@ class QuestionDocuments:
         self._long_files += (each for each in self.question.attachments if each.form == "document" and not each.whole)
         library = await self._library() if with_library else None
         searchable = bool(self._long_files or library)
-        unopened = self._permitted - {
-            *pasted_links(self.question.text),
-            *(each.url for each in self.question.attachments),
-        }
-        if not (searchable or unopened or (toolkit.search and self._searching.opens_links)):
+        opened = {*pasted_links(self.question.text), *(each.url for each in self.question.attachments)}
+        if not (searchable or self._permitted - opened or (toolkit.search and self._searching.opens_links)):
             return toolkit
 
         from agent.materials.passages.attached import AttachedDocuments
@@ -132,14 +129,10 @@ class QuestionDocuments:
         return replace(solution, linked=self._linked.attachments, notes=self._linked.notes, confined=confined)
 
     def _add(self, reading: ReadFile) -> None:
-        """The model is told of what went unread too, lest it make up what that says."""
         self._linked += reading
-        unread = [Attachment("what was not read", "\n".join(reading.notes))] if reading.notes else []
-        self.question = replace(
-            self.question,
-            attachments=(*self.question.attachments, *reading.attachments, *unread),
-            incomplete=self.question.incomplete or bool(unread),
-        )
+        attachments = (*self.question.attachments, *reading.shown)
+        incomplete = self.question.incomplete or bool(reading.notes)
+        self.question = replace(self.question, attachments=attachments, incomplete=incomplete)
 
     async def _library(self) -> "Corpus | None":
         if not self._searching.has_library:

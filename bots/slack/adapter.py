@@ -4,11 +4,11 @@ from collections.abc import Sequence
 
 from aiohttp import web
 
-from bots.core.delivery.outlet import Call, Pace, PlatformError
-from bots.core.delivery.reply import File, Reply
+from bots.core.delivery.outlet import PlatformError
+from bots.core.delivery.reply import Reply
 from bots.core.platform import Diagnosis, Receiver
 from bots.service.upkeep import Tasks, background
-from bots.slack import diagnosis, sending, transfers
+from bots.slack import diagnosis
 from bots.slack.api import WebApi
 from bots.slack.assistant import Assistant
 from bots.slack.incoming.catching_up import CatchUp
@@ -18,10 +18,11 @@ from bots.slack.incoming.threads import read_recent, read_thread
 from bots.slack.incoming.translation import Translator
 from bots.slack.people import People
 from bots.slack.render import SlackPage, render
-from storage.types import Incoming, Person, Place, Upload
+from bots.slack.sending import SlackSender
+from storage.types import Incoming, Person
 
 
-class Slack:
+class Slack(SlackSender):
     name = "slack"
     single_listener = False
     has_threads = True
@@ -36,9 +37,9 @@ class Slack:
         signing_secret: str | None = None,
         api_url: str | None = None,
     ) -> None:
+        super().__init__(WebApi(bot_token, api_url))
         self._app_token = app_token
         self._signing_secret = signing_secret
-        self._api = WebApi(bot_token, api_url)
         self._people = People(self._api)
         self._tasks = Tasks()
         self._assistant = Assistant(self._api, self._tasks)
@@ -60,31 +61,6 @@ class Slack:
 
     def render(self, reply: Reply) -> Sequence[SlackPage]:
         return render(reply)
-
-    def paces(self, place: Place, call: Call) -> Sequence[Pace]:
-        return sending.paces(place, call)
-
-    async def post(self, place: Place, page: SlackPage, reply_to: str | None = None) -> str:
-        """Slack's only way to reply is the thread, which the place names already."""
-        return await sending.post(self._api, place, page)
-
-    async def edit(self, place: Place, message_id: str, page: SlackPage) -> None:
-        await sending.edit(self._api, place, message_id, page)
-
-    async def delete(self, place: Place, message_id: str) -> None:
-        await sending.delete(self._api, place, message_id)
-
-    async def notify(self, question: Incoming, text: str) -> None:
-        await sending.notify(self._api, question, text)
-
-    async def whisper(self, request: Incoming, page: SlackPage) -> None:
-        await sending.whisper(self._api, request, page)
-
-    async def upload(self, place: Place, files: Sequence[File]) -> None:
-        await transfers.upload(self._api, place, files)
-
-    async def download(self, upload: Upload, limit: int) -> bytes:
-        return await transfers.download(self._api, upload, limit)
 
     async def thread(self, message: Incoming) -> Sequence[Incoming]:
         return await read_thread(self._api, Translator(self._api, self._people), message)

@@ -12,8 +12,8 @@ from bots.core.platform import Press
 from bots.slack.api import Json, WebApi
 from bots.slack.errors import SlackRefused
 from bots.slack.render import SlackPage, fits_modal, trace_modal
-from bots.slack.transfers import is_slacks, upload
-from storage.types import Incoming, Place
+from bots.slack.transfers import download, is_slacks, upload
+from storage.types import Incoming, Place, Upload
 
 logger = logging.getLogger(__name__)
 
@@ -33,41 +33,69 @@ _BAD_MARKUP = (
 _INERT = {"parse": "none", "link_names": False, "mrkdwn": False}
 
 
-def paces(place: Place, call: Call) -> Sequence[Pace]:
-    return Pace(place.chat_key, interval=1.0, burst=5), _WORKSPACE_PACES[call]
+class SlackSender:
+    """The calls of a `Platform` that go out."""
 
+    def __init__(self, api: WebApi) -> None:
+        self._api = api
 
-async def post(api: WebApi, place: Place, page: SlackPage) -> str:
-    arguments = {"channel": place.chat, "unfurl_links": False, "unfurl_media": False}
-    if place.thread:
-        arguments["thread_ts"] = place.thread
-    return await _send(api, "chat.postMessage", arguments, page)
+    def paces(self, place: Place, call: Call) -> Sequence[Pace]:
+        return Pace(place.chat_key, interval=1.0, burst=5), _WORKSPACE_PACES[call]
 
+    async def post(self, place: Place, page: SlackPage, reply_to: str | None = None) -> str:
+        """Slack's only way to reply is the thread, which the place names already."""
+        arguments = {"channel": place.chat, "unfurl_links": False, "unfurl_media": False}
+        if place.thread:
+            arguments["thread_ts"] = place.thread
+        return await self._send("chat.postMessage", arguments, page)
 
-async def edit(api: WebApi, place: Place, ts: str, page: SlackPage) -> None:
-    await _send(api, "chat.update", {"channel": place.chat, "ts": ts}, page)
+    async def edit(self, place: Place, message_id: str, page: SlackPage) -> None:
+        await self._send("chat.update", {"channel": place.chat, "ts": message_id}, page)
 
+    async def delete(self, place: Place, message_id: str) -> None:
+        async with self._api.calling() as client:
+            await client.chat_delete(channel=place.chat, ts=message_id)
 
-async def delete(api: WebApi, place: Place, ts: str) -> None:
-    async with api.calling() as client:
-        await client.chat_delete(channel=place.chat, ts=ts)
+    async def notify(self, question: Incoming, text: str) -> None:
+        """Any direct message notifies; elsewhere it takes a mention."""
+        place, asker = question.place, question.sender.id.removeprefix("slack:")
+        mention = "" if place.private else f"<@{asker}> "
+        async with self._api.calling() as client:
+            await client.chat_postMessage(
+                channel=place.chat, thread_ts=place.thread or None, text=mention + escape(text)
+            )
 
+    async def whisper(self, request: Incoming, page: SlackPage) -> None:
+        """Slack shows such a message in a thread only if that has replies, so otherwise it goes in the channel."""
+        place = request.place
+        arguments = {"channel": place.chat, "user": request.sender.id.removeprefix("slack:")}
+        if place.thread not in ("", request.id, request.quoted and request.quoted.id):
+            arguments["thread_ts"] = place.thread
+        await self._send("chat.postEphemeral", arguments, page)
 
-async def notify(api: WebApi, question: Incoming, text: str) -> None:
-    """Any direct message notifies; elsewhere it takes a mention."""
-    place, asker = question.place, question.sender.id.removeprefix("slack:")
-    mention = "" if place.private else f"<@{asker}> "
-    async with api.calling() as client:
-        await client.chat_postMessage(channel=place.chat, thread_ts=place.thread or None, text=mention + escape(text))
+    async def upload(self, place: Place, files: Sequence[File]) -> None:
+        await upload(self._api, place, files)
 
+    async def download(self, upload: Upload, limit: int) -> bytes:
+        return await download(self._api, upload, limit)
 
-async def whisper(api: WebApi, request: Incoming, page: SlackPage) -> None:
-    """Slack shows such a message in a thread only if that has replies, so otherwise it goes in the channel."""
-    place = request.place
-    arguments = {"channel": place.chat, "user": request.sender.id.removeprefix("slack:")}
-    if place.thread not in ("", request.id, request.quoted and request.quoted.id):
-        arguments["thread_ts"] = place.thread
-    await _send(api, "chat.postEphemeral", arguments, page)
+    async def _send(self, method: str, arguments: Json, page: SlackPage) -> str:
+        """Try ever plainer forms of the page until Slack takes one."""
+
+        async def send(text: str, blocks: Sequence[Json]) -> str:
+            async with self._api.calling() as client:
+                response = await client.api_call(method, json={**arguments, **_INERT, "text": text, "blocks": blocks})
+            return str(response["ts"] or response["message_ts"])
+
+        forms = [page.blocks] if page.fallback_blocks == page.blocks else [page.blocks, page.fallback_blocks]
+        for blocks in forms:
+            try:
+                return await send(page.text, blocks)
+            except SlackRefused as refusal:
+                if refusal.code not in _BAD_MARKUP:
+                    raise
+                logger.info("Slack rejected a message's blocks (%s); sending a plainer form", refusal.code)
+        return await send(page.plain, [])  # an update that left `blocks` out would keep the old ones
 
 
 async def respond(api: WebApi, response_url: str, text: str) -> None:
@@ -87,25 +115,6 @@ async def show(api: WebApi, press: Press, outcome: str | Trace) -> None:
             await _show_note(api, press, outcome)
     except PlatformError as error:
         logger.warning("Could not respond to a button in %s: %s", press.place.conversation, error)
-
-
-async def _send(api: WebApi, method: str, arguments: Json, page: SlackPage) -> str:
-    """Try ever plainer forms of the page until Slack takes one."""
-
-    async def send(text: str, blocks: Sequence[Json]) -> str:
-        async with api.calling() as client:
-            response = await client.api_call(method, json={**arguments, **_INERT, "text": text, "blocks": blocks})
-        return str(response["ts"] or response["message_ts"])
-
-    forms = [page.blocks] if page.fallback_blocks == page.blocks else [page.blocks, page.fallback_blocks]
-    for blocks in forms:
-        try:
-            return await send(page.text, blocks)
-        except SlackRefused as refusal:
-            if refusal.code not in _BAD_MARKUP:
-                raise
-            logger.info("Slack rejected a message's blocks (%s); sending a plainer form", refusal.code)
-    return await send(page.plain, [])  # an update that left `blocks` out would keep the old ones
 
 
 async def _show_note(api: WebApi, press: Press, note: str) -> None:

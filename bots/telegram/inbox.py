@@ -16,9 +16,9 @@ from bots.core.delivery.outlet import PlatformError
 from bots.core.delivery.reply import Trace
 from bots.core.platform import Press, Receiver
 from bots.service.upkeep import Tasks
-from bots.telegram import sending
 from bots.telegram.albums import Albums
 from bots.telegram.api import BotApi, translated_errors
+from bots.telegram.sending import send_file
 from bots.telegram.trace_file import trace_file
 from bots.telegram.updates import Dismissal, Move, before_forward, to_dismissal, to_edit, to_incoming, to_move, to_press
 from storage.sql.database import StorageError
@@ -107,7 +107,7 @@ class Inbox:
     async def _send_trace(self, press: Press, trace: Trace) -> str | None:
         file = await asyncio.to_thread(trace_file, trace)
         try:
-            await sending.upload(self._api, press.place, file, reply_to=press.message_id)
+            await send_file(self._api, press.place, file, reply_to=press.message_id)
         except PlatformError as error:
             log.warning("A trace was not sent: %s", error)
             return TRACE_NOT_SENT(press.sender.language or "en")

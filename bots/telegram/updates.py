@@ -21,6 +21,7 @@ from telegram import (
 
 from agent.text.language import Language
 from agent.types import Attachment
+from bots.core.delivery.markup.spans import units
 from bots.core.platform import Press
 from bots.telegram.text import Edit, entities_of, mentions, readable
 from storage.types import Incoming, Person, Place, Quoted, Upload
@@ -92,7 +93,7 @@ def to_incoming(message: Message, me: User) -> Incoming | None:
         mentions_others=words.mentions_others,
         quotes=tuple(quote for quote in quotes if quote.text),
         uploads=uploads,
-        expects_more=one_of_several or len((message.text or "").encode("utf-16-le")) // 2 >= NEARLY_FULL,
+        expects_more=one_of_several or units(message.text or "") >= NEARLY_FULL,
         continues=one_of_several,
         quoted=Quoted(str(replied.id), _sender(replied).id, _uploads(replied)) if replied else None,
         link=_link(message),

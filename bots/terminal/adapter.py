@@ -8,16 +8,16 @@ from pathlib import Path
 from rich.console import Console
 
 from bots.core.delivery.markup import readable
-from bots.core.delivery.outlet import Call, Pace, PlatformError
+from bots.core.delivery.outlet import Call, Outlet, Pace, PlatformError
 from bots.core.delivery.reply import Button, File, Reply, Trace
 from bots.terminal.screen import styled
 from bots.terminal.working import Working
-from storage.types import Incoming, Person, Place, Upload
+from storage.types import Incoming, Place, Upload
 
 TYPED_BUTTONS = ("harder", "again", "trace", "remember", "forget")  # the rest need a team, or are Ctrl-C
 
 
-class Terminal:
+class Terminal(Outlet[Reply]):
     name = "terminal"
     has_threads = False
     progress_interval = 0.2
@@ -76,18 +76,6 @@ class Terminal:
 
     async def download(self, upload: Upload, limit: int) -> bytes:
         raise PlatformError("The terminal chat takes no files.")
-
-    async def thread(self, message: Incoming) -> Sequence[Incoming]:
-        return ()
-
-    async def recent(self, message: Incoming) -> Sequence[Incoming]:
-        return ()
-
-    async def identify(self, person: Person) -> Person:
-        return person
-
-    async def set_activity(self, question: Incoming, *, busy: bool) -> None:
-        """The spinner already shows it."""
 
     async def aclose(self) -> None:
         self._working.close()

@@ -12,7 +12,7 @@ from rich.console import Console
 from agent.errors import MulloverError
 from agent.materials.files import Files
 from agent.materials.names import free_name
-from agent.materials.reading import read_paths
+from agent.materials.reading import ReadFile, read_paths
 from agent.text.language import Language, language_of
 from agent.text.tokens import tokens_in
 from agent.types import Answer, Attachment, Question, Solution
@@ -46,23 +46,32 @@ async def print_answer(
     language = language_of(text)
     reader = reader_for(await engine.models.described(model), strategy, language, taken=tokens_in(text))
     read = await read_paths(paths, engine.files, reader)
-    now = datetime.now(settings.timezone)
-    question = Question(text.strip(), language, attachments=read.shown, asked_at=now, incomplete=bool(read.notes))
+    question = question_of(settings, text, language, read)
     await engine.toolkit(model)  # a download says how it goes, which the spinner would write over
     with closing(Working()) as working:
-        steps = StepPrinter(working, question.language)
+        steps = StepPrinter(working, language)
         asker = Asker(audience=OPERATOR, model=model, files=engine.files)
         solution = await ask(engine, asker, question, strategy, steps)
-    working.console.print(styled(f"{foot(solution, question.language)}\n", "dim"))
-    notes = (*read.notes, *read.doubts, *solution.notes)
-    for note in notes:
-        working.console.print(styled(note))
+    notes = print_notes(solution, read, language)
     saved = [await _save(made, engine.files, out) for made in solution.answer.files]
-
     if as_json:
         print_json(json_of(solution, language) | {"files": list(map(str, saved)), "notes": notes})
-        return
-    print_reply(solution.answer, language, saved)
+    else:
+        print_reply(solution.answer, language, saved)
+
+
+def question_of(settings: Settings, text: str, language: Language, read: ReadFile) -> Question:
+    now = datetime.now(settings.timezone)
+    return Question(text.strip(), language, attachments=read.shown, asked_at=now, incomplete=bool(read.notes))
+
+
+def print_notes(solution: Solution, read: ReadFile, language: Language) -> tuple[str, ...]:
+    """On standard error, under the time and tokens. Returns them."""
+    console, notes = Console(stderr=True), (*read.notes, *read.doubts, *solution.notes)
+    console.print(styled(f"{foot(solution, language)}\n", "dim"))
+    for note in notes:
+        console.print(styled(note))
+    return notes
 
 
 def print_reply(answer: Answer, language: Language, saved: Sequence[Path] = ()) -> None:

@@ -4,7 +4,6 @@ import asyncio
 import sys
 from collections.abc import Sequence
 from contextlib import closing
-from datetime import datetime
 from pathlib import Path
 
 from rich.console import Console
@@ -17,13 +16,11 @@ from agent.materials.unreadable import Unreadable, decode
 from agent.strategies.verified import LONGEST_CHECKED
 from agent.text.language import language_of
 from agent.text.tokens import tokens_in
-from agent.types import Question
-from bots.core.delivery.presentation import foot
 from bots.service.asking import Asker, check, check_by_code
 from bots.service.engine import Engine
 from bots.service.window_shares import WITH_TOOLS, reader_for
 from bots.settings import Settings
-from bots.terminal.ask import json_of, print_reply
+from bots.terminal.ask import json_of, print_notes, print_reply, question_of
 from bots.terminal.screen import print_json, styled
 from bots.terminal.working import StepPrinter, Working
 
@@ -68,19 +65,14 @@ async def print_verdicts(
         reader = reader_for(await engine.models.described(model), WITH_TOOLS, language, taken=tokens_in(asked))
         await engine.toolkit(model)  # a download says how it goes, which the spinner would write over
     read = await read_paths(paths, engine.files, reader)
-    now = datetime.now(settings.timezone)
-    question = Question(asked.strip(), language, attachments=read.shown, asked_at=now, incomplete=bool(read.notes))
+    question = question_of(settings, asked, language, read)
     with closing(Working()) as working:
         steps = StepPrinter(working, language)
         if code_only:
             solution = await check_by_code(engine, text, question, steps)
         else:
             solution = await check(engine, Asker(model=model, files=engine.files), text, question, steps)
-    working.console.print(styled(f"{foot(solution, language)}\n", "dim"))
-    notes = (*read.notes, *read.doubts, *solution.notes)
-    for note in notes:
-        working.console.print(styled(note))
-
+    notes = print_notes(solution, read, language)
     if as_json:
         print_json(json_of(solution, language) | {"notes": notes})
     else:

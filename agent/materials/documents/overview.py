@@ -25,7 +25,7 @@ def overview(document: Document, room: int) -> str:
     return "\n".join(lines)
 
 
-def ranges(numbers: Iterable[int], most: int = 12) -> str:
+def ranges(numbers: Iterable[int]) -> str:
     """Such as "2, 5–9"."""
     runs: list[list[int]] = []
     for number in numbers:
@@ -33,7 +33,7 @@ def ranges(numbers: Iterable[int], most: int = 12) -> str:
             runs[-1][1:] = [number]
         else:
             runs.append([number])
-    return ", ".join(["–".join(map(str, run)) for run in runs[:most]] + ["…"] * (len(runs) > most))
+    return some_of(["–".join(map(str, run)) for run in runs], 12)
 
 
 def some_of(names: Sequence[str], most: int = 5) -> str:

@@ -14,7 +14,7 @@ from agent.materials.kinds import suffix_of
 from agent.materials.links.fetching import Download, Fetcher
 from agent.materials.links.written import shown, without_login
 from agent.materials.names import free_name
-from agent.materials.reading import Reader, ReadFile, read_file, share_of
+from agent.materials.reading import Reader, ReadFile, read_file
 from agent.materials.unreadable import Unreadable
 from agent.text.language import Phrase
 
@@ -48,7 +48,7 @@ async def read_links(
     reading = ReadFile(notes=(TOO_MANY(reader.language),) if len(links) > MOST_LINKS else ())
     downloads = await asyncio.gather(*map(download, links[:MOST_LINKS]))
     for place, (link, found) in enumerate(zip(links, downloads, strict=False)):
-        share = replace(reader, room=share_of(reader.room - reading.tokens, len(downloads) - place))
+        share = reader.share(len(downloads) - place, reading.tokens)
         try:
             if isinstance(found, Unreadable):
                 raise found

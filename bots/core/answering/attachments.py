@@ -9,15 +9,7 @@ from typing import Any
 from agent.materials.files import id_of
 from agent.materials.images import data_url
 from agent.materials.names import free_name
-from agent.materials.reading import (
-    MAX_MEGABYTES,
-    NOT_READ,
-    Reader,
-    ReadFile,
-    read_file,
-    share_of,
-    unread_pages,
-)
+from agent.materials.reading import MAX_MEGABYTES, NOT_READ, Reader, ReadFile, read_file, unread_pages
 from agent.materials.unreadable import TOO_LARGE, Unreadable
 from agent.text.language import Phrase
 from agent.text.tokens import tokens_in
@@ -57,13 +49,11 @@ class Attachments:
                 if count >= MAX_FILES:
                     raise Unreadable(TOO_MANY)
                 waiting = min(len(uploads), MAX_FILES) - count + bool(self._earlier)
-                reading += self._counted(
-                    await self._read(upload, self._files_for(message, upload), self._share(waiting))
-                )
+                files = self._files_for(message, upload)
+                reading += self._counted(await self._read(upload, files, self._reader.share(waiting)))
             except (Unreadable, PlatformError) as error:
-                language = self._reader.language
-                reason = error.reason(language) if isinstance(error, Unreadable) else error
-                reading += ReadFile(notes=(NOT_READ(language, name=" ".join(upload.name.split()), reason=reason),))
+                language, name = self._reader.language, " ".join(upload.name.split())
+                reading += ReadFile(notes=(NOT_READ(language, name=name, reason=error.reason(language)),))
         return reading
 
     async def recall(self) -> ReadFile:
@@ -71,7 +61,7 @@ class Attachments:
         reading = ReadFile()
         left_out: list[str] = []
         for older, file in reversed(list(enumerate(self._earlier))):
-            if recalled := await self._recall(file, self._share(older + 1)):
+            if recalled := await self._recall(file, self._reader.share(older + 1)):
                 reading = self._counted(recalled) + reading
             else:
                 left_out.insert(0, file.name)
@@ -82,9 +72,6 @@ class Attachments:
         if (quoted := message.quoted) and upload in quoted.uploads:
             return self._files.brought_by(key_of(replace(message, id=quoted.id)), quoted.sender)
         return self._files.brought_by(key_of(message), message.sender.id)
-
-    def _share(self, waiting: int) -> Reader:
-        return replace(self._reader, room=share_of(self._reader.room, waiting))
 
     def _counted(self, reading: ReadFile) -> ReadFile:
         self._reader = replace(self._reader, room=self._reader.room - reading.tokens)

@@ -20,7 +20,7 @@ from bots.core.answering.interruptions import Interruptions
 from bots.core.answering.mode import mode_of
 from bots.core.answering.voice_messages import hear
 from bots.core.bot import Bot
-from bots.core.delivery.handover import hand_over
+from bots.core.delivery.handover import Handover
 from bots.core.delivery.presentation import STOPPED, answered, explain, unanswered
 from bots.core.delivery.progress import Progress
 from bots.core.delivery.reply import Reply
@@ -58,7 +58,7 @@ async def answer(bot: Bot, message: StoredMessage, response: Response, interrupt
     async with progress.busy():
         async with progress.showing():
             reply = await _settle(bot, message, paid_for, progress, interruptions)
-        await hand_over(bot.store, response, reply)
+        await Handover(bot.store, response).run(reply)
     metrics.ANSWER_SECONDS.observe(time.time() - message.received_at)
 
 

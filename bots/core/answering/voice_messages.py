@@ -40,8 +40,7 @@ async def hear(bot: Bot, message: StoredMessage) -> StoredMessage:
     try:
         transcripts = [await transcript_of(bot, incoming, recording) for recording in recordings]
     except (Unreadable, PlatformError) as error:
-        reason = error.reason(message.language) if isinstance(error, Unreadable) else error
-        raise MulloverError(NOT_HEARD(message.language, reason=reason)) from error
+        raise MulloverError(NOT_HEARD(message.language, reason=error.reason(message.language))) from error
 
     heard = "\n\n".join(transcript.text for transcript in transcripts)
     others = tuple(upload for upload in incoming.uploads if upload not in recordings)

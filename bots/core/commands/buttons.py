@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Awaitable, Callable
+from functools import partial
 
 from agent.text.language import Phrase
 from bots.core.commands.command import Action, Tap
@@ -66,30 +67,19 @@ async def trace(tap: Tap, message: StoredMessage) -> str | Trace:
     return trace_of(message, message.outcome) if message.outcome and not message.outcome.erased else GONE(tap.language)
 
 
-async def think_harder(tap: Tap, message: StoredMessage) -> str | None:
-    return await _rerun(tap, message, harder=True)
-
-
-async def try_again(tap: Tap, message: StoredMessage) -> str | None:
-    return await _rerun(tap, message, harder=message.harder)
-
-
-async def _rerun(tap: Tap, message: StoredMessage, *, harder: bool) -> str | None:
+async def ask_again(tap: Tap, message: StoredMessage, *, harder: bool = False) -> str | None:
     bot, incoming = tap.bot, message.incoming
     if refusal := await not_now(bot, incoming.sender.id, tap.language):
         return refusal
-    fields = {"key": f"rerun:{message.id}", "reruns": message.reruns or message.id, "harder": harder}
-    return (
-        None
-        if await tap.backlog.accept(incoming, MessageKind.QUESTION, message.language, **fields)
-        else ALREADY_RERUN(tap.language)
-    )
+    fields = {"key": f"rerun:{message.id}", "reruns": message.reruns or message.id, "harder": harder or message.harder}
+    is_new = await tap.backlog.accept(incoming, MessageKind.QUESTION, message.language, **fields)
+    return None if is_new else ALREADY_RERUN(tap.language)
 
 
 ACTIONS = {
     "stop": on_question(stop, askers_only=True),
     STOP_ALL: stop_all,
-    "harder": on_question(think_harder, askers_only=True),
-    "again": on_question(try_again, askers_only=True),
+    "harder": on_question(partial(ask_again, harder=True), askers_only=True),
+    "again": on_question(ask_again, askers_only=True),
     "trace": on_question(trace),
 }

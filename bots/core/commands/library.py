@@ -97,8 +97,7 @@ async def _add(call: Invocation, kept: Library, scope: str) -> str:
         try:
             document, change = await _keep(call, kept, scope, name, upload)
         except (Unreadable, PlatformError) as error:
-            reason = error.reason(language) if isinstance(error, Unreadable) else error
-            lines.append(NOT_READ(language, name=name, reason=reason))
+            lines.append(NOT_READ(language, name=name, reason=error.reason(language)))
         else:
             lines.append(CHANGES[change](language, document=described(document, "", language)))
             any_kept = True

@@ -1,5 +1,7 @@
 """Commands about people: /usage, /allow and /remove."""
 
+from functools import partial
+
 from agent.text.escaping import literal
 from agent.text.language import Language, Phrase
 from agent.text.money import money
@@ -71,14 +73,6 @@ def _section(
     return "\n".join([title(language), *map(literal, lines)])
 
 
-async def allow(call: Invocation) -> Reply:
-    return await _grant(call, allowed=True)
-
-
-async def remove(call: Invocation) -> Reply:
-    return await _grant(call, allowed=False)
-
-
 async def _grant(call: Invocation, *, allowed: bool) -> Reply:
     fixed = call.bot.settings.mullover_allow | call.bot.settings.mullover_admins
     ids = []
@@ -119,10 +113,14 @@ COMMANDS = (
         "allow",
         "[ID…|here]",
         Phrase("Let people or groups ask, or list them", "允许用户或群使用，或查看名单"),
-        allow,
+        partial(_grant, allowed=True),
         admins_only=True,
     ),
     Command(
-        "remove", "ID…|here", Phrase("Stop people or groups from asking", "禁止用户或群使用"), remove, admins_only=True
+        "remove",
+        "ID…|here",
+        Phrase("Stop people or groups from asking", "禁止用户或群使用"),
+        partial(_grant, allowed=False),
+        admins_only=True,
     ),
 )

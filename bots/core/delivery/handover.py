@@ -34,12 +34,9 @@ READY = Phrase("Your answer is ready ↑", "回答好了 ↑")
 GAVE_UP = Phrase("I could not answer your question ↑", "没能回答你的问题 ↑")
 
 
-async def hand_over(store: Store, response: Response, reply: Reply) -> None:
+class Handover:
     """Run again, it sends only what has not gone yet. Stop and /forget end it."""
-    await _Handover(store, response).run(reply)
 
-
-class _Handover:
     def __init__(self, store: Store, response: Response) -> None:
         self._store = store
         self._response = response

@@ -54,7 +54,7 @@ class Pace:
 
 
 class Outlet(Protocol[Page]):
-    """Calls raise PlatformError and nothing of the SDK's."""
+    """Calls raise PlatformError and nothing of the SDK's. The last four do nothing, unless a platform has a way."""
 
     name: str
     has_threads: bool  # people talk in threads, which the bot can read
@@ -93,16 +93,16 @@ class Outlet(Protocol[Page]):
 
     async def thread(self, message: Incoming) -> Sequence[Incoming]:
         """What others wrote in the message's thread before it, oldest first."""
-        ...
+        return ()
 
     async def recent(self, message: Incoming) -> Sequence[Incoming]:
         """The last that others wrote above a message that is in no thread, oldest first."""
-        ...
+        return ()
 
     async def identify(self, person: Person) -> Person:
         """Look up someone who is unidentified, however long that takes. Never raises."""
-        ...
+        return person
 
     async def set_activity(self, question: Incoming, *, busy: bool) -> None:
         """Show whether the bot is at work, where the platform has a place for that. Never raises."""
-        ...
+        return

@@ -82,7 +82,7 @@ class Library:
     async def _read_again(self, document: StoredDocument, watcher: Watcher) -> None:
         async def advance(done: int, count: int) -> None:
             watcher(document, done / count)
-            if not await self.documents.set_scans_read(document.id, done):
+            if not await self.documents.advance(document.id, scans_read=done):
                 raise _Removed
 
         try:
@@ -122,7 +122,7 @@ class Library:
             watcher(document, progress)
             if progress >= stored + PROGRESS_STEP:
                 stored = progress
-                if not await self.documents.set_progress(document.id, progress):
+                if not await self.documents.advance(document.id, progress=progress):
                     raise _Removed
 
         if contents := await self.documents.contents(document.id):

@@ -153,9 +153,8 @@ def _renumbered(xml: bytes, rows: list[int], columns: list[int]) -> bytes:
 
 
 def _down_their_columns(xml: bytes) -> Iterator[tuple[Cell, CellFormula]]:
-    shared: dict[
-        bytes, CellFormula | None
-    ] = {}  # a formula that was filled into many cells is written only in the first
+    # A formula that was filled into many cells is written only in the first.
+    shared: dict[bytes, CellFormula | None] = {}
     for cell, found in _formula_cells(xml):
         group = b"".join(re.findall(rb'\bsi="(\d+)"', found[4]))
         if found[5]:
