@@ -41,7 +41,7 @@ class RecordingReception:
 @pytest.fixture(autouse=True)
 def patient_look_ups(monkeypatch):
     """A loaded machine must not pass for a slow Slack."""
-    for module in ("intake", "people", "translation"):
+    for module in ("incoming.intake", "people", "incoming.translation"):
         monkeypatch.setattr(f"bots.slack.{module}.INTAKE_DEADLINE", 30)
 
 
