@@ -15,9 +15,9 @@ def asked(monkeypatch):
     """Each question as its strategy gets it."""
     questions, ask = [], question.ask
 
-    def noting(engine, asked, *arguments, **options):
+    def noting(engine, asker, asked, *arguments, **options):
         questions.append(asked)
-        return ask(engine, asked, *arguments, **options)
+        return ask(engine, asker, asked, *arguments, **options)
 
     monkeypatch.setattr(question, "ask", noting)
     return questions
