@@ -33,8 +33,7 @@ from bots.core.commands import split_command
 from bots.core.commands.team.feedback import DEPENDS_ON_THE_DAY
 from bots.core.delivery.markup import readable
 from bots.core.delivery.reply import Reply
-from bots.service.evals import arguments
-from bots.service.evals.voice import Voice
+from bots.service.evals.command import arguments
 from bots.slack import render as slack
 from bots.slack.incoming import text as slack_text
 from bots.telegram import render as telegram
@@ -59,9 +58,9 @@ def as_command(text):
     split_command(f"/ask{text}")
     DEPENDS_ON_THE_DAY.search(text)
     with suppress(MulloverError):
-        arguments.parse(arguments.split(text), Voice())
+        arguments.parse(arguments.split(text))
     with suppress(MulloverError):
-        arguments.parse(["--model", text], Voice())
+        arguments.parse(["--model", text])
 
 
 def as_question(text):

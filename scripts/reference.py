@@ -9,9 +9,9 @@ from typer.main import get_command
 
 from bots.cli import app
 from bots.core.commands import COMMANDS
-from bots.service.evals.grammar import usage
+from bots.service.evals.command.grammar import usage
 from bots.settings import Settings
-from bots.terminal.evals import VOICE
+from bots.terminal.evals import SYNOPSIS, WORDING
 
 PAGE = Path(__file__).parent.parent / "docs" / "reference.md"
 
@@ -32,8 +32,8 @@ def terminal_commands() -> Iterator[str]:
         yield f"### `{' '.join(['mullover', name, *map(written, arguments)])}`"
         yield " ".join(command.help.split())
         if name == "eval":
-            synopsis, forms = usage(VOICE)
-            yield synopsis
+            yield SYNOPSIS
+            forms = usage(WORDING, terminal=True)
             yield table(["Argument", "Meaning"], [[f"`{form}`", meaning] for form, meaning in forms])
         elif command.params:
             yield table(

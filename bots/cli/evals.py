@@ -26,19 +26,17 @@ CategoryColumn = Annotated[str | None, typer.Option(metavar="NAME", help="Where 
 @app.command("eval", add_help_option=False, context_settings={"allow_extra_args": True, "ignore_unknown_options": True})
 def evaluate(context: typer.Context) -> None:
     """Measure the accuracy and cost of strategies and models."""
-    from bots.service.evals.arguments import parse
-    from bots.service.evals.lab import Lab
-    from bots.terminal.evals import VOICE, evaluate, show_help
+    from bots.terminal.evals import evaluate, read_arguments, show_help
     from bots.wiring import open_database
 
-    arguments = parse(context.args, VOICE)
+    arguments = read_arguments(context.args)
     if arguments.verb == "help":
         show_help()
         return
 
     async def run(settings: "Settings", engine: "Engine") -> int:
         async with open_database(settings) as store:
-            return await evaluate(Lab(settings, engine, store, VOICE), arguments)
+            return await evaluate(settings, engine, store, arguments)
 
     raise typer.Exit(with_engine(run))
 
@@ -82,7 +80,7 @@ def grade(
 
 async def _read_dataset(settings: "Settings", name: str, *columns: str | None) -> "Dataset":
     from agent.evals.datasets import Columns
-    from bots.service.evals.sources import find_dataset, is_team
+    from bots.service.evals.planning.datasets import find_dataset, is_team
     from bots.wiring import open_database
 
     async with open_database(settings) if is_team(name) else nullcontext() as store:

@@ -7,10 +7,10 @@ from rich.console import Console
 from rich.padding import Padding
 from rich.text import Text
 
+from agent.evals.report.published import item_as_json
 from agent.evals.types import Dataset, Item
 from bots.terminal.screen import print_json, styled
 
-JSON_FIELDS = ("id", "question", "options", "answer", "category", "difficulty")
 ITEMS_SHOWN = 5
 LABELS_SHOWN = 20
 
@@ -19,8 +19,7 @@ def preview(dataset: Dataset, *, as_json: bool) -> None:
     console = Console()
     if as_json:
         _print_notes(Console(stderr=True), dataset)
-        items = [_as_json(item) for item in dataset.items]
-        print_json(items)
+        print_json(list(map(item_as_json, dataset.items)))
         return
 
     console.print(styled(f"{dataset.name}: {_counts(dataset)}", "bold"))
@@ -31,22 +30,6 @@ def preview(dataset: Dataset, *, as_json: bool) -> None:
         _print_item(console, item)
     if (more := len(dataset.items) - ITEMS_SHOWN) > 0:
         console.print(styled(f"\n… and {more:,} more. --json lists every item.", "dim"))
-
-
-def _as_json(item: Item) -> dict[str, object]:
-    """What only some datasets have is there only where it is set."""
-    extras = {
-        "alternatives": item.alternatives,
-        "tolerance": item.tolerance and str(item.tolerance),
-        "rubric": item.rubric,
-        "assertions": list(map(str, item.assertions)),
-        "tests": item.tests and item.tests.after,
-        "history": [{"role": turn.role, "content": turn.text} for turn in item.history],
-        "files": [file.name for file in item.files],
-    }
-    return {field: getattr(item, field) for field in JSON_FIELDS} | {
-        name: extra for name, extra in extras.items() if extra
-    }
 
 
 def _counts(dataset: Dataset) -> str:

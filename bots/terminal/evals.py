@@ -3,7 +3,7 @@
 import asyncio
 import os
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -13,126 +13,142 @@ from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, T
 from rich.table import Table
 
 from agent.errors import MulloverError
-from agent.evals.gate import Gate
-from agent.evals.report import SectionedText, advice, comparison_as_json, prepare_reports, run_as_json
-from agent.evals.summary import Summary
+from agent.evals.datasets import KNOWN
+from agent.evals.report import advice, comparison_as_json, prepare_reports, run_as_json
 from agent.evals.types import Arm, Result
 from bots.service.audience import OPERATOR
-from bots.service.evals import applying
-from bots.service.evals.arguments import Arguments
-from bots.service.evals.baselines import summary_of
-from bots.service.evals.estimate import estimate, rehearse
-from bots.service.evals.grammar import FILE_FORMAT, examples, usage
-from bots.service.evals.inquiries import ALL_FAILED, INQUIRIES, comparison_of, title, why_unfinished
-from bots.service.evals.lab import Lab
-from bots.service.evals.reporting import gate_on, scores_and_change, write_files
-from bots.service.evals.runner import Runner
-from bots.service.evals.slots import Slots
-from bots.service.evals.voice import Voice
-from bots.terminal.screen import print_json, styled, visible
+from bots.service.engine import Engine
+from bots.service.evals.command.arguments import Arguments, parse
+from bots.service.evals.command.bot_default import BotDefault
+from bots.service.evals.command.grammar import FILE_FORMAT, examples, usage
+from bots.service.evals.command.subcommands import Subcommands
+from bots.service.evals.planning.estimate import dry_run, estimate
+from bots.service.evals.planning.planner import Plan, Planner
+from bots.service.evals.results.report import RunReport
+from bots.service.evals.results.standing import ALL_FAILED, title, why_unfinished
+from bots.service.evals.results.visible_runs import VisibleRuns
+from bots.service.evals.running.rounds import next_round, trials_left
+from bots.service.evals.running.runner import Runner
+from bots.service.evals.running.slots import Slots
+from bots.service.evals.wording import Refusal, Wording
+from bots.settings import Settings
+from bots.terminal.screen import note, print_json, styled, visible
+from storage.evals.candidates import TEAM
 from storage.evals.results import Count, is_graded
 from storage.evals.runs import State, StoredRun
+from storage.store import Store
 
-VOICE = Voice(terminal=True, audience=OPERATOR)
+WORDING = Wording(command="mullover eval")
+SYNOPSIS = (
+    "mullover eval DATASET runs every strategy with every model on the same items. "
+    f"DATASET is {', '.join((*KNOWN, TEAM))} or the path of a file or folder. Without one, a small built-in set is run."
+)
 USUAL_FOLDER = Path("eval-results")
 PERSON = "terminal"  # in the record of applied arms
 GATE_FAILED = 3
 SETTLING_SECONDS = 1  # by then the first calls are out, and the CPU has time to spare
 
 
+def read_arguments(words: Sequence[str]) -> Arguments:
+    with WORDING.refusals():
+        return parse(words, terminal=True)
+
+
 def show_help() -> None:
-    synopsis, lines = usage(VOICE)
-    console = Console()
-    for text, forms in ((synopsis, examples(VOICE)), (f"\n{VOICE.say(FILE_FORMAT)}", lines)):
+    console, options = Console(), usage(WORDING, terminal=True)
+    for text, forms in ((SYNOPSIS, examples(WORDING)), (f"\n{FILE_FORMAT.en}", options)):
         table = Table.grid(padding=(0, 2))
         for form, meaning in forms:
             table.add_row(styled(form, "bold"), styled(meaning))
         console.print(styled(text), Padding(table, (1, 0, 0, 2), expand=False))
 
 
-async def evaluate(lab: Lab, arguments: Arguments) -> int:
+async def evaluate(settings: Settings, engine: Engine, store: Store, arguments: Arguments) -> int:
     """Returns the exit code, unless the run could not be made."""
-    match arguments.verb:
-        case "compare" if arguments.as_json:
-            print_json(comparison_as_json(await comparison_of(lab, arguments)))
-        case "apply":
-            _show((await applying.apply(lab, arguments, PERSON))[0])
-        case "undo":
-            _show(await applying.undo(lab, PERSON))
-        case "schedule":
-            raise MulloverError(
-                "A schedule posts to a chat, so set it there with /eval schedule. Here, use cron with --baseline."
-            )
-        case verb if verb in INQUIRIES:
-            _show(await INQUIRIES[verb](lab, arguments))
-        case _ if arguments.dry_run:
-            await _rehearse(lab, arguments)
-        case _:
-            return await _run(lab, arguments)
+    subcommands = Subcommands(settings, engine, store, OPERATOR, WORDING)
+    default = BotDefault(settings, engine, store, WORDING)
+    with WORDING.refusals():
+        match arguments.verb:
+            case "compare" if arguments.as_json:
+                print_json(comparison_as_json(await subcommands.comparison(*arguments.runs)))
+            case "apply":
+                _show((await default.apply(VisibleRuns(store, OPERATOR), arguments, PERSON))[0])
+            case "undo":
+                _show(await default.undo(PERSON))
+            case "schedule":
+                raise MulloverError(
+                    "A schedule posts to a chat, so set it there with /eval schedule. Here, use cron with --baseline."
+                )
+            case _ if said := await subcommands.answer(arguments):
+                _show(said.whole)
+            case _:
+                return await _run(settings, engine, store, arguments)
     return 0
 
 
-async def _rehearse(lab: Lab, arguments: Arguments) -> None:
-    dataset = await lab.dataset(arguments)
-    rehearsal = await rehearse(lab, await lab.plan(arguments, dataset), dataset)
-    if arguments.as_json:
-        print_json(rehearsal.as_json())
-    else:
-        _show(rehearsal.text("en"))
-
-
-async def _run(lab: Lab, arguments: Arguments) -> int:
+async def _run(settings: Settings, engine: Engine, store: Store, arguments: Arguments) -> int:
+    planner = Planner(settings, engine, store, OPERATOR, anywhere=True)
+    if arguments.dry_run:
+        expected = await dry_run(store, engine.models, await _plan(planner, arguments))
+        if arguments.as_json:
+            print_json(expected.as_json())
+        else:
+            _show(expected.text("en"))
+        return 0
     out = Path(arguments.out).expanduser() if arguments.out else None
     _require_writable(out or USUAL_FOLDER)
-    run = await (lab.to_resume(arguments) if arguments.verb == "resume" else _create(lab, arguments))
+    if arguments.verb == "resume":
+        run = await planner.to_resume(arguments, in_chat=False)
+    else:  # the plan is not kept, so that its dataset is freed before the run
+        run = await planner.create(await _plan(planner, arguments), arguments.concurrency)
     try:
-        if run.state != State.FINISHED or await lab.trials_left(run):
-            run = await _work(lab, run)
-        summary = await summary_of(lab.store, run, lab.voice)
-        gate = await gate_on(lab.store, summary, lab.voice)
-        if summary.done:
-            await _report(lab, run, summary, gate, out or USUAL_FOLDER / str(run.id), as_json=arguments.as_json)
+        if run.state != State.FINISHED or await trials_left(store, run):
+            run = await _work(settings, engine, store, run)
+        report = await RunReport.of(store, run, OPERATOR, "en")
+        if report.summary.done:
+            await _present(report, out or USUAL_FOLDER / str(run.id), as_json=arguments.as_json)
     except asyncio.CancelledError:
         note(f"Interrupted. mullover eval --resume {run.id} carries on from there.")
         raise
-    if run.state != State.FINISHED:
-        raise MulloverError(why_unfinished(lab, run))
-    if summary.all_failed:
-        raise MulloverError(lab.voice.say(ALL_FAILED, run=run.id))
-    if gate and arguments.as_json:
-        note(" ".join(advice.gate(gate, "en")))
-    return 0 if gate is None or gate.passed else GATE_FAILED if gate.fell else 1
+    return _exit_code(report, as_json=arguments.as_json)
 
 
-async def _create(lab: Lab, arguments: Arguments) -> StoredRun:
-    """A function of its own, so that the dataset is freed before the run."""
-    dataset = await lab.dataset(arguments)
-    return await lab.create(await lab.plan(arguments, dataset), dataset, arguments.concurrency)
+async def _plan(planner: Planner, arguments: Arguments) -> Plan:
+    return await planner.plan(arguments, await planner.dataset(arguments), attached={})
 
 
-async def _work(lab: Lab, run: StoredRun) -> StoredRun:
-    for line in (title(lab, run), *run.notes, (await estimate(lab, run)).text("en")):
+async def _work(settings: Settings, engine: Engine, store: Store, run: StoredRun) -> StoredRun:
+    for line in (title(run, WORDING), *run.notes, (await estimate(store, engine.models, run)).text("en")):
         note(line)
-    async with lab.beginning(run, follower=None) as begun:
-        with _progress_bar(await lab.store.results.count(begun)) as advance:
+    async with next_round(store, run, follower=None) as begun:
+        with _progress_bar(await store.results.count(begun)) as advance:
             preparing = threading.Timer(SETTLING_SECONDS, prepare_reports)
             preparing.start()
             try:
-                await Runner(lab, begun, Slots(), advance).work(begun.pages())
+                await Runner(settings, engine, store, begun, Slots(), advance).work(begun.pages())
             finally:
                 preparing.cancel()
-        return await lab.get(run.id)
+        return await VisibleRuns(store, OPERATOR).get(run.id)
 
 
-async def _report(
-    lab: Lab, run: StoredRun, summary: Summary, gate: Gate | None, folder: Path, *, as_json: bool
-) -> None:
+async def _present(report: RunReport, folder: Path, *, as_json: bool) -> None:
     if as_json:
-        print_json(run_as_json(summary, gate))
+        print_json(run_as_json(report.summary, report.gate))
     else:
-        _show(await scores_and_change(lab.store, summary, gate, lab.voice))
-    paths = await write_files(lab.store, run, summary, gate, folder, lab.voice)
+        _show((await report.scores()).whole)
+    paths = await report.write_files(folder)
     note(f"Reports are in {folder}: {', '.join(path.name for path in paths)}")
+
+
+def _exit_code(report: RunReport, *, as_json: bool) -> int:
+    run, gate = report.run, report.gate
+    if run.state != State.FINISHED:
+        raise MulloverError(why_unfinished(run, WORDING))
+    if report.summary.all_failed:
+        raise Refusal(ALL_FAILED, run=run.id)
+    if gate and as_json:
+        note(" ".join(advice.gate(gate, "en")))
+    return 0 if gate is None or gate.passed else GATE_FAILED if gate.fell else 1
 
 
 @contextmanager
@@ -162,12 +178,7 @@ def _require_writable(folder: Path) -> None:
         raise MulloverError(f"Cannot write the reports to {folder}. Name another folder with --out.")
 
 
-def _show(said: SectionedText | str) -> None:
+def _show(markdown: str) -> None:
     from rich.markdown import Markdown
 
-    markdown = said.whole if isinstance(said, SectionedText) else said
     Console().print(Markdown(visible(markdown), code_theme="ansi_dark", hyperlinks=False))
-
-
-def note(text: str) -> None:
-    Console(stderr=True).print(styled(text), soft_wrap=True)

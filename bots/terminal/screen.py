@@ -3,6 +3,7 @@
 import json
 import re
 
+from rich.console import Console
 from rich.text import Text
 
 # Terminal escapes, and the marks that reorder text on screen.
@@ -20,3 +21,7 @@ def styled(text: str, style: str = "") -> Text:
 
 def print_json(value: object) -> None:
     print(visible(json.dumps(value, ensure_ascii=False, indent=2)))
+
+
+def note(text: str) -> None:
+    Console(stderr=True).print(styled(text), soft_wrap=True)

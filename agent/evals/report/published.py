@@ -7,6 +7,7 @@ from agent.evals.gate import Gate
 from agent.evals.recommendation import recommend
 from agent.evals.report import advice
 from agent.evals.summary import Summary
+from agent.evals.types import Item
 
 
 def run_as_json(summary: Summary, gate: Gate | None) -> dict[str, object]:
@@ -35,6 +36,21 @@ def comparison_as_json(comparison: Comparison) -> dict[str, object]:
         "pairs": [pair.as_json() for pair in comparison.pairs],
         "flipped": flipped,
     }
+
+
+def item_as_json(item: Item) -> dict[str, object]:
+    """What only some datasets have is there only where it is set."""
+    extras = {
+        "alternatives": item.alternatives,
+        "tolerance": item.tolerance and str(item.tolerance),
+        "rubric": item.rubric,
+        "assertions": list(map(str, item.assertions)),
+        "tests": item.tests and item.tests.after,
+        "history": [{"role": turn.role, "content": turn.text} for turn in item.history],
+        "files": [file.name for file in item.files],
+    }
+    always = {name: getattr(item, name) for name in ("id", "question", "options", "answer", "category", "difficulty")}
+    return always | {name: extra for name, extra in extras.items() if extra}
 
 
 def _gate_as_json(gate: Gate) -> dict[str, object]:

@@ -130,6 +130,11 @@ def changes(comparison: Comparison, language: Language, *, flips: int = 0) -> st
     )
 
 
+def contents(run: Run, notes: Sequence[str]) -> str:
+    """What a run is made of: its arms, and the notes on its dataset."""
+    return _paragraphs(_bullets(literal(figures.arm_name(arm)) for arm in run.arms), *map(literal, notes))
+
+
 def _noise(summary: Summary, change: Comparison | None, language: Language) -> str:
     """An arm that stands alone is set beside the earlier run. Among several, only a real fall comes before the lead."""
     if change is None:

@@ -23,7 +23,7 @@ from bots.core.answering.mode import Mode
 from bots.core.answering.view import View, framed, newest, searched
 from bots.core.bot import Bot
 from bots.service.audience import Audience
-from bots.service.evals.voice import Voice
+from bots.service.evals.results.visible_runs import VisibleRuns
 from bots.service.window_shares import WindowShares, reader_for
 from storage.files import HeldFiles
 from storage.messages import StoredMessage
@@ -95,8 +95,8 @@ async def brief(
     is_cut = (reaches_back and (history.cut or view.cut)) or (view.transcript and not reader.tools)
     unseen = [THREAD_NOT_READ] if history.incomplete else [CUT_SHORT] if is_cut else []
 
-    voice = Voice(language, audience=audience)
-    run = None if incoming.is_check else await run_followed(bot, message, history, voice, reader.room // 2)
+    runs = VisibleRuns(bot.store, audience, language)
+    run = None if incoming.is_check else await run_followed(bot, message, history, runs, reader.room // 2)
     shown_run = ReadFile((run.attachment,) if run else ())
     reader = replace(reader, room=reader.room - shown_run.tokens)
     attachments = Attachments(bot.courier(incoming), files, reader, history.kept)

@@ -13,9 +13,7 @@ from agent.types import Attachment
 from bots.core.answering.history import History, is_in_thread
 from bots.core.bot import Bot
 from bots.core.delivery.status import aside
-from bots.service.evals.baselines import summary_of
-from bots.service.evals.veil import veil_over
-from bots.service.evals.voice import Voice
+from bots.service.evals.results.visible_runs import VisibleRuns
 from storage.evals.runs import StoredRun
 from storage.messages import StoredMessage
 from storage.store import Store
@@ -31,7 +29,9 @@ class ShownRun:
     attachment: Attachment
 
 
-async def run_followed(bot: Bot, message: StoredMessage, history: History, voice: Voice, room: int) -> ShownRun | None:
+async def run_followed(
+    bot: Bot, message: StoredMessage, history: History, runs: VisibleRuns, room: int
+) -> ShownRun | None:
     """The one whose message it replies to, or else the conversation's latest."""
     incoming, store, since = message.incoming, bot.store, history.began_at
     if not is_in_thread(bot, incoming) and len(history.exchanges) >= STAYS_FOR:
@@ -39,14 +39,14 @@ async def run_followed(bot: Bot, message: StoredMessage, history: History, voice
     commands = await store.messages.commands(incoming.place.conversation, since, message.reruns or message.id)
     anchors = [history.anchor.id] if history.anchor else []
     for number in (*commands, *anchors) if is_in_thread(bot, incoming) else (*anchors, *commands):
-        if (run := await store.runs.of_message(number)) and run.round and voice.may_mention(run):
-            text = await _described(store, run, voice, min(room, MOST_TOKENS))
+        if (run := await runs.of_message(number)) and run.round:
+            text = await _described(store, run, runs, min(room, MOST_TOKENS))
             return ShownRun(run.id, Attachment(f"eval run {run.id}", text)) if text else None
     return None
 
 
-async def _described(store: Store, run: StoredRun, voice: Voice, room: int) -> str:
-    summary, veil = await summary_of(store, run, voice), await veil_over(store, run, voice)
+async def _described(store: Store, run: StoredRun, runs: VisibleRuns, room: int) -> str:
+    summary, withholding = await runs.summary(run), await runs.withholding(run)
     if not summary.done:
         return ""
     head = "\n".join(((await asyncio.to_thread(scores, summary, "en")).text, *_subscores(summary)))
@@ -54,7 +54,7 @@ async def _described(store: Store, run: StoredRun, voice: Voice, room: int) -> s
     missed, right = list[str](), list[str]()
     for page in run.pages():
         for result, transcript in await store.results.read_whole(run, page):
-            if result.item_id in items and not veil.hides(result.item_id):
+            if result.item_id in items and not withholding.hides(result.item_id):
                 is_right = Mark.of(result) is Mark.RIGHT
                 (right if is_right else missed).append(_line(items[result.item_id], result, transcript))
         if tokens_in("".join(missed)) > room:

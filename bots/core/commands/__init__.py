@@ -7,7 +7,7 @@ from bots.core.access import audience_for
 from bots.core.bot import Bot
 from bots.core.commands import buttons, consent, conversation, forget, library, people, remembering
 from bots.core.commands.command import Action, Command, Invocation
-from bots.core.commands.evals import starting
+from bots.core.commands.evals import eval_command
 from bots.core.commands.team import feedback, review
 from bots.core.commands.typed import command_in
 from bots.core.delivery.outlet import BadSetting, Unreachable
@@ -73,7 +73,7 @@ COMMANDS = {
         *people.COMMANDS,
         *forget.COMMANDS,
         *review.COMMANDS,
-        *starting.COMMANDS,
+        *eval_command.COMMANDS,
         HELP,
     )
 }
@@ -83,7 +83,7 @@ ACTIONS: dict[str, Action] = {
     **feedback.ACTIONS,
     **remembering.ACTIONS,
     **review.ACTIONS,
-    **starting.ACTIONS,
+    **eval_command.ACTIONS,
     "forget": forget.confirm,
 }
 

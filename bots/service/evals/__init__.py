@@ -1,1 +1,1 @@
-"""Running evals, in the same way for chat and the terminal."""
+"""Stored runs and the `eval` command, the same for chat and the terminal. Nothing here sends or prints."""

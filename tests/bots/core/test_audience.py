@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import aiohttp
 
 from bots.core.commands import COMMANDS
-from bots.service.evals.grammar import VERBS
+from bots.service.evals.command.grammar import VERBS
 from bots.slack import people
 from tests.fakes.loopback import eventually
 from tests.fakes.model import prompt_of

@@ -7,11 +7,9 @@ from pathlib import Path
 import pytest
 
 from agent.errors import MulloverError
-from bots.service.evals.arguments import parse
-from bots.service.evals.lab import Lab
 from bots.service.replay import Replay
 from bots.settings import Settings
-from bots.terminal.evals import VOICE, evaluate
+from bots.terminal.evals import evaluate, read_arguments
 from bots.wiring import open_database, open_engine
 from storage.calls import calls
 from storage.evals.results import results
@@ -34,7 +32,7 @@ def world(world):
 
 @pytest.fixture(autouse=True)
 def no_pauses(monkeypatch):
-    monkeypatch.setattr("bots.service.evals.runner.PAUSES", (0, 0, 0))
+    monkeypatch.setattr("bots.service.evals.running.runner.PAUSES", (0, 0, 0))
     monkeypatch.setattr("agent.models.wire.retries.FIRST_BACKOFF", 0)
 
 
@@ -55,7 +53,7 @@ def run_eval(world, capsys):
         settings = settings_of(world, **env)
         capsys.readouterr()
         async with open_engine(settings) as engine, open_database(settings) as store:
-            await evaluate(Lab(settings, engine, store, VOICE), parse(line.split(), VOICE))
+            await evaluate(settings, engine, store, read_arguments(line.split()))
         printed = capsys.readouterr().out
         return json.loads(printed) if "--json" in line else " ".join(printed.split())
 

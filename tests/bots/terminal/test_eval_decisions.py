@@ -5,10 +5,8 @@ from xml.etree import ElementTree
 import pytest
 
 from agent.errors import MulloverError
-from bots.service.evals.arguments import parse
-from bots.service.evals.lab import Lab
 from bots.settings import Settings
-from bots.terminal.evals import VOICE, evaluate
+from bots.terminal.evals import evaluate, read_arguments
 from bots.wiring import open_database, open_engine
 from tests.fakes.model import Failure, prompt_of
 from tests.fakes.sums import Adder, number_in, sums
@@ -34,7 +32,7 @@ def run(world, capsys):
         settings = Settings(**{name.lower(): value for name, value in world.env.items()})
         capsys.readouterr()
         async with open_engine(settings) as engine, open_database(settings) as store:
-            code = await evaluate(Lab(settings, engine, store, VOICE), parse(line.split(), VOICE))
+            code = await evaluate(settings, engine, store, read_arguments(line.split()))
         printed = capsys.readouterr().out
         return code, json.loads(printed) if "--json" in line else " ".join(printed.split())
 

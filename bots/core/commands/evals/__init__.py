@@ -1,1 +1,1 @@
-"""/eval: a run that is started from chat, shared out as jobs, and followed in one message."""
+"""What /eval needs only in chat: attached files, buttons, one message that follows a run, jobs and schedules."""

@@ -5,10 +5,8 @@ from weakref import WeakValueDictionary
 
 from bots.core.bot import Bot
 from bots.core.jobs.queue import Job, Jobs, Queue
-from bots.service.evals.lab import Lab
-from bots.service.evals.runner import Runner
-from bots.service.evals.slots import Slots
-from bots.service.evals.voice import Voice
+from bots.service.evals.running.runner import Runner
+from bots.service.evals.running.slots import Slots
 from bots.service.logs import working_on
 from storage.evals.runs import State, StoredRun
 
@@ -16,10 +14,6 @@ EVALS = "evals"
 SMALLEST_BATCH = 16  # trials
 BATCHES_AT_ONCE = 6  # in each process; they overlap, so that one slow item leaves no slot idle
 QUEUED_AHEAD = 48  # batches of one run; a long run neither floods the queue nor keeps other runs waiting
-
-
-def lab_of(bot: Bot, voice: Voice) -> Lab:
-    return Lab(bot.settings, bot.engine, bot.store, voice)
 
 
 def queue(bot: Bot, jobs: Jobs) -> Queue:
@@ -54,7 +48,9 @@ class _Worker:
         run = await bot.store.runs.get(run_id)
         if run is None or (run.state, run.round) != (State.RUNNING, round_):
             return
-        runner = self._runners.setdefault((run_id, round_), Runner(lab_of(bot, Voice()), run, self._slots))
+        runner = self._runners.setdefault(
+            (run_id, round_), Runner(bot.settings, bot.engine, bot.store, run, self._slots)
+        )
         pages = _batches(run)
         await runner.work([pages[number]])
         if number + QUEUED_AHEAD < len(pages) and await bot.store.runs.goes_on(run):

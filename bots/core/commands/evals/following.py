@@ -11,23 +11,21 @@ import zipfile
 from dataclasses import replace
 from pathlib import Path
 
-from agent.evals.gate import Gate
 from agent.evals.recommendation import recommend
-from agent.evals.report import SectionedText, figures, findings
+from agent.evals.report import SectionedText, contents, figures, findings
 from agent.evals.summary import Summary
 from agent.text.escaping import literal
 from agent.text.language import Phrase
+from bots.core.commands.command import Invocation
 from bots.core.commands.evals import next_steps
-from bots.core.commands.evals.showing import reply_of
+from bots.core.commands.evals.replies import reply_of
+from bots.core.commands.evals.services import default_for, runs_for
 from bots.core.delivery.outlet import BadSetting, PlatformError, Unreachable
 from bots.core.delivery.reply import Button, File, Reply
-from bots.core.delivery.response import Response
-from bots.service.evals.applying import applied_to
-from bots.service.evals.baselines import summary_of
-from bots.service.evals.inquiries import ALL_FAILED, how_far, title, why_unfinished
-from bots.service.evals.lab import Lab
-from bots.service.evals.reporting import gate_on, scores_and_change, write_files
-from bots.service.evals.veil import veil_over
+from bots.service.evals.results.report import RunReport
+from bots.service.evals.results.standing import ALL_FAILED, how_far, title, why_unfinished
+from bots.service.evals.wording import Refusal, Wording
+from storage.evals.results import Count
 from storage.evals.runs import State, StoredRun
 
 LOOK_SECONDS = 0.3
@@ -54,110 +52,103 @@ SOME_WITHHELD = Phrase(
 TOO_LARGE = Phrase("even zipped, it is too large for chat.", "压缩后仍然过大。")
 
 
-def description(lab: Lab, run: StoredRun) -> str:
+def description(run: StoredRun, wording: Wording) -> str:
     """What is being run, in Markdown."""
-    arms = "\n".join(f"- {literal(figures.arm_name(arm))}" for arm in run.record.arms)
-    return "\n\n".join((f"**{literal(title(lab, run))}**", arms, *map(literal, run.notes)))
+    return f"**{literal(title(run, wording))}**\n\n{contents(run.record, run.notes)}"
 
 
-async def follow(lab: Lab, run: StoredRun, response: Response) -> None:
-    if await lab.store.runs.goes_on(run):
-        await _show_progress(lab, run, response)
-    ended = await lab.store.runs.get(run.id)
+async def follow(call: Invocation, run: StoredRun) -> None:
+    store = call.bot.store
+    if await store.runs.goes_on(run):
+        await _show_progress(call, run)
+    ended = await store.runs.get(run.id)
     if ended is None or ended.round != run.round:
-        await response.show(Reply(lab.voice.say(MOVED_ON, run=run.id)))
-    else:
-        await _deliver(lab, ended, response)
+        raise Refusal(MOVED_ON, run=run.id)
+    await _deliver(call, await RunReport.of(store, ended, call.audience, call.language))
 
 
-async def _show_progress(lab: Lab, run: StoredRun, response: Response) -> None:
-    shown = await _progress(lab, run)
+async def _show_progress(call: Invocation, run: StoredRun) -> None:
+    store, response, wording = call.bot.store, call.response, Wording(call.language)
+    shown = _progress(run, await store.results.count(run), wording)
     await response.show(shown)
     interval = response.courier.platform.progress_interval
     due = time.monotonic() + interval
-    while await lab.store.runs.goes_on(run):
+    while await store.runs.goes_on(run):
         if time.monotonic() >= due:
-            reply = await _progress(lab, run)
+            reply = _progress(run, await store.results.count(run), wording)
             if reply != shown and await response.show_progress(reply):
                 shown = reply
             due = time.monotonic() + interval
         await asyncio.sleep(LOOK_SECONDS)
 
 
-async def _progress(lab: Lab, run: StoredRun) -> Reply:
-    count = await lab.store.results.count(run)
+def _progress(run: StoredRun, count: Count, wording: Wording) -> Reply:
     filled = BAR_LENGTH * count.done // max(count.planned, 1)
     bar = "▰" * filled + "▱" * (BAR_LENGTH - filled)
-    cancel = Button(lab.voice.say(CANCEL), f"eval_cancel:{run.id}")
-    again = lab.voice.say(TRYING_AGAIN) if count.errors and count.done == count.planned else ""
-    text = f"⏳ {bar} {how_far(lab, count)}{again}\n\n{description(lab, run)}"
-    return Reply(text, buttons=(cancel,), language=lab.voice.language)
+    again = wording.say(TRYING_AGAIN) if count.errors and count.done == count.planned else ""
+    text = f"⏳ {bar} {how_far(count, wording)}{again}\n\n{description(run, wording)}"
+    return Reply(text, buttons=(Button(wording.say(CANCEL), f"eval_cancel:{run.id}"),), language=wording.language)
 
 
-async def _deliver(lab: Lab, run: StoredRun, response: Response) -> None:
-    language = lab.voice.language
-    summary = await summary_of(lab.store, run, lab.voice)
-    gate = await gate_on(lab.store, summary, lab.voice)
-    if run.record.terms.scheduled and (line := _one_line(lab, run, summary, gate)):
-        await response.show(Reply(line, language=language), once=True)
+async def _deliver(call: Invocation, report: RunReport) -> None:
+    run, summary, language, wording = report.run, report.summary, call.language, Wording(call.language)
+    if run.record.terms.scheduled and (line := _one_line(report, wording)):
+        await call.response.show(Reply(line, language=language), once=True)
         return
-    paragraphs = [] if run.state == State.FINISHED else [literal(why_unfinished(lab, run))]
-    sheet = SectionedText("")
+    paragraphs = [] if run.state == State.FINISHED else [literal(why_unfinished(run, wording))]
+    scores = await report.scores() if summary.done else SectionedText("")
     if summary.done:
-        sheet = await scores_and_change(lab.store, summary, gate, lab.voice)
-        paragraphs += [sheet.text, *map(literal, run.notes)]
-        veil = await veil_over(lab.store, run, lab.voice)
-        if withheld := sum(veil.hides(item.id) for item in summary.items):
-            paragraphs.append(literal(lab.voice.say(SOME_WITHHELD, count=withheld, run=run.id)))
-    buttons = await _apply_button(lab, summary)
+        paragraphs += [scores.text, *map(literal, run.notes)]
+        withholding = await runs_for(call).withholding(run)
+        if withheld := sum(withholding.hides(item.id) for item in summary.items):
+            paragraphs.append(literal(wording.say(SOME_WITHHELD, count=withheld, run=run.id)))
+    buttons = await _apply_button(call, summary)
     if run.state == State.FINISHED and not (run.record.terms.scheduled or summary.all_failed):
-        buttons += next_steps.buttons(lab, run)
-    reply = reply_of(replace(sheet, text="\n\n".join(paragraphs) or description(lab, run)), language, buttons)
-    await response.show(reply, once=True)
-    if run.state == State.FINISHED and (notes := await _send_files(lab, run, summary, gate, response)):
-        await response.show(replace(reply, text="\n\n".join(paragraphs + notes)), once=True)
+        buttons += next_steps.buttons(run, language)
+    reply = reply_of(replace(scores, text="\n\n".join(paragraphs) or description(run, wording)), language, buttons)
+    await call.response.show(reply, once=True)
+    if run.state == State.FINISHED and (notes := await _send_files(call, report)):
+        await call.response.show(replace(reply, text="\n\n".join(paragraphs + notes)), once=True)
 
 
-def _one_line(lab: Lab, run: StoredRun, summary: Summary, gate: Gate | None) -> str:
+def _one_line(report: RunReport, wording: Wording) -> str:
     """All that a scheduled run says. Empty where its score fell, which takes the whole report."""
+    run, summary, gate = report.run, report.summary, report.gate
     if run.state != State.FINISHED:
-        return f"⚠️ {literal(why_unfinished(lab, run))}"
+        return f"⚠️ {literal(why_unfinished(run, wording))}"
     if summary.all_failed:
-        return f"⚠️ {literal(lab.voice.say(ALL_FAILED, run=run.id))}"
+        return f"⚠️ {literal(wording.say(ALL_FAILED, run=run.id))}"
     if not (gate and gate.passed and gate.comparison):
         return ""
-    language, comparison = lab.voice.language, gate.comparison
-    changes = [findings.change(summary, pair, language) for pair in comparison.pairs]
-    said = " ".join((*changes, *findings.warnings(summary, language)))
-    return literal(lab.voice.say(STEADY, title=title(lab, run), baseline=comparison.before.run.id, changes=said))
+    changes = [findings.change(summary, pair, wording.language) for pair in gate.comparison.pairs]
+    said = " ".join((*changes, *findings.warnings(summary, wording.language)))
+    return literal(wording.say(STEADY, title=title(run, wording), baseline=gate.comparison.before.run.id, changes=said))
 
 
-async def _apply_button(lab: Lab, summary: Summary) -> tuple[Button, ...]:
-    chosen = recommend(summary).chosen if len(summary.arms) > 1 else None
-    default = await lab.store.preferences.of_whole_bot()
-    if chosen is None or applied_to(lab, default, summary.run, chosen.arm) == default:
+async def _apply_button(call: Invocation, summary: Summary) -> tuple[Button, ...]:
+    run, chosen = summary.run, recommend(summary).chosen if len(summary.arms) > 1 else None
+    if chosen is None or await default_for(call).is_already(run, chosen.arm):
         return ()
-    return (Button(lab.voice.say(APPLY, arm=figures.letter(summary.run, chosen.arm)), f"eval_apply:{summary.run.id}"),)
+    return (Button(APPLY(call.language, arm=figures.letter(run, chosen.arm)), f"eval_apply:{run.id}"),)
 
 
-async def _send_files(lab: Lab, run: StoredRun, summary: Summary, gate: Gate | None, response: Response) -> list[str]:
+async def _send_files(call: Invocation, report: RunReport) -> list[str]:
     """Those that have not gone yet. Returns a note for each that cannot go."""
-    notes = []
+    run, notes = report.run, []
     with tempfile.TemporaryDirectory(prefix="mullover-") as folder:
-        paths = await write_files(lab.store, run, summary, gate, Path(folder), lab.voice)
-        paths = [path for path in paths if path.name != "junit.xml"]  # only CI reads it
+        paths = [path for path in await report.write_files(Path(folder)) if path.name != "junit.xml"]  # only for CI
         for count, path in enumerate(paths[run.files_sent :], run.files_sent + 1):
             name = f"run-{run.id}-{path.name}"
             try:
                 file = await asyncio.to_thread(_packed, path, name)
                 if file is None:
-                    raise PlatformError(lab.voice.say(TOO_LARGE))
-                await response.courier.upload([file])
+                    raise PlatformError(TOO_LARGE(call.language))
+                await call.response.courier.upload([file])
             except (Unreachable, BadSetting):
                 raise
             except PlatformError as error:
-                notes.append(lab.voice.say(NOT_SENT, name=literal(name), reason=literal(str(error)), run=run.id))
-            await lab.store.runs.update(run, files_sent=count)
+                notes.append(NOT_SENT(call.language, name=literal(name), reason=literal(str(error)), run=run.id))
+            await call.bot.store.runs.update(run, files_sent=count)
     return notes
 
 

@@ -2,10 +2,11 @@
 
 from agent.evals.report import SectionedText
 from agent.text.escaping import fenced, literal
-from agent.text.language import Phrase
-from bots.service.evals import choices
-from bots.service.evals.grammar import FILE_FORMAT, examples, usage
-from bots.service.evals.lab import Lab
+from agent.text.language import Language, Phrase
+from bots.core.bot import Bot
+from bots.service.evals.command import choices
+from bots.service.evals.command.grammar import FILE_FORMAT, examples, usage
+from bots.service.evals.wording import Wording
 
 WHAT = Phrase(
     "/eval puts the same questions to each strategy and model, and scores the answers.",
@@ -21,21 +22,21 @@ SAMPLE = Phrase("question,answer,category\nWhat is 15% of 80?,12,sums", "问题,
 OPTIONS = Phrase("Options and subcommands", "选项和子命令")
 
 
-async def manual(lab: Lab) -> SectionedText:
-    say, models = lab.voice.say, list(await choices.models(lab))
+async def manual(bot: Bot, language: Language) -> SectionedText:
+    wording, models = Wording(language), await choices.models(bot.engine, bot.store, language)
     paragraphs = (
-        literal(say(WHAT)),
-        _forms(examples(lab.voice, models)),
-        f"**{say(DATASETS)}**\n{choices.listed(await choices.datasets(lab))}",
-        f"**{say(MODELS)}**\n{await choices.models_listed(lab)}",
-        own_file(lab),
+        literal(WHAT(language)),
+        _forms(examples(wording, list(models))),
+        f"**{DATASETS(language)}**\n{choices.listed(await choices.datasets(bot.settings.datasets_dir, language))}",
+        f"**{MODELS(language)}**\n{choices.models_listed(models, language)}",
+        own_file(language),
     )
-    return SectionedText("\n\n".join(paragraphs), ((say(OPTIONS), _forms(usage(lab.voice)[1])),))
+    return SectionedText("\n\n".join(paragraphs), ((OPTIONS(language), _forms(usage(wording, terminal=False))),))
 
 
-def own_file(lab: Lab) -> str:
-    say = lab.voice.say
-    return f"**{say(OWN_FILE)}**\n{say(HOW_TO_ATTACH)} {literal(say(FILE_FORMAT))}\n{fenced(say(SAMPLE))}"
+def own_file(language: Language) -> str:
+    how = f"{HOW_TO_ATTACH(language)} {literal(FILE_FORMAT(language))}"
+    return f"**{OWN_FILE(language)}**\n{how}\n{fenced(SAMPLE(language))}"
 
 
 def _forms(lines: list[tuple[str, str]]) -> str:

@@ -1,25 +1,22 @@
 """The buttons under a run's scores. Each opens a menu, and each choice in that becomes an /eval command."""
 
-import time
 import zlib
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Awaitable, Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
 from agent.evals.datasets import KNOWN
 from agent.evals.report import figures
 from agent.strategies import STRATEGIES
-from agent.text.language import Phrase
+from agent.text.language import Language, Phrase
 from bots.core.commands.command import Tap
+from bots.core.commands.evals.buttons import as_message, key_of, on_run
 from bots.core.commands.evals.manual import own_file
-from bots.core.commands.evals.pressing import DECIDED, lab_for, on_run
 from bots.core.delivery.reply import Button, Reply, Trace
-from bots.service.evals import choices
-from bots.service.evals.lab import Lab
+from bots.service.evals.command import choices
 from storage.evals.candidates import TEAM, Stage
 from storage.evals.runs import StoredRun
 from storage.messages import MessageKind
-from storage.types import Incoming
 
 SAMPLE = 50  # items of a public dataset
 MOST_MODELS = 8
@@ -64,12 +61,12 @@ class _Choice:
 _Menu = tuple[str, list[_Choice]]  # its Markdown, and a choice for each button
 
 
-def buttons(lab: Lab, run: StoredRun) -> tuple[Button, ...]:
+def buttons(run: StoredRun, language: Language) -> tuple[Button, ...]:
     """A run of several arms is a comparison already."""
     steps = {"eval_datasets": OTHER_DATASET}
     if len(run.record.arms) == 1:
         steps |= {"eval_models": OTHER_MODEL, "eval_rivals": COMPARE}
-    return tuple(Button(lab.voice.say(label), f"{action}:{run.id}") for action, label in steps.items())
+    return tuple(Button(label(language), f"{action}:{run.id}") for action, label in steps.items())
 
 
 def _as_it_was(run: StoredRun) -> _Choice:
@@ -77,55 +74,56 @@ def _as_it_was(run: StoredRun) -> _Choice:
     return _Choice("", [*dict.fromkeys(arm.strategy for arm in arms)], [*dict.fromkeys(arm.model for arm in arms)])
 
 
-async def _datasets(lab: Lab, run: StoredRun) -> _Menu:
-    offered = {name: about for name, about in (await choices.datasets(lab)).items() if name != run.record.dataset}
-    if not await lab.store.candidates.in_stage(Stage.ACCEPTED):
+async def _datasets(tap: Tap, run: StoredRun) -> _Menu:
+    offered = await choices.datasets(tap.bot.settings.datasets_dir, tap.language)
+    offered.pop(run.record.dataset, None)
+    if not await tap.bot.store.candidates.in_stage(Stage.ACCEPTED):
         offered.pop(TEAM, None)
-    text = "\n\n".join((lab.voice.say(WHICH_DATASET, count=SAMPLE), choices.listed(offered), own_file(lab)))
+    text = "\n\n".join((WHICH_DATASET(tap.language, count=SAMPLE), choices.listed(offered), own_file(tap.language)))
     named = {name: f"{name} --limit {SAMPLE}" if name in KNOWN else f'"{name}"' for name in offered}
     return text, [replace(_as_it_was(run), label=name, dataset=dataset) for name, dataset in named.items()]
 
 
-async def _models(lab: Lab, run: StoredRun) -> _Menu:
-    others = await _other_models(lab, run)
-    text = f"{lab.voice.say(WHICH_MODEL if others else NO_OTHER_MODEL)}\n\n{await choices.models_listed(lab)}"
+async def _models(tap: Tap, run: StoredRun) -> _Menu:
+    models = await choices.models(tap.bot.engine, tap.bot.store, tap.language)
+    others = _other_than(run, models)
+    text = (
+        f"{(WHICH_MODEL if others else NO_OTHER_MODEL)(tap.language)}\n\n{choices.models_listed(models, tap.language)}"
+    )
     return text, [replace(_as_it_was(run), label=name, models=[name]) for name in others]
 
 
-async def _rivals(lab: Lab, run: StoredRun) -> _Menu:
-    was, arm, versus = _as_it_was(run), run.record.arms[0], partial(lab.voice.say, VERSUS)
+async def _rivals(tap: Tap, run: StoredRun) -> _Menu:
+    was, arm, versus = _as_it_was(run), run.record.arms[0], partial(VERSUS, tap.language)
     models = [
         replace(was, label=versus(first=arm.model, second=name), models=[arm.model, name])
-        for name in await _other_models(lab, run)
+        for name in _other_than(run, await choices.models(tap.bot.engine, tap.bot.store, tap.language))
     ]
     strategies = [
         replace(was, label=versus(first=arm.strategy, second=name), strategies=[arm.strategy, name])
         for name in STRATEGIES
         if name != arm.strategy
     ]
-    return lab.voice.say(WHICH_RIVAL), models + strategies
+    return WHICH_RIVAL(tap.language), models + strategies
 
 
-async def _other_models(lab: Lab, run: StoredRun) -> list[str]:
-    return [name for name in await choices.models(lab) if name not in _as_it_was(run).models][:MOST_MODELS]
+def _other_than(run: StoredRun, models: Iterable[str]) -> list[str]:
+    return [name for name in models if name not in _as_it_was(run).models][:MOST_MODELS]
 
 
-async def _open(menu: Callable[[Lab, StoredRun], Awaitable[_Menu]], tap: Tap, run: StoredRun) -> None:
-    text, offered = await menu(lab_for(tap), run)
+async def _open(menu: Callable[[Tap, StoredRun], Awaitable[_Menu]], tap: Tap, run: StoredRun) -> None:
+    text, offered = await menu(tap, run)
     keys = (Button(figures.one_line(choice.label), f"eval_pick:{run.id * MARKS + choice.mark}") for choice in offered)
     await tap.follow(Reply(text, buttons=tuple(keys), language=tap.language))
 
 
 async def _pick(mark: int, tap: Tap, run: StoredRun) -> str | None:
-    lab, press = lab_for(tap), tap.press
-    offered = [choice for menu in (_datasets, _models, _rivals) for choice in (await menu(lab, run))[1]]
+    offered = [choice for menu in (_datasets, _models, _rivals) for choice in (await menu(tap, run))[1]]
     choice = next((choice for choice in offered if choice.mark == mark), None)
     if choice is None or run.follower is None:
         return NOT_OFFERED(tap.language)
-    pressed = Incoming(press.place, press.message_id, press.sender, choice.command, time.time())
-    key, reruns = f"pick:{press.place.chat_key}:{press.message_id}:{mark}", None if choice.dataset else run.follower
-    is_new = await tap.backlog.accept(pressed, MessageKind.COMMAND, tap.language, key=key, reruns=reruns)
-    return None if is_new else DECIDED(tap.language)
+    reruns = None if choice.dataset else run.follower
+    return await as_message(tap, MessageKind.COMMAND, choice.command, key=key_of(tap, "pick", mark), reruns=reruns)
 
 
 async def pick(tap: Tap) -> str | Trace | None:

@@ -3,17 +3,18 @@
 import asyncio
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from agent.errors import DatasetError
 from agent.evals.datasets import MAX_BYTES, is_dataset, read_uploads, sample
-from agent.evals.types import Dataset, Run
+from agent.evals.types import Terms
 from agent.text.language import Phrase
 from bots.core.commands.command import Invocation
+from bots.core.commands.evals.services import planner_for, runs_for
 from bots.core.delivery.outlet import PlatformError
-from bots.service.evals.arguments import Arguments
-from bots.service.evals.lab import Lab
-from storage.documents import EVERYONE
+from bots.service.evals.command.arguments import Arguments
+from bots.service.evals.planning.planner import Plan
+from bots.service.evals.wording import Refusal, Wording
 from storage.messages import MessageKind
 from storage.types import Incoming, Upload
 
@@ -37,50 +38,39 @@ NOT_A_DATASET = Phrase(
 RUN_GONE = Phrase("That run is no longer here.", "那次评测已经不在这里了。")
 
 
-@dataclass(frozen=True, slots=True)
-class Plan:
-    record: Run
-    dataset: Dataset
-    home: str  # who may see it
-
-
-async def plan(call: Invocation, lab: Lab, arguments: Arguments) -> Plan:
+async def plan(call: Invocation, arguments: Arguments) -> Plan:
     """Files that are not instructions make the dataset, as a folder's would."""
-    if call.message.reruns:
-        return await _again(lab, call.message.reruns, arguments)
+    planner = planner_for(call)
+    if call.message.reruns:  # the items and instructions of the run that this message showed
+        if (run := await runs_for(call).of_message(call.message.reruns)) is None:
+            raise Refusal(RUN_GONE)
+        return await planner.plan_again(run, Terms(), arguments.strategies, arguments.models)
     own = call.message.incoming.uploads
     has_own = any(upload.name not in arguments.instructions for upload in own)
     earlier = () if has_own else await _sent_earlier(call, arguments)
-    attached = await _download(call, lab, (*own, *earlier))
+    attached = await _download(call, (*own, *earlier))
     files = {name: content for name, content in attached.items() if name not in arguments.instructions}
     if not files:
-        dataset = await lab.dataset(arguments)
+        dataset = await planner.dataset(arguments)
     elif arguments.dataset in (None, *files):
         try:
             whole = await asyncio.to_thread(read_uploads, files, arguments.columns)
         except DatasetError as error:
-            raise lab.voice.refusal(NOT_A_DATASET, problem=error) from error
+            raise Refusal(NOT_A_DATASET, problem=error) from error
         dataset = await asyncio.to_thread(sample, whole, arguments.limit, arguments.seed)
     else:
-        raise lab.voice.refusal(ONE_FILE)
+        raise Refusal(ONE_FILE)
     if arguments.dataset is None and not has_own:
-        dataset = replace(dataset, notes=(lab.voice.say(SENT_EARLIER if earlier else BUILT_IN), *dataset.notes))
-    return Plan(await lab.plan(arguments, dataset, attached), dataset, call.place.chat_key if attached else EVERYONE)
+        which = Wording(call.language).say(SENT_EARLIER if earlier else BUILT_IN)
+        dataset = replace(dataset, notes=(which, *dataset.notes))
+    return await planner.plan(arguments, dataset, attached)
 
 
-async def _again(lab: Lab, message_id: int, arguments: Arguments) -> Plan:
-    """The items and instructions of the run that this message showed, with other strategies or models."""
-    run = await lab.store.runs.of_message(message_id)
-    if run is None or not lab.voice.may_mention(run):
-        raise lab.voice.refusal(RUN_GONE)
-    return Plan(*await lab.plan_again(run, arguments.strategies, arguments.models), run.home)
-
-
-async def _download(call: Invocation, lab: Lab, uploads: Sequence[Upload]) -> dict[str, bytes]:
+async def _download(call: Invocation, uploads: Sequence[Upload]) -> dict[str, bytes]:
     attached: dict[str, bytes] = {}
     for upload in uploads:
         if upload.name in attached:
-            raise lab.voice.refusal(SAME_NAME, name=upload.name)
+            raise Refusal(SAME_NAME, name=upload.name)
         room = MAX_BYTES - sum(map(len, attached.values()))
         attached[upload.name] = await call.response.courier.download(upload, room)
     return attached

@@ -17,12 +17,11 @@ from agent.text.language import Phrase
 from agent.text.money import money
 from bots.core.bot import Bot
 from bots.core.commands.command import Invocation
+from bots.core.commands.evals.services import planner_for, runs_for
 from bots.core.jobs.backlog import Backlog
 from bots.core.jobs.queue import Job, Queue
-from bots.service.evals.arguments import Arguments
-from bots.service.evals.baselines import pinned_runs, summary_of
-from bots.service.evals.inquiries import pin
-from bots.service.evals.lab import Lab
+from bots.service.evals.command.arguments import Arguments
+from bots.service.evals.wording import Refusal, Wording
 from storage.evals.runs import StoredRun
 from storage.evals.schedules import Schedule, Timetable
 from storage.messages import MessageKind
@@ -76,44 +75,46 @@ def runs_now(arguments: Arguments) -> bool:
     return arguments.verb == "schedule" and arguments.words == ("now",)
 
 
-async def schedule(call: Invocation, lab: Lab, arguments: Arguments) -> str:
+async def schedule(call: Invocation, arguments: Arguments) -> str:
+    say = Wording(call.language).say
     match [word.lower() for word in arguments.words]:
         case [] if not arguments.runs:
-            lines = [await _line(lab, each) for each in (await _schedules(lab)).values()]
-            return "\n\n".join((*(lines or [lab.voice.say(NO_SCHEDULES)]), literal(lab.voice.say(HOW))))
+            lines = [await _line(call, each) for each in (await _schedules(call)).values()]
+            return "\n\n".join((*(lines or [say(NO_SCHEDULES)]), literal(say(HOW))))
         case ["off" | "stop" | "cancel" | "remove"]:
-            ended = await _named(lab, arguments)
-            await lab.store.schedules.remove(ended)
-            return lab.voice.say(ENDED, id=ended.id)
+            ended = await _named(call, arguments)
+            await call.bot.store.schedules.remove(ended)
+            return say(ENDED, id=ended.id)
         case ["daily" | "weekly" as every, *words]:
-            return await _set(call, lab, arguments, every, words)
-    raise lab.voice.refusal(HOW)
+            return await _set(call, arguments, every, words)
+    raise Refusal(HOW)
 
 
-async def _set(call: Invocation, lab: Lab, arguments: Arguments, every: str, words: list[str]) -> str:
-    pinned = {name.lower(): run.id for name, run in (await pinned_runs(lab.store, lab.voice)).items()}
-    timetable = _timetable(lab, every, [word for word in words if word not in pinned])
+async def _set(call: Invocation, arguments: Arguments, every: str, words: list[str]) -> str:
+    runs, planner = runs_for(call), planner_for(call)
+    pinned = {name.lower(): run.id for name, run in (await runs.pinned()).items()}
+    timetable = _timetable(every, [word for word in words if word not in pinned])
     named = arguments.runs or [pinned[word] for word in words if word in pinned] or list(pinned.values())
     if len(named) != 1:
-        raise lab.voice.refusal(HOW)
-    run = await lab.get(named[0])
-    terms = await lab.checked(arguments.terms, run.record.arms, ())
-    await pin(lab, run)
-    if terms.max_cost is None and not lab.unpriced(run.record.arms):
-        cost = sum(arm.usage.cost or 0 for arm in (await summary_of(lab.store, run, lab.voice)).arms)
+        raise Refusal(HOW)
+    run = await runs.get(named[0])
+    terms = await planner.checked(arguments.terms, run.record.arms, ())
+    await runs.pin(run)
+    if terms.max_cost is None and not planner.unpriced(run.record.arms):
+        cost = sum(arm.usage.cost or 0 for arm in (await runs.summary(run)).arms)
         terms = replace(terms, max_cost=max(ROOM * cost, LEAST_CAP))
-    due = next_time(timetable, time.time(), lab.settings.timezone)
-    made = await lab.store.schedules.set(
+    due = next_time(timetable, time.time(), call.bot.settings.timezone)
+    made = await call.bot.store.schedules.set(
         run.record.dataset, call.message.incoming, timetable=timetable, terms=terms, language=call.language, due=due
     )
-    return f"{await _line(lab, made)}\n\n{lab.voice.say(QUIET)}"
+    return f"{await _line(call, made)}\n\n{QUIET(call.language)}"
 
 
-def _timetable(lab: Lab, every: str, words: list[str]) -> Timetable:
+def _timetable(every: str, words: list[str]) -> Timetable:
     days = [_WEEKDAYS[word] for word in words if word in _WEEKDAYS]
     clock, *others = [word for word in words if word not in (*_WEEKDAYS, "at", "on")] or [USUAL_TIME]
     if not (match := _TIME.fullmatch(clock)) or others or len(days) > (every == "weekly"):
-        raise lab.voice.refusal(HOW)
+        raise Refusal(HOW)
     return Timetable(int(match[1]), int(match[2]), next(iter(days), 0) if every == "weekly" else None)
 
 
@@ -126,50 +127,49 @@ def next_time(timetable: Timetable, after: float, zone: tzinfo | None) -> int:
     return int(moment.timestamp())
 
 
-async def _line(lab: Lab, schedule: Schedule) -> str:
-    say, timetable, cap = lab.voice.say, schedule.timetable, schedule.terms.max_cost
+async def _line(call: Invocation, schedule: Schedule) -> str:
+    say, timetable, cap = Wording(call.language).say, schedule.timetable, schedule.terms.max_cost
     return say(
         LINE,
         id=schedule.id,
         dataset=literal(figures.one_line(schedule.dataset)),
-        run=(await lab.store.baselines.all())[schedule.dataset],
-        day=say(EVERY_DAY if timetable.weekday is None else DAYS[timetable.weekday]),
+        run=(await call.bot.store.baselines.all())[schedule.dataset],
+        day=EVERY_DAY if timetable.weekday is None else DAYS[timetable.weekday],
         time=f"{timetable.hour:02}:{timetable.minute:02}",
-        cap=literal(say(CAP, cap=money(cap))) if cap else say(NO_CAP),
-        due=datetime.fromtimestamp(schedule.due, lab.settings.timezone),
+        cap=literal(say(CAP, cap=money(cap))) if cap else NO_CAP,
+        due=datetime.fromtimestamp(schedule.due, call.bot.settings.timezone),
     )
 
 
-async def _schedules(lab: Lab) -> dict[int, Schedule]:
+async def _schedules(call: Invocation) -> dict[int, Schedule]:
     """Those that post here, and those of any run that may be mentioned here."""
-    pinned = await pinned_runs(lab.store, lab.voice)
+    pinned = await runs_for(call).pinned()
     return {
         number: each
-        for number, each in (await lab.store.schedules.all()).items()
-        if each.dataset in pinned or lab.voice.audience.may_see(each.asked.place.chat_key)
+        for number, each in (await call.bot.store.schedules.all()).items()
+        if each.dataset in pinned or call.audience.may_see(each.asked.place.chat_key)
     }
 
 
-async def _named(lab: Lab, arguments: Arguments) -> Schedule:
+async def _named(call: Invocation, arguments: Arguments) -> Schedule:
     """The id may be left out where there is only one."""
-    schedules = await _schedules(lab)
+    schedules = await _schedules(call)
     named = arguments.runs or list(schedules)
     if len(named) != 1 or named[0] not in schedules:
-        raise lab.voice.refusal(NO_SUCH)
+        raise Refusal(NO_SUCH)
     return schedules[named[0]]
 
 
-async def repeat_baseline(call: Invocation, lab: Lab, arguments: Arguments) -> StoredRun:
+async def repeat_baseline(call: Invocation, arguments: Arguments) -> StoredRun:
     """A new run of the baseline's own items and arms, on the models and prompts as they are today."""
-    schedule = await _named(lab, arguments)
+    schedule = await _named(call, arguments)
     if not call.admin:
-        await lab.store.schedules.remove(schedule)
-        raise lab.voice.refusal(NO_LONGER_ADMIN, id=schedule.id)
-    baseline = await lab.get((await lab.store.baselines.all())[schedule.dataset])
-    record, dataset = await lab.plan_again(baseline)
+        await call.bot.store.schedules.remove(schedule)
+        raise Refusal(NO_LONGER_ADMIN, id=schedule.id)
+    baseline = await runs_for(call).get((await call.bot.store.baselines.all())[schedule.dataset])
     terms = Terms(str(baseline.id), schedule.terms.fail_under, schedule.terms.max_cost, scheduled=True)
-    record = replace(record, terms=await lab.checked(terms, record.arms, dataset.items))
-    return await lab.create(record, dataset, baseline.concurrency, call.message.id, baseline.home)
+    planner = planner_for(call)
+    return await planner.create(await planner.plan_again(baseline, terms), baseline.concurrency, call.message.id)
 
 
 def queue(bot: Bot, backlog: Backlog) -> Queue:

@@ -19,7 +19,7 @@ from bots.core.commands.command import Tap
 from bots.core.delivery.reply import Button, Reply
 from bots.core.jobs.backlog import Backlog
 from bots.core.jobs.limits import not_now
-from bots.service.evals.item_files import content_of
+from bots.service.evals.running.item_files import content_of
 from bots.service.window_shares import WindowShares
 from storage.evals.candidates import Candidate, Stage
 from storage.evals.candidates import candidates as candidates_table

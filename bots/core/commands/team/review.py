@@ -5,7 +5,7 @@ from agent.text.language import Language, Phrase
 from bots.core.commands.command import ADMINS_ONLY, Command, Invocation, Tap
 from bots.core.delivery.reply import Button, File, Reply
 from bots.service.audience import ADMINS, Audience
-from bots.service.evals.team import exported, team_dataset
+from bots.service.evals.planning.datasets import exported, team_dataset
 from storage.evals.candidates import Candidates, Stage
 
 LONGEST_SHOWN = 1500  # characters; a question comes after its context, so its end is what is shown

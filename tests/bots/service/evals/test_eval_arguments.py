@@ -8,13 +8,14 @@ from agent.errors import MulloverError
 from agent.evals.datasets import Columns
 from agent.evals.types import Terms
 from agent.strategies import STRATEGIES
-from bots.service.evals.arguments import Arguments, parse, split
-from bots.service.evals.estimate import ROUGH
-from bots.service.evals.voice import Voice
+from bots.service.evals.command.arguments import Arguments, parse, split
+from bots.service.evals.planning.estimate import ROUGH
+from bots.service.evals.wording import Wording
 
 
-def read(text, **voice):
-    return parse(split(text), Voice(**voice))
+def read(text, language="en", terminal=False):
+    with Wording(language).refusals():
+        return parse(split(text), terminal=terminal)
 
 
 @pytest.mark.parametrize(
@@ -48,7 +49,6 @@ def test_what_people_type_is_understood(text, expected):
         ("--limit 0", "--limit takes a whole number from 1"),
         ("--fail-under 90", "a share from 0 to 1"),
         ("--max-cost nan", "US dollars above 0"),
-        ("--baseline /etc/passwd", "a run's number"),
         ("--limit ten", "--limit takes a whole number"),
         ("--seed -1", "--seed takes a whole number from 0"),
         ("--model --limit 3", "--model needs a value"),

@@ -79,6 +79,8 @@ async def test_refusals_cost_no_call(world):
         assert "admin" in (await world.slack.whispered("/eval")).text
         for name in ("secret.jsonl", "../../secret.jsonl", Path("secret.jsonl").absolute(), world.model.url):
             assert "There is no dataset" in (await command(world, f"/eval {name}")).text
+        assert "a run's number" in (await command(world, "/eval --baseline secret.jsonl")).text
+        assert "no file of instructions" in (await command(world, "/eval --instructions secret.jsonl")).text
         assert "no strategy" in (await command(world, "/eval --strategy best")).text
         assert "not both" in (await command(world, "/eval gsm8k", **attached(1))).text
         assert "bad.csv" in (await command(world, "/eval", document=("bad.csv", b"question,answer\nOne?,\n"))).text

@@ -86,7 +86,7 @@ async def test_a_schedule_keeps_its_hour_when_the_time_zone_changes(world):
 
 
 async def test_an_outage_during_a_scheduled_run_is_waited_out(world, monkeypatch):
-    monkeypatch.setattr("bots.service.evals.runner.PAUSES", (0, 0, 0))
+    monkeypatch.setattr("bots.service.evals.running.runner.PAUSES", (0, 0, 0))
     world.model.script = adder = Adder()
     async with world.serving():
         await command(world, "/eval --strategy cot", document=("sums.jsonl", sums(40)))

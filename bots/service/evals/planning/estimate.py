@@ -4,16 +4,19 @@ from collections.abc import Sequence
 from dataclasses import asdict, dataclass, replace
 from statistics import fmean
 
-from agent.evals.report import figures
+from agent.evals.report import contents, figures
 from agent.evals.types import Arm, Dataset, Item, Run
+from agent.models.catalog import Models
 from agent.text.escaping import literal
 from agent.text.language import Language, Phrase
 from agent.text.money import money
 from agent.text.tokens import tokens_in
 from agent.types import Usage
-from bots.service.evals.baselines import RECENT
-from bots.service.evals.lab import Lab
+from bots.service.evals.planning.planner import Plan
+from bots.service.evals.results.visible_runs import RECENT
+from bots.service.evals.running.rounds import trials_left
 from storage.evals.runs import StoredRun
+from storage.store import Store
 
 LARGE_CALLS = 200
 LARGE_COST = 1.0
@@ -57,9 +60,7 @@ class Estimate:
 
 
 @dataclass(frozen=True, slots=True)
-class Rehearsal:
-    """What --dry-run shows."""
-
+class DryRun:
     run: Run
     dataset: Dataset
     expected: Estimate
@@ -68,8 +69,7 @@ class Rehearsal:
         """In Markdown."""
         name = literal(figures.one_line(self.run.dataset))
         heading = DRY_RUN(language, dataset=name, items=len(self.dataset.items), repeats=self.run.repeats)
-        arms = "\n".join(f"- {literal(figures.arm_name(arm))}" for arm in self.run.arms)
-        return "\n\n".join((heading, arms, *map(literal, (*self.dataset.notes, self.expected.text(language)))))
+        return "\n\n".join((heading, contents(self.run, self.dataset.notes), literal(self.expected.text(language))))
 
     def as_json(self) -> dict[str, object]:
         return {
@@ -82,23 +82,25 @@ class Rehearsal:
         }
 
 
-async def rehearse(lab: Lab, run: Run, dataset: Dataset) -> Rehearsal:
-    trials = len(dataset.items) * len(run.arms) * run.repeats
-    return Rehearsal(run, dataset, await estimate_for(lab, run, dataset.items, trials))
+async def dry_run(store: Store, models: Models, plan: Plan) -> DryRun:
+    run, items = plan.record, plan.dataset.items
+    return DryRun(
+        run, plan.dataset, await _estimate(store, models, run, items, len(items) * len(run.arms) * run.repeats)
+    )
 
 
-async def estimate(lab: Lab, run: StoredRun) -> Estimate:
+async def estimate(store: Store, models: Models, run: StoredRun) -> Estimate:
     """For the trials that are left."""
-    items = await lab.store.runs.items(run, range(SAMPLE))
-    return await estimate_for(lab, run.record, list(items.values()), await lab.trials_left(run))
+    items = await store.runs.items(run, range(SAMPLE))
+    return await _estimate(store, models, run.record, list(items.values()), await trials_left(store, run))
 
 
-async def estimate_for(lab: Lab, run: Run, items: Sequence[Item], trials: int) -> Estimate:
+async def _estimate(store: Store, models: Models, run: Run, items: Sequence[Item], trials: int) -> Estimate:
     """Without the judge's calls."""
-    earlier = sorted(await lab.store.runs.latest(RECENT), key=lambda other: other.record.dataset != run.dataset)
+    earlier = sorted(await store.runs.latest(RECENT), key=lambda other: other.record.dataset != run.dataset)
     total, measured, priced = Usage(), True, True
     for arm in run.arms:
-        samples = await _earlier_usage(lab, arm, earlier)
+        samples = await _earlier_usage(store, arm, earlier)
         measured &= bool(samples)
         samples = samples or [_rough_usage(arm, run, items[:SAMPLE])]
         spent, scale = sum(samples, Usage()), trials / len(run.arms) / len(samples)
@@ -106,16 +108,16 @@ async def estimate_for(lab: Lab, run: Run, items: Sequence[Item], trials: int) -
             round(count * scale)
             for count in (spent.calls, spent.input_tokens, spent.output_tokens, spent.cached_tokens)
         )
-        cost = lab.engine.models.spec(arm.model).cost(read, cached, written)
+        cost = models.spec(arm.model).cost(read, cached, written)
         priced &= cost is not None
         total += Usage(calls, read, written, cached, cost)
     return Estimate(total if priced else replace(total, cost=None), measured)
 
 
-async def _earlier_usage(lab: Lab, arm: Arm, earlier: list[StoredRun]) -> list[Usage]:
+async def _earlier_usage(store: Store, arm: Arm, earlier: list[StoredRun]) -> list[Usage]:
     for run in earlier:
         if run.round and arm in run.record.arms:
-            results = await lab.store.results.read(run, run.pages()[0])
+            results = await store.results.read(run, run.pages()[0])
             if samples := [result.usage for result in results if result.arm == arm and result.verdict]:
                 return samples
     return []

@@ -16,7 +16,7 @@ from storage.evals.candidates import TEAM, candidates
 from storage.evals.runs import runs
 from storage.store import Store
 
-READINGS_KEPT = 64
+MOST_CACHED = 64
 
 
 def files_of(store: Store, run: Run, item: Item) -> Files:
@@ -41,7 +41,7 @@ async def content_of(store: Store, file: Attachment) -> bytes:
         raise MulloverError(f"{file.name} is no longer stored. Start a new run.") from error
 
 
-class Readings:
+class ItemFileCache:
     """Many items share a file, and parsing one takes a process, so the latest are kept."""
 
     def __init__(self, store: Store, engine: Engine, run: Run) -> None:
@@ -59,7 +59,7 @@ class Readings:
         async with self._turn:
             reading = self._kept.pop((item.files, reader), None) or await self._read(item, reader)
             self._kept[item.files, reader] = reading
-            if len(self._kept) > READINGS_KEPT:
+            if len(self._kept) > MOST_CACHED:
                 del self._kept[next(iter(self._kept))]
         return reading
 

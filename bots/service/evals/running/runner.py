@@ -17,18 +17,22 @@ from agent.steps import Observer
 from agent.types import Question, Solution, Usage
 from bots.service.asking import Asker, ask
 from bots.service.audience import Audience
-from bots.service.evals.configuration import searches
-from bots.service.evals.failures import WatchedReplay
-from bots.service.evals.item_files import Readings, files_of
-from bots.service.evals.lab import Lab
-from bots.service.evals.purse import Purse
-from bots.service.evals.slots import Slots
+from bots.service.engine import Engine
+from bots.service.evals.planning.configuration import open_models, searches
+from bots.service.evals.running.cost_cap import CostCap
+from bots.service.evals.running.failures import WatchedReplay
+from bots.service.evals.running.item_files import ItemFileCache, files_of
+from bots.service.evals.running.rounds import trials_left
+from bots.service.evals.running.slots import Slots
 from bots.service.replay import ReplayedModel
+from bots.settings import Settings
 from storage.calls import Calls
+from storage.documents import EVERYONE
 from storage.evals.results import Trial, is_graded
 from storage.evals.runs import State, StoredRun
 from storage.sql.database import Database
 from storage.sql.locks import open_locks
+from storage.store import Store
 
 log = logging.getLogger(__name__)
 
@@ -51,15 +55,15 @@ class _Ended(Exception):
 class _UnawaitedCalls(Calls):
     """Starts storing a call and goes on, so that no slot stands idle for the database."""
 
-    def __init__(self, database: Database, purse: Purse) -> None:
+    def __init__(self, database: Database, cap: CostCap) -> None:
         super().__init__(database, in_bulk=True)
         self.cost: float | None = None
-        self._purse = purse
+        self._cap = cap
         self._writes: list[asyncio.Task[None]] = []
 
     async def record(self, owner: str, request: str, result: object, person: str | None, usage: Usage) -> None:
         self.cost = (self.cost or 0) + (usage.cost or 0)
-        self._purse.spend(usage.cost or 0)
+        self._cap.spend(usage.cost or 0)
         self._writes.append(asyncio.create_task(super().record(owner, request, result, person, usage)))
 
     async def stored(self) -> None:
@@ -71,18 +75,27 @@ class Runner:
     """One round of one run, in this process."""
 
     def __init__(
-        self, lab: Lab, run: StoredRun, slots: Slots, on_result: Callable[[Result], None] = lambda result: None
+        self,
+        settings: Settings,
+        engine: Engine,
+        store: Store,
+        run: StoredRun,
+        slots: Slots,
+        on_result: Callable[[Result], None] = lambda result: None,
     ) -> None:
-        self._lab = lab
-        self._store = lab.store
+        self._settings = settings
+        self._engine = engine
+        self._store = store
         self._run = run
         self._slots = slots
         self._on_result = on_result
-        self._limit = lab.slots(run)
+        # Never more than a model takes at once, and in chat half of that, which leaves the rest for questions.
+        most = min(engine.models.spec(arm.model).concurrency for arm in run.record.arms)
+        self._limit = min(run.concurrency, max(1, most // 2) if run.follower else most)
         self._unsaved = asyncio.Semaphore(2 * self._limit)  # so that solving never runs far ahead of storing
-        self._judge = lab.engine.judge
-        self._purse = Purse(lab.store, run.record)
-        self._readings = Readings(lab.store, lab.engine, run.record)
+        self._judge = engine.judge
+        self._cap = CostCap(store, run.record)
+        self._files = ItemFileCache(store, engine, run.record)
         self._has_library = False
         self._ended = False
         self._fatal: MulloverError | None = None
@@ -90,11 +103,13 @@ class Runner:
     async def work(self, pages: Sequence[range]) -> None:
         """Do what is left of these items, unless the run ends first. Whoever does the last of a run finishes it."""
         try:
-            await self._lab.open_models(self._run.record)
-            await self._purse.refresh()
-            self._has_library = await self._lab.has_library()
+            await open_models(self._settings, self._engine, self._run.record)
+            await self._cap.refresh()
+            # Asked once, since most runs have none, and looking for each item would take a tenth of their CPU.
+            library = self._settings.mullover_library_dir or await self._store.documents.in_scope(EVERYONE)
+            self._has_library = bool(library)
         except MulloverError as error:
-            if await self._lab.trials_left(self._run):  # otherwise only its reports are wanted, which need no model
+            if await trials_left(self._store, self._run):  # otherwise only its reports are wanted, which need no model
                 self._fatal = error
         else:
             await self._until_ended(partial(self._feed, pages, self._untried))
@@ -142,10 +157,10 @@ class Runner:
 
     async def _watch(self) -> None:
         while await self._store.runs.goes_on(self._run):
-            if not self._lab.voice.terminal:
+            if self._run.follower:
                 self._slots.give_way(await self._store.messages.waiting() > 0)
             await asyncio.sleep(LOOK_SECONDS)
-            await self._purse.refresh()
+            await self._cap.refresh()
         self._ended = True
         raise _Ended
 
@@ -189,7 +204,7 @@ class Runner:
                 if self._ended:  # another batch noticed first, and this is one of the slots that it gave up
                     self._slots.free()
                     raise _Ended
-                calls = _UnawaitedCalls(self._store.database, self._purse)
+                calls = _UnawaitedCalls(self._store.database, self._cap)
                 solving = group.create_task(self._solve(todo, calls))
                 # A callback, because a task that is cancelled before it begins runs no `finally`.
                 solving.add_done_callback(lambda _: self._slots.free())
@@ -199,7 +214,7 @@ class Runner:
 
     async def _admit(self, trial: Trial) -> None:
         try:
-            await self._purse.admit(trial.arm)
+            await self._cap.admit(trial.arm)
         except MulloverError as error:
             self._ended, self._fatal = True, error
             raise _Ended from error
@@ -208,11 +223,11 @@ class Runner:
         trial, item, record = todo.trial, todo.item, self._run.record
         arm = record.arms[trial.arm]
         replay = WatchedReplay(calls, trial.owner, todo.calls)
-        engine, search, judge = self._lab.engine, searches(record), ReplayedModel(self._judge, replay)
+        engine, search, judge = self._engine, searches(record), ReplayedModel(self._judge, replay)
         grader = partial(grade, comparer=engine.comparer, judge=judge, sandbox=engine.sandbox)
 
         async def solver(question: Question, observer: Observer) -> Solution:
-            reading, instructions = await self._readings.of(item, arm), record.instructions.get(arm.instructions, "")
+            reading, instructions = await self._files.of(item, arm), record.instructions.get(arm.instructions, "")
             asker = Asker(
                 tools_for=Audience(self._run.home),
                 model=arm.model,
@@ -250,7 +265,7 @@ class Runner:
         finally:
             await calls.stored()
         self._unsaved.release()
-        self._purse.settle(trial.arm, calls.cost)
+        self._cap.settle(trial.arm, calls.cost)
         self._on_result(result)
         if is_graded(result):
             await calls.discard(trial.owner)

@@ -7,7 +7,7 @@ from pathlib import Path
 from agent.evals.datasets import is_inside
 from agent.materials.unreadable import Unreadable, decode
 from agent.text.language import Phrase
-from bots.service.evals.voice import Voice
+from bots.service.evals.wording import Refusal
 
 NONE, CURRENT = "none", "current"
 MOST_BYTES = 100_000
@@ -21,31 +21,30 @@ TOO_LONG = Phrase(f"it is over {MOST_BYTES // 1000} kB. Shorten it.", f"文件�
 
 
 async def read_instructions(
-    names: Sequence[str], current: str, attached: Mapping[str, bytes], folder: Path, voice: Voice
+    names: Sequence[str], current: str, attached: Mapping[str, bytes], folder: Path, *, anywhere: bool
 ) -> dict[str, str]:
-    """Each text, under the name that its arms will carry."""
+    """Each text, under its arms' name for it. Without `anywhere`, a file must be attached or in `folder`."""
     texts = {}
     short_names = [Path(name).name for name in names]
     for name, short in zip(names, short_names, strict=True):
         if name in (NONE, CURRENT):
             texts[name] = current if name == CURRENT else ""
             continue
-        content = attached[name] if name in attached else await asyncio.to_thread(_read, name, folder, voice)
+        content = attached[name] if name in attached else await asyncio.to_thread(_read, name, folder, anywhere)
         try:
             if len(content) > MOST_BYTES:
                 raise Unreadable(TOO_LONG)
             texts[short if short_names.count(short) == 1 else name] = decode(content).strip()
         except Unreadable as error:
-            raise voice.refusal(UNUSABLE, name=name, reason=error.reason(voice.language)) from error
+            raise Refusal(UNUSABLE, name=name, reason=error.reason) from error
     return texts
 
 
-def _read(name: str, folder: Path, voice: Voice) -> bytes:
-    """In chat, only from the dataset folder."""
+def _read(name: str, folder: Path, anywhere: bool) -> bytes:
     try:
-        if voice.terminal or is_inside(folder, name):
-            with (Path(name).expanduser() if voice.terminal else folder / name).open("rb") as file:
+        if anywhere or is_inside(folder, name):
+            with (Path(name).expanduser() if anywhere else folder / name).open("rb") as file:
                 return file.read(MOST_BYTES + 1)
     except (OSError, ValueError, RuntimeError):
         pass
-    raise voice.refusal(NOT_FOUND, name=name)
+    raise Refusal(NOT_FOUND, name=name)

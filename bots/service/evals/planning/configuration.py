@@ -8,10 +8,11 @@ from urllib.parse import urlsplit
 
 from agent import prompts
 from agent.evals.types import Arm, Run
+from agent.models.catalog import require_key
 from agent.models.spec import ModelSpec
 from agent.text.language import Phrase
 from bots.service.engine import Engine
-from bots.service.evals.voice import Voice
+from bots.service.evals.wording import Refusal
 from bots.settings import Settings
 
 CHANGED = Phrase(
@@ -40,11 +41,15 @@ def searches(run: Run) -> bool:
     return run.settings["search"] != "off"
 
 
-def require_unchanged(run: Run, settings: Settings, engine: Engine, voice: Voice) -> None:
+async def open_models(settings: Settings, engine: Engine, run: Run) -> None:
+    """Raises now whatever would fail every trial, and refuses a configuration that has changed."""
     now = configuration(settings, engine, run.arms, search=searches(run))
     before = {**run.settings, "prompts": run.prompts_version}
     if changes := list(_differences(before, now | {"prompts": prompts.VERSION})):
-        raise voice.refusal(CHANGED, run=run.id, changes="; ".join(changes))
+        raise Refusal(CHANGED, run=run.id, changes="; ".join(changes))
+    require_key(engine.models.spec(settings.mullover_judge))
+    for arm in run.arms:
+        await engine.toolkit(arm.model, fallback=False)
 
 
 def _differences(before: Mapping[str, object], now: Mapping[str, object]) -> Iterator[str]:

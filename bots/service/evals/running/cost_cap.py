@@ -20,7 +20,7 @@ async def is_spent(store: Store, run: Run) -> bool:
     return run.terms.max_cost is not None and await cost_so_far(store, run) >= run.terms.max_cost
 
 
-class Purse:
+class CostCap:
     """Near the cap, trials start one at a time. So it is passed by about one trial, and none is cut short."""
 
     def __init__(self, store: Store, run: Run) -> None:

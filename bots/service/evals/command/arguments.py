@@ -9,17 +9,23 @@ from agent.evals.datasets import Columns
 from agent.evals.types import Terms
 from agent.strategies import STRATEGIES
 from agent.text.language import Phrase
-from bots.service.evals.grammar import FLAGS, VERBS, flags_for
-from bots.service.evals.voice import Voice
+from bots.service.evals.command.grammar import FLAGS, VERBS, Flag, flags_for
+from bots.service.evals.wording import Refusal
 
 MOST_ARMS = 26
 LARGEST_RUN_ID = 10**9
 
 
-UNKNOWN_FLAG = Phrase("There is no option --{flag} here.", "这里没有 --{flag} 这个选项。")
-NEEDS_VALUE = Phrase("--{flag} needs a value, as in --{flag} {value}.", "--{flag} 需要一个值，例如 --{flag} {value}。")
-TAKES_NO_VALUE = Phrase("--{flag} takes no value.", "--{flag} 不需要值。")
-TWICE = Phrase("--{flag} is given twice.", "--{flag} 出现了两次。")
+def _with_help(en: str, zh: str) -> Phrase:
+    return Phrase(en + " See {command} help.", zh + "用法见 {command} help。")
+
+
+UNKNOWN_FLAG = _with_help("There is no option --{flag} here.", "这里没有 --{flag} 这个选项。")
+NEEDS_VALUE = _with_help(
+    "--{flag} needs a value, as in --{flag} {value}.", "--{flag} 需要一个值，例如 --{flag} {value}。"
+)
+TAKES_NO_VALUE = _with_help("--{flag} takes no value.", "--{flag} 不需要值。")
+TWICE = _with_help("--{flag} is given twice.", "--{flag} 出现了两次。")
 NOT_A_NUMBER = Phrase(
     "--{flag} takes a whole number from {least:,} to {most:,}.", "--{flag} 必须是 {least:,} 到 {most:,} 之间的整数。"
 )
@@ -30,8 +36,7 @@ NOT_A_SHARE = Phrase(
 NOT_A_COST = Phrase(
     "--max-cost takes US dollars above 0, such as 2.50.", "--max-cost 必须是大于 0 的美元金额，例如 2.50。"
 )
-NOT_A_RUN = Phrase("--baseline takes a run's number.", "--baseline 必须是某次评测的编号。")
-ONE_DATASET = Phrase(
+ONE_DATASET = _with_help(
     "Give one dataset, and put a name with spaces in quotes.", "请只指定一个数据集；名称中有空格时请加引号。"
 )
 BAD_VERB = Phrase("Write {command} {verb}.", "请写成 {command} {verb}。")
@@ -85,43 +90,43 @@ def split(text: str) -> list[str]:
     return words
 
 
-def parse(words: Sequence[str], voice: Voice) -> Arguments:
-    plain, options = _sort(words, voice)
+def parse(words: Sequence[str], *, terminal: bool = False) -> Arguments:
+    plain, options = _sort(words, flags_for(terminal=terminal))
     if plain and (verb := plain[0].lower()) in VERBS:
-        return _parse_verb(verb, plain[1:], options, voice)
+        return _parse_verb(verb, plain[1:], options)
     if len(plain) > 1:
-        raise voice.misuse(ONE_DATASET)
+        raise Refusal(ONE_DATASET)
 
     strategies, models = _listed(options.get("strategy", "").lower()), _listed(options.get("model", ""))
     instructions = _listed(options.get("instructions", ""))
     for name in strategies:
         if name not in STRATEGIES:
-            raise voice.refusal(UNKNOWN_STRATEGY, name=name, names=", ".join(STRATEGIES))
+            raise Refusal(UNKNOWN_STRATEGY, name=name, names=", ".join(STRATEGIES))
     if math.prod(len(names) or 1 for names in (strategies, models, instructions)) > MOST_ARMS:
-        raise voice.refusal(TOO_MANY_ARMS, most=MOST_ARMS)
+        raise Refusal(TOO_MANY_ARMS, most=MOST_ARMS)
     return Arguments(
         dataset=plain[0] if plain else None,
         strategies=strategies,
         models=models,
-        limit=_number(options, "limit", voice),
-        seed=_number(options, "seed", voice) or 0,
-        repeats=_number(options, "repeats", voice) or 1,
-        concurrency=_number(options, "concurrency", voice),
+        limit=_number(options, "limit"),
+        seed=_number(options, "seed") or 0,
+        repeats=_number(options, "repeats") or 1,
+        concurrency=_number(options, "concurrency"),
         search="search" in options,
         columns=Columns(options.get("question-column"), options.get("answer-column"), options.get("category-column")),
         out=options.get("out"),
         as_json="json" in options,
         instructions=instructions,
-        terms=_terms(options, voice),
+        terms=_terms(options),
         dry_run="dry-run" in options,
     )
 
 
-def _sort(words: Sequence[str], voice: Voice) -> tuple[list[str], dict[str, str]]:
+def _sort(words: Sequence[str], flags: dict[str, Flag]) -> tuple[list[str], dict[str, str]]:
     """The plain words, and each option with its value."""
     plain: list[str] = []
     options: dict[str, str] = {}
-    flags, remaining = flags_for(voice), iter(words)
+    remaining = iter(words)
     for word in remaining:
         if not (match := _FLAG.fullmatch(word)):
             plain.append(word)
@@ -133,33 +138,33 @@ def _sort(words: Sequence[str], voice: Voice) -> tuple[list[str], dict[str, str]
             plain[:0] = filter(None, (name, value))
             continue
         if name not in flags:
-            raise voice.misuse(UNKNOWN_FLAG, flag=name)
+            raise Refusal(UNKNOWN_FLAG, flag=name)
         if name in options:
-            raise voice.misuse(TWICE, flag=name)
+            raise Refusal(TWICE, flag=name)
         if example := flags[name].value:
             value = next(remaining, "") if value is None else value
             if not _listed(value) or _FLAG.fullmatch(value):
-                raise voice.misuse(NEEDS_VALUE, flag=name, value=example)
+                raise Refusal(NEEDS_VALUE, flag=name, value=example)
         elif value is not None:
-            raise voice.misuse(TAKES_NO_VALUE, flag=name)
+            raise Refusal(TAKES_NO_VALUE, flag=name)
         options[name] = value or ""
     return plain, options
 
 
-def _parse_verb(name: str, words: Sequence[str], options: dict[str, str], voice: Voice) -> Arguments:
+def _parse_verb(name: str, words: Sequence[str], options: dict[str, str]) -> Arguments:
     verb = VERBS[name]
     named = _COMMA.sub(" ", " ".join(words)).split()
     runs = [run for run in map(run_number, named) if run is not None]
     others = tuple(word for word in named if run_number(word) is None)
     if len(runs) not in verb.counts or (others and not verb.own_words) or options.keys() - set(verb.flags):
-        raise voice.refusal(RESUME_ALONE if name == "resume" else BAD_VERB, verb=f"{name} {verb.runs}".strip())
+        raise Refusal(RESUME_ALONE if name == "resume" else BAD_VERB, verb=f"{name} {verb.runs}".strip())
     return Arguments(
         verb=name,
         runs=tuple(runs),
-        concurrency=_number(options, "concurrency", voice),
+        concurrency=_number(options, "concurrency"),
         out=options.get("out"),
         as_json="json" in options,
-        terms=_terms(options, voice),
+        terms=_terms(options),
         words=others,
     )
 
@@ -168,16 +173,14 @@ def run_number(word: str) -> int | None:
     return _whole(word.removeprefix("#"), range(LARGEST_RUN_ID))
 
 
-def _terms(options: dict[str, str], voice: Voice) -> Terms:
+def _terms(options: dict[str, str]) -> Terms:
     baseline, floor, cap = map(options.get, ("baseline", "fail-under", "max-cost"))
-    if baseline and not voice.terminal and run_number(baseline) is None:
-        raise voice.refusal(NOT_A_RUN)
     share = _decimal(floor.removesuffix("%")) / (100 if floor.endswith("%") else 1) if floor else None
     if share is not None and not 0 <= share <= 1:
-        raise voice.refusal(NOT_A_SHARE)
+        raise Refusal(NOT_A_SHARE)
     cost = _decimal(cap.removeprefix("$")) if cap else None
     if cost is not None and not 0 < cost < math.inf:
-        raise voice.refusal(NOT_A_COST)
+        raise Refusal(NOT_A_COST)
     return Terms(baseline, share, cost)
 
 
@@ -193,12 +196,12 @@ def _listed(value: str) -> tuple[str, ...]:
     return tuple(dict.fromkeys(filter(None, map(str.strip, _COMMA.split(value)))))
 
 
-def _number(options: dict[str, str], name: str, voice: Voice) -> int | None:
+def _number(options: dict[str, str], name: str) -> int | None:
     if name not in options:
         return None
     allowed = FLAGS[name].numbers or range(0)
     if (number := _whole(options[name], allowed)) is None:
-        raise voice.refusal(NOT_A_NUMBER, flag=name, least=allowed[0], most=allowed[-1])
+        raise Refusal(NOT_A_NUMBER, flag=name, least=allowed[0], most=allowed[-1])
     return number
 
 

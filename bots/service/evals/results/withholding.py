@@ -1,16 +1,8 @@
 """A run as an audience may see it. Every mark counts, and the words of items from other chats are withheld."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from agent.evals.types import Grade, Item, Result, Transcript
-from agent.text.language import Phrase
-from bots.service.audience import ADMINS
-from bots.service.evals.voice import Voice
-from storage.evals.candidates import TEAM
-from storage.evals.runs import StoredRun
-from storage.store import Store
-
-WITHHELD = Phrase("(from another chat)", "（来自其他聊天）")
 
 
 @dataclass(frozen=True, slots=True)
@@ -24,7 +16,7 @@ class _WithheldItem(Item):
 
 
 @dataclass(frozen=True, slots=True)
-class Veil:
+class Withholding:
     """What is withheld is built anew from its figures, so that no field is let through by being forgotten."""
 
     shown: frozenset[str] | None  # the ids of the items that may be seen; None for all
@@ -41,20 +33,11 @@ class Veil:
     def result(self, result: Result) -> Result:
         if not self.hides(result.item_id):
             return result
-        verdict = result.verdict and Grade(result.verdict.correct, self.blank, "")
+        grade = result.verdict and Grade(result.verdict.correct, self.blank, "")
         error = result.error and self.blank
         return Result(
-            result.arm, result.item_id, result.repeat, verdict, error, result.status, result.usage, result.seconds
+            result.arm, result.item_id, result.repeat, grade, error, result.status, result.usage, result.seconds
         )
 
     def entry(self, result: Result, transcript: Transcript) -> tuple[Result, Transcript]:
         return self.result(result), Transcript(self.blank, ()) if self.hides(result.item_id) else transcript
-
-
-async def veil_over(store: Store, run: StoredRun, voice: Voice) -> Veil:
-    """Only the team's benchmark gathers items from many chats. Any other run is seen whole, or not at all."""
-    veil = Veil(None, voice.say(WITHHELD))
-    if run.record.dataset != TEAM or voice.audience.may_see(ADMINS):
-        return veil
-    chats = await store.candidates.chats()
-    return replace(veil, shown=frozenset(str(number) for number, chat in chats.items() if voice.audience.may_see(chat)))

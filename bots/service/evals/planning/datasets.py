@@ -1,4 +1,4 @@
-"""The accepted candidates as a dataset."""
+"""From a dataset's name to its items. That of the team's benchmark leads to the accepted candidates."""
 
 import asyncio
 import io
@@ -7,10 +7,35 @@ import zipfile
 from collections.abc import Mapping, Sequence
 
 from agent.errors import DatasetError
+from agent.evals.datasets import Columns, load, sample
 from agent.evals.types import Dataset, Item
-from bots.service.evals.item_files import content_of
+from bots.service.evals.running.item_files import content_of
+from bots.settings import Settings
 from storage.evals.candidates import TEAM, Stage
 from storage.store import Store
+
+
+def is_team(name: str) -> bool:
+    return name.lower() == TEAM
+
+
+async def find_dataset(
+    name: str,
+    settings: Settings,
+    store: Store | None,
+    columns: Columns,
+    *,
+    limit: int | None = None,
+    seed: int = 0,
+    anywhere: bool,
+) -> Dataset:
+    """Only the team's benchmark needs the store. Without `anywhere`, a file must be in the dataset folder."""
+    if store and is_team(name):
+        return sample(await team_dataset(store), limit, seed)
+    folder = settings.datasets_dir
+    return await asyncio.to_thread(
+        load, name, seed=seed, limit=limit, columns=columns, folder=folder, anywhere=anywhere
+    )
 
 
 async def team_dataset(store: Store) -> Dataset:

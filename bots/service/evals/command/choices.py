@@ -1,14 +1,16 @@
 """The datasets and models that a run may name."""
 
 import asyncio
+from pathlib import Path
 
 from agent.evals.datasets import KNOWN, files_in
 from agent.evals.report import figures
 from agent.text.escaping import literal
-from agent.text.language import Phrase
+from agent.text.language import Language, Phrase
 from agent.text.money import money
-from bots.service.evals.lab import Lab
+from bots.service.engine import Engine
 from storage.evals.candidates import TEAM
+from storage.store import Store
 
 MOST_FILES = 12
 
@@ -22,31 +24,30 @@ OTHER_MODELS = Phrase(
 )
 
 
-async def datasets(lab: Lab) -> dict[str, str]:
+async def datasets(folder: Path, language: Language) -> dict[str, str]:
     """Each name, with what it is."""
-    files = await asyncio.to_thread(files_in, lab.settings.datasets_dir)
+    files = await asyncio.to_thread(files_in, folder)
     about = KNOWN | {TEAM: ABOUT_TEAM} | dict.fromkeys(files[:MOST_FILES], IN_FOLDER)
-    return {name: lab.voice.say(phrase) for name, phrase in about.items()}
+    return {name: phrase(language) for name, phrase in about.items()}
 
 
-async def models(lab: Lab) -> dict[str, str]:
+async def models(engine: Engine, store: Store, language: Language) -> dict[str, str]:
     """Likewise, with the bot's default first."""
-    spec, say = lab.engine.models.spec, lab.voice.say
-    default = spec((await lab.store.preferences.of_whole_bot()).model).name
+    default = engine.models.spec((await store.preferences.of_whole_bot()).model).name
     about = {}
-    for model in map(spec, dict.fromkeys((default, *lab.engine.chat_models))):
+    for model in map(engine.models.spec, dict.fromkeys((default, *engine.chat_models))):
         read, written = model.cost(10**6, 0, 0), model.cost(0, 0, 10**6)
         parts = (
-            say(DEFAULT) if model.name == default else "",
+            DEFAULT(language) if model.name == default else "",
             model.model if model.model != model.name else "",
-            "" if read is None or written is None else say(PRICES, read=money(read), written=money(written)),
+            "" if read is None or written is None else PRICES(language, read=money(read), written=money(written)),
         )
         about[model.name] = " · ".join(filter(None, parts))
     return about
 
 
-async def models_listed(lab: Lab) -> str:
-    return f"{listed(await models(lab))}\n\n{literal(lab.voice.say(OTHER_MODELS))}"
+def models_listed(choices: dict[str, str], language: Language) -> str:
+    return f"{listed(choices)}\n\n{literal(OTHER_MODELS(language))}"
 
 
 def listed(choices: dict[str, str]) -> str:

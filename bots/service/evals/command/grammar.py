@@ -3,11 +3,10 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from agent.evals.datasets import KNOWN, MAX_ROWS
+from agent.evals.datasets import MAX_ROWS
 from agent.strategies import STRATEGIES
 from agent.text.language import Phrase
-from bots.service.evals.voice import Voice
-from storage.evals.candidates import TEAM
+from bots.service.evals.wording import Wording
 
 
 @dataclass(frozen=True, slots=True)
@@ -96,13 +95,6 @@ VERBS = {
     "help": Verb("", Phrase("this text", "显示本帮助"), counts=(0,)),
 }
 
-SYNOPSIS = Phrase(
-    "{command} DATASET runs every strategy with every model on the same items. DATASET is {names} or {files}. "
-    "Without one, a small built-in set is run.",
-    "{command} 数据集：让每种策略和每个模型回答同一批题目。数据集可以是 {names}，或{files}。不指定则使用内置的小题库。",
-)
-ANY_FILE = Phrase("the path of a file or folder", "文件或文件夹的路径")
-CHAT_FILES = Phrase("a file in the dataset folder, or the attached file", "数据集目录中的文件、随消息附上的文件")
 FILE_FORMAT = Phrase(
     "A file is CSV, Excel, JSON Lines or the like, with columns for the question, the answer and perhaps a category.",
     "文件可以是 CSV、Excel、JSON Lines 等，需要“问题”和“答案”两列，“类别”可选。",
@@ -113,11 +105,11 @@ TWO_MODELS = Phrase("which model is better on 100 sums?", "100 道数学题，�
 OWN_QUESTIONS = Phrase("a file of your own questions", "评测自己的题目文件")
 
 
-def flags_for(voice: Voice) -> dict[str, Flag]:
-    return FLAGS | TERMINAL_FLAGS if voice.terminal else FLAGS
+def flags_for(*, terminal: bool) -> dict[str, Flag]:
+    return FLAGS | TERMINAL_FLAGS if terminal else FLAGS
 
 
-def examples(voice: Voice, models: Sequence[str] = ()) -> list[tuple[str, str]]:
+def examples(wording: Wording, models: Sequence[str] = ()) -> list[tuple[str, str]]:
     """Commands to copy, each with what it is for."""
     first, second, *_ = (*models, *(("MODEL", "OTHER")[len(models) :]))
     forms = {
@@ -126,13 +118,11 @@ def examples(voice: Voice, models: Sequence[str] = ()) -> list[tuple[str, str]]:
         f"gsm8k --limit 100 --model {first},{second}": TWO_MODELS,
         "questions.xlsx": OWN_QUESTIONS,
     }
-    return [(f"{voice.command} {form}", voice.say(purpose)) for form, purpose in forms.items()]
+    return [(f"{wording.command} {form}", wording.say(purpose)) for form, purpose in forms.items()]
 
 
-def usage(voice: Voice) -> tuple[str, list[tuple[str, str]]]:
-    """The synopsis, then each option and subcommand with its meaning, in plain text."""
-    language, names = voice.language, ", ".join((*KNOWN, TEAM))
-    synopsis = voice.say(SYNOPSIS, names=names, files=(ANY_FILE if voice.terminal else CHAT_FILES)(language))
-    flags = [(f"--{name} {flag.value}".strip(), flag.meaning(language)) for name, flag in flags_for(voice).items()]
-    verbs = [(f"{voice.command} {name} {verb.runs}".strip(), verb.meaning(language)) for name, verb in VERBS.items()]
-    return synopsis, flags + verbs
+def usage(wording: Wording, *, terminal: bool) -> list[tuple[str, str]]:
+    """Each option and subcommand with its meaning, in plain text."""
+    flags = [(f"--{name} {flag.value}", flag.meaning) for name, flag in flags_for(terminal=terminal).items()]
+    verbs = [(f"{wording.command} {name} {verb.runs}", verb.meaning) for name, verb in VERBS.items()]
+    return [(form.strip(), wording.say(meaning)) for form, meaning in flags + verbs]

@@ -1,0 +1,1 @@
+"""The command's arguments, and the subcommands that start no run."""

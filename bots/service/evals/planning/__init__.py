@@ -1,0 +1,1 @@
+"""From arguments to a stored run that is ready to start."""

@@ -1,0 +1,1 @@
+"""Reading stored runs, as one audience may see them."""
