@@ -1,13 +1,14 @@
 import asyncio
 import json
 import re
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
 
 from agent.answers.extract import stated_answer
 from agent.prompts import texts
-from benchmarks.checking import dabench, public, report, team, threads
+from benchmarks.checking import dabench, public, report, team, threads, workday
 from benchmarks.checking.bundles import read_replies, write_bundles
 from benchmarks.checking.relay import NO_REPLY_YET, Log, Relay
 from benchmarks.checking.rows import Row, record_of, records_in
@@ -117,3 +118,50 @@ async def test_a_prose_gold_goes_to_a_judge_whose_call_is_not_counted(verdict, s
     assert score in line
     assert records[0]["calls"] == ["other"]
     assert "Carriers do." in "".join(report.stories(records, only_misses=True))
+
+
+def of_the_team(kind, name):
+    return next(row for row in workday.rows(kind) if row.name == f"team-{kind}-{name}")
+
+
+def test_the_team_asks_forty_things_a_quarter_in_chinese_and_half_on_slack():
+    rows = [row for kind in workday.KINDS for row in workday.rows(kind) if row.strategy == "verified"]
+
+    assert len({row.subject for row in rows}) == 40
+    assert sum(bool(re.search("[一-龥]", row.said[0])) for row in rows) == 10
+    assert sum(row.on_slack for row in rows) == 20
+
+
+@pytest.mark.parametrize(
+    ("name", "right", "wrong"),
+    [
+        ("cutover", ["04:45 PDT", "4:45 a.m. on Sunday"], ["4:45 PM", "14:45", "03:45"]),
+        ("ticket", ["30 Dec, 16:35", "4:35 pm on the 30th of December"], ["4:35 am, 30 Dec", "16:35 on 31 Dec"]),
+        ("order", ["2027-03-21", "3 月 21 号"], ["3月20日"]),
+        ("vote", ["Ember, with 31 to Fjord's 20"], ["Fjord, with 31 to Ember's 20", "Ember, with 24"]),
+    ],
+)
+def test_a_gold_is_met_in_any_wording_and_by_nothing_else(name, right, wrong):
+    row = of_the_team("thread", f"{name}-cot")
+
+    assert [reply for reply in right + wrong if row.is_right(reply, None)] == right
+
+
+async def test_a_round_in_chat_reaches_the_database_and_keeps_what_each_platform_was_sent():
+    sql = """SELECT sum(seats * price_cents / iif(period = 'year', 1200.0, 100.0)) AS mrr
+        FROM subscriptions JOIN accounts ON accounts.id = account_id WHERE NOT is_internal AND ended_on IS NULL"""
+    asking = Reply(calls=(Call("billing__execute_sql", {"sql": sql}),))
+    rows = [
+        replace(of_the_team("database", "mrr-verified"), script={"author": asking}),
+        replace(of_the_team("several", "round-cot"), script={"other": Reply("It is **$1.12**.")}),
+        replace(of_the_team("thread", "trip-cot"), script={"other": Reply("You owe €390.58.")}),
+    ]
+
+    query, telegram, slack = await answered("team", rows, [], **workday.serving_the_database(Path.cwd()))
+
+    (shown,) = (each["conversation"] for each in query["open"] if each["role"] == "author")
+    assert rows[0].is_right("", shown.partition("[tool]")[2])
+    assert (telegram["final_right"], slack["final_right"]) == (False, True)
+    assert "<b>$1.12</b>" in telegram["result"]["payloads"][0]["html"]
+    assert "390.58" in json.dumps(slack["result"]["payloads"][0]["blocks"])
+    assert any(line.startswith("| All, cot | 1 of 2, 50%") for line in report.tables([query, telegram, slack]))

@@ -21,6 +21,7 @@ from benchmarks.checking import (
     reserved,
     team,
     threads,
+    workday,
 )
 from benchmarks.checking.bundles import Request, read_replies, write_bundles
 from benchmarks.checking.rows import HALVES, Row, records_in
@@ -40,6 +41,7 @@ SETS = (
     defog.NAME,
     dabench.NAME,
     financebench.NAME,
+    workday.NAME,
 )
 
 
@@ -77,6 +79,9 @@ async def run(asked: argparse.Namespace) -> None:
             with defog.databases(asked.data, asked.half, asked.count) as databases:
                 for rows, settings in databases:
                     await run_open(dataset, rows, **settings)
+        elif dataset == workday.NAME:
+            for rows, settings in workday.parts(asked.folder):
+                await run_open(dataset, rows, **settings)
         elif dataset == financebench.NAME:
             settings = await financebench.library(asked.data, asked.folder)
             await run_open(dataset, financebench.rows(asked.data, asked.half, asked.count), **settings)

@@ -60,9 +60,9 @@ def _heading_of(name: str, page: int) -> str:
 
 def papers(folder: Path) -> list[Row]:
     """The files are saved once, in `folder`, so that every round asks about the same ones."""
-    statement = _saved(folder, "pdf", {"statement.fodt": _statement()})
-    contract = _saved(folder, "docx", {"contract.fodt": _contract(), "amendment.fodt": _amendment()})
-    printed = _saved(folder, "pdf", {"contract.fodt": _contract(), "amendment.fodt": _amendment()})
+    statement = saved_once(folder, "pdf", {"statement.fodt": _statement()})
+    contract = saved_once(folder, "docx", {"contract.fodt": _contract(), "amendment.fodt": _amendment()})
+    printed = saved_once(folder, "pdf", {"contract.fodt": _contract(), "amendment.fodt": _amendment()})
     paid_out = -sum(cents for _, _, cents in ENTRIES if cents < 0) / 100
     from_dune = sum(cents for _, payee, cents in ENTRIES if cents > 0 and payee == "Dune Ltd") / 100
     largest = min(ENTRIES, key=lambda entry: entry[2])
@@ -99,7 +99,7 @@ def papers(folder: Path) -> list[Row]:
     return [replace(row, name=f"{PAPERS}-{row.subject}", kind="paper") for row in rows]
 
 
-def _saved(folder: Path, form: str, sources: dict[str, str]) -> dict[str, bytes]:
+def saved_once(folder: Path, form: str, sources: dict[str, str | bytes]) -> dict[str, bytes]:
     paths = [(folder / name).with_suffix(f".{form}") for name in sources]
     if not all(path.exists() for path in paths):
         folder.mkdir(parents=True, exist_ok=True)

@@ -2,7 +2,6 @@
 
 import asyncio
 import io
-import itertools
 import json
 import sys
 import tempfile
@@ -16,6 +15,7 @@ from pathlib import Path
 import time_machine
 
 from agent.errors import MulloverError
+from agent.evals.datasets.sampling import lot
 from benchmarks.checking.bundles import read_replies
 from benchmarks.checking.judging import request_to_judge
 from benchmarks.checking.relay import Log, Relay
@@ -27,10 +27,14 @@ from bots.terminal.check import print_verdicts, text_of
 from bots.wiring import open_database, open_engine
 from storage.messages import StoredMessage
 from storage.store import Store
+from tests.fakes.judges import parse_telegram_html
+from tests.fakes.slack import Message
+from tests.fakes.telegram_chats import BotMessage
 from tests.harness import World
 
 TODAY = datetime(2027, 1, 4, 9, tzinfo=UTC)  # prompts hold the date, and must be the same in every round
 SETTINGS = {"LLM_WINDOW": 128_000, "MULLOVER_TIMEZONE": "UTC", "MULLOVER_EMBEDDER": "off", "MULLOVER_LINKS": "off"}
+IN_CHAT = ("chat", "threads", "office", "papers", "defog", "team")
 
 Ask = Callable[[Row, Log], Awaitable[dict]]
 
@@ -61,9 +65,7 @@ async def run_round(
         async with World(scratch, script=relay) as world:
             world.env |= SETTINGS | more
             settings = Settings(**{name.lower(): value for name, value in world.env.items()})
-            async with (_chat if dataset in ("chat", "threads", "office", "papers", "defog") else _terminal)(
-                world, settings
-            ) as ask:
+            async with (_chat if dataset in IN_CHAT else _terminal)(world, settings) as ask:
                 await asyncio.gather(*(run(ask, row) for row in rows))
 
 
@@ -122,6 +124,9 @@ class SlackThread:
     def replies(self) -> list:
         return self._slack.messages(self._channel, self._thread)
 
+    def payload_of(self, reply: Message) -> dict:
+        return {"platform": "slack", "text": reply.history[-1].fallback, "blocks": reply.blocks}
+
     def _write(self, text: str, **options: object) -> str:
         sent = self._slack.say(text, channel=self._channel, thread=self._thread, **options)
         self._thread = self._thread or sent
@@ -141,19 +146,25 @@ class _TelegramChat:
     def replies(self) -> list:
         return self._telegram.messages(self._user)
 
+    def payload_of(self, reply: BotMessage) -> dict:
+        sent = (call.params for call in reversed(self._telegram.calls) if call.params.get("chat_id") == self._user)
+        pages = (each["text"] for each in sent if each.get("parse_mode"))
+        html = next((page for page in pages if parse_telegram_html(page)[0] == reply.text), None)
+        shown = {"text": reply.text, "entities": reply.entities, "keyboard": reply.keyboard}
+        return {"platform": "telegram", "html": html, **shown}
+
 
 @asynccontextmanager
 async def _chat(world: World, settings: Settings) -> AsyncIterator[Ask]:
-    numbers = itertools.count(1000)
-
     async def ask(row: Row, log: Log) -> dict:
-        number = next(numbers)
+        number = 1000 + int.from_bytes(lot(row.name)[:4])  # the same in every round
         if row.on_slack:
             chat = SlackThread(world, number, row.posts[:-1], row.overheard)
         else:
             chat = _TelegramChat(world, number)
             await store.grants.set(chat.key, allowed=True)
-        await store.preferences.set(chat.key, None, model=row.name, instructions=row.instructions or None)
+        chosen = {"model": row.name, "strategy": row.strategy, "instructions": row.instructions or None}
+        await store.preferences.set(chat.key, None, **chosen)
         for turn, text in enumerate(row.said):
             log.answered.clear()  # only the last turn is measured
             earlier, sent = len(chat.replies()), chat.say(text, {} if turn else dict(row.files), *row.posts[-1:])
@@ -161,7 +172,8 @@ async def _chat(world: World, settings: Settings) -> AsyncIterator[Ask]:
             shown = "\n\n".join(reply.text for reply in chat.replies()[earlier:])
             if log.unanswered or not message.outcome:
                 return {"error": shown}
-        return json_of(message.outcome.solution, message.language) | {"shown": shown}
+        payloads = [chat.payload_of(reply) for reply in chat.replies()[earlier:]]
+        return json_of(message.outcome.solution, message.language) | {"shown": shown, "payloads": payloads}
 
     async with world.serving(), open_database(settings) as store:
         yield ask

@@ -57,7 +57,8 @@ def _has(text: str, gold: Gold) -> bool:
         case list():
             pattern = f"^(?:(?!{'|'.join(gold)}).)*" + ".*?".join(gold)
         case date(month=month, day=day):
-            pattern = rf"{gold}|{gold:%b}\w*\.? {day}(?!\d)|\b{day}(?:\w\w)? {gold:%b}|(?<!\d){month} ?月 ?{day} ?日"
+            pattern = rf"{gold}|{gold:%b}\w*\.? {day}(?!\d)|\b{day}(?:\w\w)? (?:of )?{gold:%b}"
+            pattern += rf"|(?<!\d)0?{month} ?月 ?0?{day} ?[日号]"
         case _:
             pattern = pattern_of(gold)
     return bool(re.search(pattern, text.replace("*", ""), re.IGNORECASE | re.DOTALL))

@@ -74,13 +74,14 @@ class Thread:
 
 
 def woven(name: str, length: int, zones: Mapping[str, str], topics: Mapping[Sequence[str], str], script: str) -> Thread:
-    """Each line of `script` is "mark | 2026-12-01 09:00 | Name | words", in the first person's zone.
+    """Each line of `script` is "mark | 2026-12-01 09:00 | Name | words", in the first person's zone. A backslash
+    continues it.
 
     `topics` gives the subjects, parted by commas, for each set of patterns.
     """
     zone, marked = ZoneInfo(next(iter(zones.values()))), {}
     for line in script.strip().splitlines():
-        mark, when, author, text = (cell.strip() for cell in line.split("|"))
+        mark, when, author, text = (" ".join(cell.split()) for cell in line.split("|"))
         marked[mark] = Post(datetime.fromisoformat(when).replace(tzinfo=zone).timestamp(), author, zones[author], text)
 
     chance, posts = random.Random(name), list(marked.values())
