@@ -1,21 +1,32 @@
 """HTML as Markdown, without what a reader of the page would not see."""
 
 import re
+from contextlib import suppress
 from typing import Any
 
 from bs4 import BeautifulSoup, Tag
+from bs4.dammit import EncodingDetector
 from markdownify import MarkdownConverter
 
 from agent.materials.documents.markdown import table
 from agent.materials.documents.marks import RAISED, STRUCK, marked
+from agent.materials.unreadable import Unreadable, decode
 
 MAX_SPAN = 100  # rows or columns that one cell may cover
 
 _UNSEEN = ["script", "style", "template", "head", "svg", "noscript"]
 
 
+def parsed(html: bytes | str, charset: str | None = None) -> BeautifulSoup:
+    """A page whose encoding nobody states is decoded as any other text is."""
+    if isinstance(html, bytes) and not (charset or EncodingDetector.find_declared_encoding(html, is_html=True)):
+        with suppress(Unreadable):  # a stray byte need not cost the whole page
+            html = decode(html)
+    return BeautifulSoup(html, "lxml", from_encoding=charset)
+
+
 def markdown_of(html: bytes | str) -> str:
-    page = BeautifulSoup(html, "lxml")
+    page = parsed(html)
     for element in page.find_all(_UNSEEN):
         element.extract()
     for element in page.find_all("span", style=re.compile("line-through")):

@@ -1,8 +1,6 @@
 """A web page's own words, without the menus around them."""
 
-from bs4 import BeautifulSoup
-
-from agent.materials.documents.html import markdown_of
+from agent.materials.documents.html import markdown_of, parsed
 
 _AROUND = "nav, footer, dialog, [role=navigation], [role=banner], [role=contentinfo], [role=search], body > header"
 _MAIN = "main, [role=main]"
@@ -10,7 +8,7 @@ _LITTLE = 200  # characters: a page that has fewer in its main part has put its 
 
 
 def title_and_text(html: bytes, charset: str | None) -> tuple[str, str]:
-    page = BeautifulSoup(html, "lxml", from_encoding=charset)
+    page = parsed(html, charset)
     title = page.title.get_text() if page.title else ""
     for element in page.select(_AROUND):
         element.extract()

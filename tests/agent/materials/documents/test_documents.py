@@ -157,6 +157,12 @@ async def test_html_is_what_a_reader_sees_with_merged_cells_in_line(read):
     ]
 
 
+@pytest.mark.parametrize("encoding", ["gbk", "big5", "utf-16", "utf-8-sig"])
+async def test_a_page_that_names_no_encoding_is_decoded_as_any_text_is(read, encoding):
+    words = "每人每年有二十五天假期，不可以延到下一年。"
+    assert (await read("leave.html", f"<p>{words}</p>".encode(encoding))).pages[0].text.strip() == words
+
+
 async def test_a_slack_canvas_is_a_fragment_that_names_no_encoding(read):
     canvas = '<div class="quip-canvas-content"><h1>计划</h1><ul><li>Ship — Friday</li></ul></div>'
 
