@@ -28,7 +28,7 @@ import numpy as np
 from agent.materials.passages.corpus import search
 from agent.materials.passages.local import LocalEmbedder
 from bots.service.audience import Audience
-from bots.service.library.keeping import add
+from bots.service.library.adding import add
 from bots.service.library.library import Library
 from storage.documents import NewDocument
 from storage.sql.database import locate

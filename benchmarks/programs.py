@@ -27,7 +27,7 @@ from agent.materials.files import Folder
 from agent.materials.reading import Reader, read_paths
 from agent.text.tokens import tokens_in
 from agent.tools.jail.limits import Limits
-from agent.tools.python import Python
+from agent.tools.python import PythonTool
 from agent.tools.sandbox import Sandbox
 from agent.types import Verdict
 from tests.fakes.loopback import eventually
@@ -81,7 +81,7 @@ async def large(_):
         plain = lambda: asyncio.to_thread(lambda: pd.read_csv(path).groupby("region")["amount"].sum())  # noqa: E731
         async with aclosing(Sandbox("jail")) as sandbox, aclosing(Folder()) as files:
             began = time.perf_counter()
-            python = Python(sandbox, files, (await read_paths([path], files, Reader(room=4000))).attachments)
+            python = PythonTool(sandbox, files, (await read_paths([path], files, Reader(room=4000))).attachments)
             print(f"Reading it, once: {time.perf_counter() - began:.1f} s")
             assert "North" in (await python.run(GROUP_BY)).output
             pairs = [(await timed(python.run(GROUP_BY)), await timed(plain())) for _ in range(9)]
@@ -159,7 +159,7 @@ async def tables(folder):
         for path in paths:
             (table,) = (await read_paths([path], files, Reader(room=4000))).attachments
             program = f"print(len(tables[{path.name!r}]))"
-            loaded, rows = await Python(sandbox, files, [table]).run(program), len(pd.read_csv(path))
+            loaded, rows = await PythonTool(sandbox, files, [table]).run(program), len(pd.read_csv(path))
             if is_right := loaded.output.strip() == str(rows) and f"{rows:,} rows" in table.text:
                 right += is_right
             else:

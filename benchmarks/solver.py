@@ -12,7 +12,7 @@ import statistics
 import time
 from contextlib import aclosing
 
-from agent.tools.python import Python
+from agent.tools.python import PythonTool
 from agent.tools.sandbox import Sandbox
 
 PROGRAM = """import z3
@@ -33,7 +33,7 @@ def clue(hidden: list[list[int]], dice: random.Random) -> str:
     return f"{a} < {b}" if first < second else f"{a} != {b}"
 
 
-async def grid(python: Python, size: int, seed: int) -> tuple[str, int]:
+async def grid(python: PythonTool, size: int, seed: int) -> tuple[str, int]:
     dice = random.Random(seed)
     hidden, clues = [dice.sample(range(size), size) for _ in range(size)], []
     while True:
@@ -44,7 +44,7 @@ async def grid(python: Python, size: int, seed: int) -> tuple[str, int]:
             return code, len(found.clues)
 
 
-async def seconds(python: Python, code: str, runs: int) -> float:
+async def seconds(python: PythonTool, code: str, runs: int) -> float:
     times = []
     for _ in range(runs):
         started = time.perf_counter()
@@ -55,7 +55,7 @@ async def seconds(python: Python, code: str, runs: int) -> float:
 
 async def main(size: int, grids: int) -> None:
     async with aclosing(Sandbox("jail")) as sandbox:
-        python = Python(sandbox)
+        python = PythonTool(sandbox)
         before = await seconds(python, "print(1)", 40)
         for seed in range(grids):
             code, clues = await grid(python, size, seed)

@@ -21,7 +21,7 @@ from agent.materials.kinds import kind_of
 from agent.materials.reading import Reader, read_paths
 from agent.materials.tables.opening import tables_in
 from agent.materials.tables.table import CellRole
-from agent.tools.python import Python
+from agent.tools.python import PythonTool
 from agent.tools.sandbox import Sandbox
 from tests.fakes.layouts import layout, outcome
 
@@ -79,7 +79,7 @@ async def returned(folder):
         async with aclosing(Sandbox("jail")) as sandbox, aclosing(Folder()) as files:
             for path in paths:
                 attachments = (await read_paths([path], files, Reader(room=20_000))).attachments
-                result = await Python(sandbox, files, attachments)({"code": CHANGE.format(name=path.name)})
+                result = await PythonTool(sandbox, files, attachments)({"code": CHANGE.format(name=path.name)})
                 if result.text:
                     print(f"{path.name}: {result.text}")
                 for made in result.files:

@@ -34,7 +34,7 @@ from bots.wiring import PLATFORMS, open_database, open_engine
 CALL_SECONDS = 90
 QUESTION = "A shop sells 1,379 lamps at $28.46 each. How much is that in all?"
 
-Check = Callable[[], Awaitable[str]]
+Probe = Callable[[], Awaitable[str]]
 
 
 async def doctor(settings: Settings) -> None:
@@ -61,13 +61,13 @@ async def _examine(settings: Settings) -> AsyncIterator[Diagnosis]:
             yield finding
 
 
-def _engine_checks(settings: Settings, engine: Engine) -> dict[str, Check]:
+def _engine_checks(settings: Settings, engine: Engine) -> dict[str, Probe]:
     def members(*names: str | None) -> list[str]:
         return [member.name for name in names for member in engine.models.spec(name).members]
 
     answering = members(None, *engine.chat_models, *filter(None, [settings.mullover_fallback]))
     assisting = members(*filter(None, (settings.mullover_checker, settings.mullover_judge)))
-    checks: dict[str, Check] = {
+    checks: dict[str, Probe] = {
         f"Model {name}": partial(_model, settings, engine, name, answers=name in answering)
         for name in (*answering, *assisting)
     }
@@ -76,7 +76,7 @@ def _engine_checks(settings: Settings, engine: Engine) -> dict[str, Check]:
     return checks | {f"MCP server {server.name}": partial(_outside, server) for server in engine.outside.servers}
 
 
-async def _try(subject: str, check: Check) -> Diagnosis:
+async def _try(subject: str, check: Probe) -> Diagnosis:
     try:
         return Diagnosis(subject, True, await check())
     except MulloverError as error:

@@ -12,7 +12,7 @@ from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
 from agent.errors import MulloverError
 from agent.strategies import DEFAULT_STRATEGY, STRATEGIES, Budget
-from agent.tools.sandbox import Mode
+from agent.tools.sandbox import SandboxMode
 
 CHAT_RATE = 30
 
@@ -57,7 +57,7 @@ class Settings(BaseSettings):
         None, "Such as `Asia/Shanghai`, for today's date and daily budgets; otherwise the machine's"
     )
 
-    mullover_sandbox: Mode = setting(
+    mullover_sandbox: SandboxMode = setting(
         "auto", "Where programs run: `auto`, `jail` (refuse to start without it) or `monty`"
     )
     mullover_mcp_file: Path | None = setting(None, "MCP servers, as `mcpServers` JSON; `mcp.json` is read if it exists")

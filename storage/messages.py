@@ -15,7 +15,7 @@ from agent.text.language import Language
 from agent.types import Attachment, Solution
 from storage.sql.database import Database, Row
 from storage.sql.schema import Id, Json, metadata
-from storage.types import Incoming, Known, Person, Place
+from storage.types import Incoming, KnownConversation, Person, Place
 
 
 class MessageKind(StrEnum):
@@ -263,7 +263,7 @@ class Messages:
         wanted = (column.conversation == conversation, column.kind == MessageKind.QUESTION, ~column.done)
         return await self._select(_SELECT.where(*wanted).order_by(column.id))
 
-    async def known(self, platform: str, since: float, limit: int) -> list[Known]:
+    async def known(self, platform: str, since: float, limit: int) -> list[KnownConversation]:
         """The conversations that have been heard from since then, the most recent first."""
         last = sa.func.max(column.received_at).label("last")
         spans = (
@@ -276,7 +276,7 @@ class Messages:
         )
         query = sa.select(column.incoming, spans.c.last).join(spans, spans.c.first == column.id)
         rows = await self._database.execute(query.order_by(spans.c.last.desc()))
-        return [Known(first.place, first.sent_at, received_at) for first, received_at in rows]
+        return [KnownConversation(first.place, first.sent_at, received_at) for first, received_at in rows]
 
     async def arrivals(self, sender: str, limit: int, kind: MessageKind | None = None) -> list[Arrival]:
         """A person's latest messages anywhere, newest first."""

@@ -100,7 +100,7 @@ class Incoming:
 
 
 @dataclass(frozen=True, slots=True)
-class Known:
+class KnownConversation:
     """A conversation that has stored messages."""
 
     place: Place

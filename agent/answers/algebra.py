@@ -62,13 +62,13 @@ class Algebra:
         if _too_hard(a) or _too_hard(b):
             return None
         async with self._turn:
-            finding = None
+            outcome = None
             try:
-                finding = await self._ask(await self._started(), a, b)
+                outcome = await self._ask(await self._started(), a, b)
             finally:
-                if finding is None:  # after a cancellation too, or its late reply would answer the next question
+                if outcome is None:  # after a cancellation too, or its late reply would answer the next question
                     await self._stop()
-            return finding
+            return outcome
 
     async def aclose(self) -> None:
         async with self._turn:

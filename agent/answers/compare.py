@@ -146,14 +146,14 @@ class Comparer:
             return None
         if _is_equation(a) != _is_equation(b):  # math-verify would take x + y = 0 for 0
             return False
-        if not (finding := await self._algebra.compare(latex_a, latex_b)):
+        if not (outcome := await self._algebra.compare(latex_a, latex_b)):
             return None
         first, second = (
-            quantity or read_quantity(value or "") for quantity, value in zip(quantities, finding.values, strict=True)
+            quantity or read_quantity(value or "") for quantity, value in zip(quantities, outcome.values, strict=True)
         )
         if first and second and (any(quantities) or precision.decimals is not None or precision.tolerance):
             return same_quantity(first, second, precision)
-        return finding.equal
+        return outcome.equal
 
 
 async def _paired(

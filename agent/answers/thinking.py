@@ -18,20 +18,20 @@ _AFTER_A_WORD = re.compile(r""" [a-z(<一-鿿]|[.,;:?"')”’」），。、一
 
 
 @dataclass(frozen=True, slots=True)
-class Parts:
+class SplitReply:
     text: str
     thinking: str
     unclosed: bool  # the reply ends in mid-thought
     unopened: bool = False  # its thinking had no opening tag
 
 
-def split_thinking(reply: str) -> Parts:
+def split_thinking(reply: str) -> SplitReply:
     """A closing tag with no opening one ends thinking that began with the reply.
 
     A tag is only text if it stands in code, or as a word of a sentence.
     """
     if "<" not in reply and "THINK]" not in reply:  # only for speed
-        return Parts(reply.strip(), "", unclosed=False)
+        return SplitReply(reply.strip(), "", unclosed=False)
     said: list[str] = []
     thought: list[str] = []
     inside, unopened, start, position = False, False, 0, 0
@@ -48,7 +48,7 @@ def split_thinking(reply: str) -> Parts:
         if not mark["control"]:
             inside = not mark["closing"]
     (thought if inside else said).append(reply[start:])
-    return Parts("".join(said).strip(), "".join(thought).strip(), inside, unopened)
+    return SplitReply("".join(said).strip(), "".join(thought).strip(), inside, unopened)
 
 
 def is_a_word(tag: re.Match[str]) -> bool:

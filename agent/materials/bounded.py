@@ -17,7 +17,7 @@ from typing import Any, TypeVar, TypeVarTuple
 from agent.materials.unreadable import DAMAGED, Unreadable
 from agent.system.footprint import megabytes_in
 from agent.system.processes import kill, python_module, without_secrets
-from agent.system.scheduler import SCHEDULER, Bench, NoRoom
+from agent.system.scheduler import SCHEDULER, Allotment, NoRoom
 from agent.text.language import Phrase
 
 T = TypeVar("T")
@@ -64,10 +64,12 @@ async def bounded(function: Callable[[*Arguments], T], *arguments: *Arguments, b
     return result
 
 
-async def _in_process(task: bytes, bounds: Bounds, bench: Bench) -> Any:
+async def _in_process(task: bytes, bounds: Bounds, allotment: Allotment) -> Any:
     process = await asyncio.create_subprocess_exec(*python_module(__name__), **_plumbing())
-    bench.watch(process.pid)
-    giving_way = asyncio.get_running_loop().call_later(0 if bench.is_large else PROMPT_SECONDS, _give_way, process.pid)
+    allotment.watch(process.pid)
+    giving_way = asyncio.get_running_loop().call_later(
+        0 if allotment.is_large else PROMPT_SECONDS, _give_way, process.pid
+    )
     try:
         output, _ = await asyncio.wait_for(process.communicate(task), bounds.seconds)
     except TimeoutError:

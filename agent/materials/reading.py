@@ -108,15 +108,15 @@ async def read_file(name: str, content: bytes, files: Files, reader: Reader, tak
         if kind not in PACKED:
             return await _single(name, content, path, kind, files, reader)
         members = await members_of(name, kind, path)
-        reading = ReadFile()
+        read = ReadFile()
         if kind is Kind.MAIL:
-            reading = await _document(name, content, path, kind, files, reader.share(len(members) + 1))
+            read = await _document(name, content, path, kind, files, reader.share(len(members) + 1))
     for position, member in enumerate(members):
-        share = reader.share(len(members) - position, reading.tokens)
-        reading += await _member(member, name, [name, *taken, *reading.names], files, share)
-    if not reading.attachments and not reading.notes:
+        share = reader.share(len(members) - position, read.tokens)
+        read += await _member(member, name, [name, *taken, *read.names], files, share)
+    if not read.attachments and not read.notes:
         raise Unreadable(EMPTY)
-    return reading
+    return read
 
 
 @asynccontextmanager
@@ -144,24 +144,24 @@ async def _single(name: str, content: bytes, path: Path, kind: Kind, files: File
     if kind is Kind.IMAGE and reader.vision:
         scaled = await bounded(scaled_down, path, bounds=Bounds(megabytes=1000))
         return ReadFile((await _image(name, scaled, files),))
-    if kind in TABLES and (reading := await _table(name, content, path, kind, files, reader)):
-        return reading
+    if kind in TABLES and (read := await _table(name, content, path, kind, files, reader)):
+        return read
     return await _document(name, content, path, kind, files, reader)
 
 
 async def read_paths(paths: Sequence[Path], files: Files, reader: Reader) -> ReadFile:
     """Files that someone named. One that cannot be read raises MulloverError."""
-    reading = ReadFile()
+    read = ReadFile()
     for position, path in enumerate(paths):
-        share = reader.share(len(paths) - position, reading.tokens)
+        share = reader.share(len(paths) - position, read.tokens)
         try:
             content = await asyncio.to_thread(_opening, path)
-            reading += await read_file(free_name(path.name, reading.names), content, files, share, reading.names)
+            read += await read_file(free_name(path.name, read.names), content, files, share, read.names)
         except Unreadable as refusal:
             raise MulloverError(f"{path} was not read: {refusal}") from refusal
         except OSError as error:
             raise MulloverError(f"{path} cannot be read ({error.strerror}). Check the path.") from error
-    return reading
+    return read
 
 
 def unread_pages(file: Attachment, language: Language) -> tuple[str, ...]:

@@ -7,7 +7,7 @@ from fractions import Fraction
 
 from agent.notation.figure import Figure, Number
 from agent.notation.formulas import Value, evaluate
-from agent.notation.plain import Plain
+from agent.notation.plain import PlainText
 from agent.notation.scanning import in_source, scan
 from agent.notation.sides import Side, chains_in
 from agent.notation.units import CURRENCIES, SHARES, size_of
@@ -51,7 +51,7 @@ class _Evaluation:
 
 def equations_in(text: str) -> list[Equation]:
     """A sum whose words may be part of it is given only if it holds."""
-    plain = Plain(text)
+    plain = PlainText(text)
     if not _LINK.search(plain.text):
         return []
     equations = []
@@ -113,7 +113,7 @@ def _best(working: Side, result: Figure, *, rough: bool) -> _Evaluation | None:
     for numbers in _readings((*working.figures, result)):
         for manner, factors in enumerate(_factors(working, result)):
             try:
-                evaluation = _tried(working, numbers, factors, rough=rough)
+                evaluation = _redo(working, numbers, factors, rough=rough)
             except ValueError:
                 continue
             if evaluation.holds:
@@ -154,7 +154,7 @@ def _factors(working: Side, result: Figure) -> Iterator[list[Fraction]]:
         yield [figure.scale for figure in figures]  # 15% - 12% = 3
 
 
-def _tried(working: Side, numbers: list[Number], factors: list[Fraction], *, rough: bool) -> _Evaluation:
+def _redo(working: Side, numbers: list[Number], factors: list[Fraction], *, rough: bool) -> _Evaluation:
     *operands, shown = numbers
 
     def worked(values: list[Fraction]) -> Value:

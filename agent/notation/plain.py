@@ -34,7 +34,7 @@ _FIXED |= {"power": "^", "emphasis": "", "times": "×"}
 _OVER = f"{CLOSE}/{OPEN}"
 
 
-class Plain:
+class PlainText:
     def __init__(self, source: str) -> None:
         self._source = source
         narrow = _WIDE_COMMA.sub(",", source).translate(_NARROW)

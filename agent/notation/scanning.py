@@ -7,7 +7,7 @@ from dataclasses import replace
 from agent.notation.amounts import read_amount, row_end
 from agent.notation.figure import Figure
 from agent.notation.moments import MONTH, PERIOD, read_moments
-from agent.notation.plain import Plain
+from agent.notation.plain import PlainText
 from agent.notation.units import CLASSIFIERS, CURRENCY
 from agent.notation.words import OPENING
 
@@ -34,11 +34,11 @@ _RANGE = re.compile(r" ?[–~～到至] ?|-| to ")
 
 def figures_in(text: str) -> list[Figure]:
     """In the order of the text, and never overlapping."""
-    plain = Plain(text)
+    plain = PlainText(text)
     return [in_source(figure, plain) for figure in scan(plain.text)]
 
 
-def in_source(figure: Figure, plain: Plain) -> Figure:
+def in_source(figure: Figure, plain: PlainText) -> Figure:
     text, start, end = plain.quote(figure.start, figure.end)
     return Figure(text, start, end, figure.numbers, figure.moments, figure.scale, figure.unit, figure.spelled)
 

@@ -12,7 +12,7 @@ from agent.steps import Step, StepKind
 from agent.strategies.tool_steps import step_for
 from agent.strategies.work import Work
 from agent.tools.protocol import Tool, ToolResult
-from agent.tools.python import Python
+from agent.tools.python import PythonTool
 from agent.tools.search.tool import WebSearch
 from agent.types import Attachment, KeptTable, Question, Source
 
@@ -37,7 +37,7 @@ class Solver:
     used: set[StepKind] = field(default_factory=set)  # the kinds of tool
 
     @property
-    def python(self) -> Python:
+    def python(self) -> PythonTool:
         python = python_for(self.question, self.work)
         return replace(python, given=self.given, made=tuple(self.files.values()), tables=tuple(self.tables.values()))
 
@@ -49,7 +49,7 @@ class Solver:
 
     async def call(self, tool: Tool, arguments: Mapping[str, Any]) -> ToolResult:
         """Raises OutOfBudget."""
-        tool = self.python if isinstance(tool, Python) else tool  # with all that has been made since it was offered
+        tool = self.python if isinstance(tool, PythonTool) else tool  # with all that has been made since it was offered
         self.used.add(tool.step)
         if tool.step in COMPUTING:
             self.on_computing()
@@ -76,9 +76,9 @@ class Solver:
         return "\n\n".join(filter(None, (result.text, *map(layout.enclosed, passages), sent))) or texts.NOTHING_PRINTED
 
 
-def python_for(question: Question, work: Work) -> Python:
+def python_for(question: Question, work: Work) -> PythonTool:
     kit = work.tools
-    return Python(
+    return PythonTool(
         kit.sandbox,
         kit.files,
         question.attachments,

@@ -31,12 +31,12 @@ SLOW_SECONDS = 1
 
 
 @dataclass(frozen=True, slots=True)
-class Patron:
+class Requester:
     name: str = ""
     away: Callable[[], AbstractContextManager[object]] = nullcontext  # is entered for as long as their work is slow
 
 
-patron: ContextVar[Patron] = ContextVar("patron", default=Patron())  # noqa: B039, it is frozen
+requester: ContextVar[Requester] = ContextVar("requester", default=Requester())  # noqa: B039, it is frozen
 
 
 class NoRoom(Exception):
@@ -47,8 +47,8 @@ class NoRoom(Exception):
 
 
 @dataclass(eq=False)
-class Bench:
-    """One start of one piece of work."""
+class Allotment:
+    """The memory and the turn of one start of one piece of work."""
 
     person: str
     expected: float
@@ -73,65 +73,65 @@ class Bench:
 class Scheduler:
     def __init__(self, megabytes: int = USUAL_MEGABYTES) -> None:
         self.megabytes = megabytes
-        self._waiting: list[Bench] = []
-        self._running: list[Bench] = []
+        self._waiting: list[Allotment] = []
+        self._running: list[Allotment] = []
         self._tree: Collection[psutil.Process] = [psutil.Process()]
-        self._overhead = 0.0  # all the memory that is not a bench's
+        self._overhead = 0.0  # all the memory that is not an allotment's
         self._watcher: asyncio.Task[None] | None = None
 
-    async def run(self, work: Callable[[Bench], Awaitable[T]], expected: float, person: str = "") -> T:
+    async def run(self, work: Callable[[Allotment], Awaitable[T]], expected: float, person: str = "") -> T:
         """`work` must end its process when it is cancelled, and may be started again. Raises NoRoom."""
         with ExitStack() as stack:
-            slow = asyncio.get_running_loop().call_later(SLOW_SECONDS, stack.enter_context, patron.get().away())
+            slow = asyncio.get_running_loop().call_later(SLOW_SECONDS, stack.enter_context, requester.get().away())
             stack.callback(slow.cancel)
-            bench = Bench(person or patron.get().name, expected)
+            allotment = Allotment(person or requester.get().name, expected)
             # The last start is given all the room, so that nothing fails for the company that it had.
             for least in (expected, self.megabytes):
                 try:
-                    return await self._start(work, bench)
+                    return await self._start(work, allotment)
                 except NoRoom:
-                    if not bench.fits_alone:
+                    if not allotment.fits_alone:
                         raise
-                bench = Bench(bench.person, max(least, 2 * bench.used))
-            return await self._start(work, bench)
+                allotment = Allotment(allotment.person, max(least, 2 * allotment.used))
+            return await self._start(work, allotment)
 
-    async def _start(self, work: Callable[[Bench], Awaitable[T]], bench: Bench) -> T:
-        self._waiting.append(bench)
+    async def _start(self, work: Callable[[Allotment], Awaitable[T]], allotment: Allotment) -> T:
+        self._waiting.append(allotment)
         if not self._watcher or self._watcher.done() or self._watcher.get_loop() is not asyncio.get_running_loop():
             self._watcher = asyncio.create_task(self._watch())
         try:
             self._admit()
-            await bench.granted.wait()
-            async with asyncio.timeout(None) as bench.scope:
-                return await work(bench)
+            await allotment.granted.wait()
+            async with asyncio.timeout(None) as allotment.scope:
+                return await work(allotment)
         except TimeoutError:
-            if bench.scope:
+            if allotment.scope:
                 raise
-            raise NoRoom(bench.used) from None
+            raise NoRoom(allotment.used) from None
         finally:
-            (self._running if bench.granted.is_set() else self._waiting).remove(bench)
+            (self._running if allotment.granted.is_set() else self._waiting).remove(allotment)
             self._admit()
 
     def _admit(self) -> None:
         """Whoever has least running goes first. Small work may pass large work that waits, and other large may not."""
         while len(self._running) < AT_ONCE:
-            held = Counter(bench.person for bench in self._running)
-            line = [bench for bench in self._waiting if held[bench.person] < AT_ONCE_FOR_ONE]
-            line.sort(key=lambda bench: held[bench.person])
-            first_large = next((bench for bench in line if bench.is_large), None)
-            due = (bench for bench in line if bench is first_large or not bench.is_large)
-            if (bench := next(filter(self._has_room_for, due), None)) is None:
+            held = Counter(allotment.person for allotment in self._running)
+            line = [allotment for allotment in self._waiting if held[allotment.person] < AT_ONCE_FOR_ONE]
+            line.sort(key=lambda allotment: held[allotment.person])
+            first_large = next((allotment for allotment in line if allotment.is_large), None)
+            due = (allotment for allotment in line if allotment is first_large or not allotment.is_large)
+            if (allotment := next(filter(self._has_room_for, due), None)) is None:
                 return
-            self._waiting.remove(bench)
-            self._running.append(bench)
-            bench.granted.set()
+            self._waiting.remove(allotment)
+            self._running.append(allotment)
+            allotment.granted.set()
 
-    def _has_room_for(self, new: Bench) -> bool:
+    def _has_room_for(self, new: Allotment) -> bool:
         if new.is_large:
-            promised = sum(max(bench.used, bench.expected) for bench in self._running)
+            promised = sum(max(allotment.used, allotment.expected) for allotment in self._running)
             fits = self._overhead + promised + new.expected <= self.megabytes * (1 - SPARE)
-            return fits or not any(bench.is_large for bench in self._running)
-        taken = sum(max(bench.used, 0 if bench.is_large else bench.expected) for bench in self._running)
+            return fits or not any(allotment.is_large for allotment in self._running)
+        taken = sum(max(allotment.used, 0 if allotment.is_large else allotment.expected) for allotment in self._running)
         return self._overhead + taken + new.expected <= self.megabytes or not self._running
 
     async def _watch(self) -> None:
@@ -145,18 +145,21 @@ class Scheduler:
             await asyncio.sleep(GLANCE_SECONDS)
 
     def _glance(self) -> None:
-        watched = {bench.process: bench for bench in self._running if bench.process}
+        watched = {allotment.process: allotment for allotment in self._running if allotment.process}
         self._overhead = sum(megabytes_of(process) for process in self._tree if process not in watched)
-        for process, bench in watched.items():
-            if bench.scope:
-                bench.used = max(megabytes_of(process) - bench.inherited, 0)
-        going = [bench for bench in watched.values() if bench.scope]
-        going.sort(key=lambda bench: (bench.used > SMALL_MEGABYTES, bench.used - bench.expected))
-        while going and self._overhead + sum(bench.used for bench in going) > self.megabytes * (1 - SPARE):
-            bench = going.pop()
-            if bench.scope and (going or bench.used > SMALL_MEGABYTES):  # a little work always gets done
-                bench.scope.reschedule(0)
-                bench.scope, bench.fits_alone = None, self._overhead + bench.used <= self.megabytes * (1 - SPARE)
+        for process, allotment in watched.items():
+            if allotment.scope:
+                allotment.used = max(megabytes_of(process) - allotment.inherited, 0)
+        going = [allotment for allotment in watched.values() if allotment.scope]
+        going.sort(key=lambda allotment: (allotment.used > SMALL_MEGABYTES, allotment.used - allotment.expected))
+        while going and self._overhead + sum(allotment.used for allotment in going) > self.megabytes * (1 - SPARE):
+            allotment = going.pop()
+            if allotment.scope and (going or allotment.used > SMALL_MEGABYTES):  # a little work always gets done
+                allotment.scope.reschedule(0)
+                allotment.scope, allotment.fits_alone = (
+                    None,
+                    self._overhead + allotment.used <= self.megabytes * (1 - SPARE),
+                )
         self._admit()
 
 

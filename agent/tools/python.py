@@ -13,7 +13,7 @@ from agent.materials.bounded import Bounds, bounded
 from agent.materials.files import Files
 from agent.materials.kinds import suffix_of
 from agent.materials.names import free_name
-from agent.materials.tables import returning
+from agent.materials.tables import outgoing
 from agent.materials.tables.bundles import look_ups
 from agent.materials.unreadable import Unreadable
 from agent.models.protocol import ToolSpec
@@ -31,7 +31,7 @@ RETURNING = Bounds(seconds=120, megabytes=2000)
 
 
 @dataclass(frozen=True)
-class Python:
+class PythonTool:
     sandbox: Sandbox
     files: Files | None = None
     attachments: Sequence[Attachment] = ()
@@ -117,16 +117,16 @@ class Python:
             return ()
         kept = []
         for name, content in made.items():
-            is_workbook = suffix_of(name) in returning.SUFFIXES
-            ready = await self._returned(name, content) if is_workbook else returning.Returned(content)
+            is_workbook = suffix_of(name) in outgoing.SUFFIXES
+            ready = await self._returned(name, content) if is_workbook else outgoing.Returned(content)
             kept.append(Attachment(name, id=await self.files.keep(ready.content), notes=ready.notes))
         return tuple(kept)
 
-    async def _returned(self, name: str, content: bytes) -> returning.Returned:
-        workbooks = (file for file in self.attachments if suffix_of(file.name) in returning.SUFFIXES)
+    async def _returned(self, name: str, content: bytes) -> outgoing.Returned:
+        workbooks = (file for file in self.attachments if suffix_of(file.name) in outgoing.SUFFIXES)
         given = {file.name: path for file in workbooks if (path := await self._stored(file.id))}
         bundles = await self._bundles()
-        return await bounded(returning.prepared, name, content, given, bundles, self.language, bounds=RETURNING)
+        return await bounded(outgoing.prepared, name, content, given, bundles, self.language, bounds=RETURNING)
 
 
 def _is_spared(name: str, path: Path, code: str) -> bool:

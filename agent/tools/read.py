@@ -27,7 +27,7 @@ class _Refused(Exception):
 
 
 @dataclass(frozen=True)
-class Read:
+class ReadTool:
     corpora: Sequence[Corpus]
     window: int  # the model's, in tokens
     open_link: Callable[[str], Awaitable[None]]  # puts it in one of the corpora, or raises Unreadable

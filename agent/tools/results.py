@@ -8,7 +8,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from agent.text.language import Phrase
-from agent.tools.handing_back import RESULT_MARK
+from agent.tools.result_function import RESULT_MARK
 
 MOST_RESULTS = 200
 DEDUCTION_MARK = "\x1ededuction "

@@ -17,15 +17,15 @@ from agent.materials.unreadable import Unreadable
 from agent.system.footprint import megabytes_in
 from agent.system.scheduler import AT_ONCE, SCHEDULER, NoRoom
 from agent.tools.execution import Execution
-from agent.tools.jail.cell import BUNDLE
 from agent.tools.jail.client import Jail
 from agent.tools.jail.limits import Limits
 from agent.tools.jail.probes import fault_in
+from agent.tools.jail.workspace import BUNDLE
 from agent.tools.monty import MAX_MEMORY, Monty
 
 log = logging.getLogger(__name__)
 
-Mode = Literal["auto", "jail", "monty"]
+SandboxMode = Literal["auto", "jail", "monty"]
 
 LEAST_MEGABYTES = 20  # of a program's own
 EXPANSION = 6  # the memory that a program usually takes, as a multiple of its files' size
@@ -45,7 +45,7 @@ class Confinement:
 class Sandbox:
     """Costs nothing until its first program. One serves any number of questions at once."""
 
-    def __init__(self, mode: Mode = "auto", limits: Limits | None = None) -> None:
+    def __init__(self, mode: SandboxMode = "auto", limits: Limits | None = None) -> None:
         self._mode = mode
         self._jail = Jail(limits or Limits())
         self._monty = Monty((limits or Limits()).cpu_seconds, AT_ONCE)

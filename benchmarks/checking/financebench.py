@@ -5,7 +5,7 @@ from pathlib import Path
 from benchmarks.accuracy.rows import by_lot
 from benchmarks.checking import reserved
 from benchmarks.checking.rows import Row
-from bots.service.library.keeping import add
+from bots.service.library.adding import add
 from storage.documents import EVERYONE
 from storage.sql.database import locate
 from storage.store import open_store

@@ -6,7 +6,7 @@ from contextlib import aclosing
 from functools import partial
 from pathlib import Path
 
-from agent.tools.python import Python
+from agent.tools.python import PythonTool
 from agent.tools.sandbox import Sandbox
 from benchmarks.accuracy.rows import read_lines
 from benchmarks.checking.public import half_of
@@ -45,7 +45,7 @@ async def spoiled(records: Sequence[Record], count: int) -> list[Row]:
     rows: dict[str, list[Row]] = {"several": [], "none": []}
     async with aclosing(Sandbox()) as sandbox:
         for record in (each for each in records if each["set"] == GRIDS and each.get("final_right")):
-            question, python = record["said"][0], Python(sandbox, question=record["said"][0])
+            question, python = record["said"][0], PythonTool(sandbox, question=record["said"][0])
             programs = [step["text"].split("```")[1] for step in record["result"]["steps"] if step["kind"] == "program"]
             whole = (await python({"code": programs[-1]})).deduction if programs else None
             *_, last = clues = list(_CLUE.finditer(question))

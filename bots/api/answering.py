@@ -15,7 +15,7 @@ from agent.text.language import Language, language_of
 from agent.text.tokens import tokens_in
 from agent.types import Question, Solution, Status, Turn, Usage
 from bots.api.callers import PLATFORM, Caller
-from bots.api.chat import Chat
+from bots.api.chat_request import ChatRequest
 from bots.api.refusals import Refusal, invalid
 from bots.core.answering.briefing import NO_WORDS
 from bots.core.answering.budgets import within_budget
@@ -53,7 +53,7 @@ class _CountsOnly(Calls):
         await super().record(owner, request, None, person, usage)
 
 
-async def answer(bot: Bot, caller: Caller, chat: Chat) -> Answered:
+async def answer(bot: Bot, caller: Caller, chat: ChatRequest) -> Answered:
     mode = await mode_of(bot, Place(PLATFORM, caller.id, private=True))
     bot.engine.require_prices(mode.model)
     model = await bot.engine.models.described(mode.model)
@@ -63,17 +63,17 @@ async def answer(bot: Bot, caller: Caller, chat: Chat) -> Answered:
     language, owner = language_of(last.text), f"{caller.id}:{uuid4().hex}"
     async with within_budget(bot, caller.id, owner, "en"), aclosing(Folder()) as folder:
         async with caller.unpacking(sum(len(file.file_data) for file in chat.files)):
-            reading = await _read_files(chat, folder, replace(reader_for(model, chat.model, language), room=room))
+            read = await _read_files(chat, folder, replace(reader_for(model, chat.model, language), room=room))
         question = Question(
             last.text or NO_WORDS(language),
             language,
             history=tuple(
                 Turn("user" if said.role == "user" else "assistant", said.text) for said in earlier if said.text
             ),
-            attachments=reading.attachments,
+            attachments=read.attachments,
             instructions="\n".join(filter(None, (mode.instructions, *chat.instructions))),
             asked_at=datetime.now(bot.settings.timezone),
-            incomplete=bool(reading.notes),
+            incomplete=bool(read.notes),
         )
         replay = Replay(_CountsOnly(bot.store.database), owner, {}, caller.id)
         asker = Asker(person=caller.id, model=mode.model, files=folder, replay=replay)
@@ -82,26 +82,26 @@ async def answer(bot: Bot, caller: Caller, chat: Chat) -> Answered:
             file.name: await asyncio.to_thread((await folder.path(file.id)).read_bytes)
             for file in solution.answer.files
         }
-    return Answered(solution, language, reading.notes, made)
+    return Answered(solution, language, read.notes, made)
 
 
-async def _read_files(chat: Chat, folder: Files, reader: Reader) -> ReadFile:
+async def _read_files(chat: ChatRequest, folder: Files, reader: Reader) -> ReadFile:
     files = chat.files
     if len(files) > MOST_FILES:
         raise invalid(f"A request may hold {MOST_FILES} files and images at most.")
-    reading = ReadFile()
+    read = ReadFile()
     for position, file in enumerate(files):
-        name = free_name(file.name, reading.names)
-        share = reader.share(len(files) - position, reading.tokens)
+        name = free_name(file.name, read.names)
+        share = reader.share(len(files) - position, read.tokens)
         try:
             content = await asyncio.to_thread(_decoded, name, file.file_data)
-            reading += await read_file(name, content, folder, share, reading.names)
+            read += await read_file(name, content, folder, share, read.names)
         except Unreadable as refusal:
             raise invalid(f"{name} was not read: {refusal}") from None
-    return reading
+    return read
 
 
-def _room_for_files(chat: Chat, window: WindowShares) -> int:
+def _room_for_files(chat: ChatRequest, window: WindowShares) -> int:
     """A client expects all that it sent to be read, so a long conversation is refused rather than cut."""
     size, room = sum(tokens_in(message.text) for message in chat.messages), window.attachments + window.history
     if size > room:

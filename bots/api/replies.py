@@ -11,14 +11,14 @@ from aiohttp import web
 
 from agent.types import Usage
 from bots.api.answering import Answered
-from bots.api.chat import Chat
+from bots.api.chat_request import ChatRequest
 from bots.api.refusals import Refusal
 
 _PIECE = 2000  # characters; some clients limit the length of a line
 
 
-class Whole:
-    def __init__(self, chat: Chat) -> None:
+class WholeReply:
+    def __init__(self, chat: ChatRequest) -> None:
         self._head = _head(chat, "chat.completion")
 
     async def keep_alive(self) -> None:
@@ -34,10 +34,10 @@ class Whole:
         return refusal.response()
 
 
-class Streamed:
+class StreamedReply:
     """The text comes only when it is checked: a stream cannot take back a draft that had to be mended."""
 
-    def __init__(self, chat: Chat, request: web.Request) -> None:
+    def __init__(self, chat: ChatRequest, request: web.Request) -> None:
         self._head = _head(chat, "chat.completion.chunk")
         self._with_usage = bool(chat.stream_options and chat.stream_options.include_usage)
         self._request = request
@@ -78,7 +78,7 @@ class Streamed:
         return self._head | {"choices": [{"index": 0, "delta": delta, "logprobs": None, "finish_reason": finish}]}
 
 
-def _head(chat: Chat, kind: str) -> dict[str, Any]:
+def _head(chat: ChatRequest, kind: str) -> dict[str, Any]:
     return {"id": f"chatcmpl-{uuid4().hex}", "object": kind, "created": int(time.time()), "model": chat.model}
 
 

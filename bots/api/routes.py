@@ -8,12 +8,12 @@ import time
 from aiohttp import web
 
 from agent.strategies import STRATEGIES
-from agent.system.scheduler import Patron, patron
+from agent.system.scheduler import Requester, requester
 from bots.api.answering import answer
 from bots.api.callers import PLATFORM, Caller, Callers
-from bots.api.chat import Chat, read_chat
+from bots.api.chat_request import ChatRequest, read_chat
 from bots.api.refusals import Refusal, no_such_model, refusal_for, shutting_down
-from bots.api.replies import Streamed, Whole
+from bots.api.replies import StreamedReply, WholeReply
 from bots.core.bot import Bot
 from bots.service import metrics
 from bots.service.logs import working_on
@@ -59,7 +59,7 @@ class ChatApi:
         try:
             caller = self._caller(request)
             working_on.set(caller.id)
-            patron.set(Patron(caller.id))
+            requester.set(Requester(caller.id))
             async with caller.turn():  # first, so that a request that waits takes no memory
                 async with caller.unpacking(request.content_length):
                     if self._closes_at < math.inf:
@@ -73,8 +73,8 @@ class ChatApi:
             _count("refused")
             return refusal_for(error).response()
 
-    async def _reply(self, request: web.Request, caller: Caller, chat: Chat) -> web.StreamResponse:
-        reply, began = Streamed(chat, request) if chat.stream else Whole(chat), time.monotonic()
+    async def _reply(self, request: web.Request, caller: Caller, chat: ChatRequest) -> web.StreamResponse:
+        reply, began = StreamedReply(chat, request) if chat.stream else WholeReply(chat), time.monotonic()
         work = asyncio.create_task(answer(self._bot, caller, chat))
         try:
             while not (await asyncio.wait([work], timeout=LOOK_SECONDS))[0]:

@@ -2,7 +2,7 @@
 
 import typer
 
-from bots.cli import asking, copies, evals, library, serving
+from bots.cli import asking, backups, evals, library, serving
 
 app = typer.Typer(
     help="A bot that checks its answers. Settings come from the environment or .env.",
@@ -11,5 +11,5 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for commands in (asking, library, evals, serving, copies):
+for commands in (asking, library, evals, serving, backups):
     app.add_typer(commands.app)

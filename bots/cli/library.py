@@ -11,7 +11,7 @@ from bots.cli.running import AsJson, with_engine
 if TYPE_CHECKING:
     from bots.service.engine import Engine
     from bots.settings import Settings
-    from bots.terminal.library import Librarian
+    from bots.terminal.library import LibraryCommands
 
 app = typer.Typer(
     name="library", help="The documents that every chat's questions are answered from.", no_args_is_help=True
@@ -24,19 +24,19 @@ def add(
     as_json: AsJson = False,
 ) -> None:
     """Keep files for everyone. Each takes the place of any that has its name."""
-    _run(lambda librarian: librarian.add(paths), as_json)
+    _run(lambda commands: commands.add(paths), as_json)
 
 
 @app.command("list")
 def list_documents(as_json: AsJson = False) -> None:
     """List the documents that everyone sees."""
-    _run(lambda librarian: librarian.show(), as_json)
+    _run(lambda commands: commands.show(), as_json)
 
 
 @app.command()
 def remove(name: Annotated[str, typer.Argument(help="As `library list` shows it.")], as_json: AsJson = False) -> None:
     """Take a document out."""
-    _run(lambda librarian: librarian.remove(name), as_json)
+    _run(lambda commands: commands.remove(name), as_json)
 
 
 @app.command()
@@ -46,14 +46,14 @@ def search(
     as_json: AsJson = False,
 ) -> None:
     """Show the pages that best match, without calling a chat model."""
-    _run(lambda librarian: librarian.search(" ".join(query), limit), as_json)
+    _run(lambda commands: commands.search(" ".join(query), limit), as_json)
 
 
-def _run(work: "Callable[[Librarian], Awaitable[None]]", as_json: bool) -> None:
-    from bots.terminal.library import Librarian
+def _run(work: "Callable[[LibraryCommands], Awaitable[None]]", as_json: bool) -> None:
+    from bots.terminal.library import LibraryCommands
 
     async def run(settings: "Settings", engine: "Engine") -> None:
         search = engine.document_search
-        await work(Librarian(await search.library(), search.embedder, as_json))
+        await work(LibraryCommands(await search.library(), search.embedder, as_json))
 
     with_engine(run)

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Protocol
 from agent.text.language import Phrase
 from bots.core.delivery.outlet import Outlet, Page
 from bots.core.delivery.reply import Trace
-from storage.types import Incoming, Known, Person, Place
+from storage.types import Incoming, KnownConversation, Person, Place
 
 if TYPE_CHECKING:
     from aiohttp.web import RouteDef
@@ -67,7 +67,7 @@ class Receiver(Protocol):
         """Give up on a message that `receive` keeps failing on, and tell its sender."""
         ...
 
-    async def known(self, platform: str, since: float, limit: int) -> Sequence[Known]:
+    async def known(self, platform: str, since: float, limit: int) -> Sequence[KnownConversation]:
         """The conversations that have been heard from since then, the most recent first."""
         ...
 

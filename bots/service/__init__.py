@@ -1,1 +1,1 @@
-"""What needs no chat. The terminal, chat and evals all ask their questions through `asking.ask`."""
+"""What needs no chat. The terminal, chat and evals all ask their questions through `asking`."""

@@ -44,10 +44,10 @@ NOT_FROM_A_PERSON = Phrase(
 
 class QuestionDocuments:
     def __init__(
-        self, searching: DocumentSearch, question: Question, model: ModelSpec, files: Files, audience: Audience
+        self, document_search: DocumentSearch, question: Question, model: ModelSpec, files: Files, audience: Audience
     ) -> None:
         self.question = question
-        self._searching = searching
+        self._document_search = document_search
         self._model = model
         self._files = files
         self._audience = audience
@@ -61,7 +61,7 @@ class QuestionDocuments:
     async def open_links(self, *, tools: bool) -> None:
         """Without `tools`, a page must fit the window whole."""
         question, links = self.question, pasted_links(self.question.text)
-        if not self._searching.opens_links:
+        if not self._document_search.opens_links:
             self._add(ReadFile(notes=(LINKS_ARE_OFF(question.language),) if links else ()))
             return
         self._permitted = links_from_people(question)
@@ -76,7 +76,9 @@ class QuestionDocuments:
             )
             self.question = replace(question, attachments=kept)
             self._add(
-                await read_links(links, self._searching.fetcher, self._files, reader, [each.name for each in kept])
+                await read_links(
+                    links, self._document_search.fetcher, self._files, reader, [each.name for each in kept]
+                )
             )
 
     async def equip(self, toolkit: Toolkit, *, with_library: bool = True) -> Toolkit:
@@ -90,19 +92,19 @@ class QuestionDocuments:
         library = await self._library() if with_library else None
         searchable = bool(self._long_files or library)
         opened = {*pasted_links(self.question.text), *(each.url for each in self.question.attachments)}
-        if not (searchable or self._permitted - opened or (toolkit.search and self._searching.opens_links)):
+        if not (searchable or self._permitted - opened or (toolkit.search and self._document_search.opens_links)):
             return toolkit
 
         from agent.materials.passages.attached import AttachedDocuments
-        from agent.tools.read import Read
+        from agent.tools.read import ReadTool
         from agent.tools.search_documents import SearchDocuments
 
         corpora: list[Corpus] = [
-            AttachedDocuments(self._searching.volumes, self._files, self._long_files),
+            AttachedDocuments(self._document_search.volumes, self._files, self._long_files),
             *([library] if library else []),
         ]
-        search = SearchDocuments(corpora, self._searching.embedder, self._model.window, self.question.language)
-        read = Read(corpora, self._model.window, self._open_link)
+        search = SearchDocuments(corpora, self._document_search.embedder, self._model.window, self.question.language)
+        read = ReadTool(corpora, self._model.window, self._open_link)
         return replace(toolkit, offered=(*toolkit.offered, *((search, read) if searchable else (read,))))
 
     def watching(self, toolkit: Toolkit) -> Toolkit:
@@ -110,7 +112,7 @@ class QuestionDocuments:
 
         async def call(tool: Tool, arguments: Mapping[str, Any]) -> ToolResult:
             result = await toolkit.call(tool, arguments)
-            if tool.step is StepKind.SEARCH and self._searching.opens_links:
+            if tool.step is StepKind.SEARCH and self._document_search.opens_links:
                 # Some services hand back any address that they are given.
                 self._permitted.update(each.url for each in result.sources if each.url not in str(arguments))
             elif tool.step is StepKind.DOCUMENTS:
@@ -128,18 +130,18 @@ class QuestionDocuments:
         confined = self._asked_chats_own or any(name in text for name in self._chats_own for text in seen)
         return replace(solution, linked=self._linked.attachments, notes=self._linked.notes, confined=confined)
 
-    def _add(self, reading: ReadFile) -> None:
-        self._linked += reading
-        attachments = (*self.question.attachments, *reading.shown)
-        incomplete = self.question.incomplete or bool(reading.notes)
+    def _add(self, read: ReadFile) -> None:
+        self._linked += read
+        attachments = (*self.question.attachments, *read.shown)
+        incomplete = self.question.incomplete or bool(read.notes)
         self.question = replace(self.question, attachments=attachments, incomplete=incomplete)
 
     async def _library(self) -> "Corpus | None":
-        if not self._searching.has_library:
+        if not self._document_search.has_library:
             return None
         chat, language = self._audience.chat, self.question.language
         try:
-            library = await self._searching.library()
+            library = await self._document_search.library()
             corpus = await library.corpus(self._audience)
             if corpus and chat in corpus.scopes:
                 self._chats_own = [entry.name for entry in (await corpus.catalogues.of(chat)).entries]
@@ -161,6 +163,6 @@ class QuestionDocuments:
             return
         if link not in self._permitted:
             raise Unreadable(NOT_FROM_A_PERSON)
-        download, reader = await self._searching.fetcher.fetch(link), Reader(self._model.window)
-        reading = await read_download(link, download, self._files, reader, [each.name for each in known])
-        self._long_files += reading.attachments
+        download, reader = await self._document_search.fetcher.fetch(link), Reader(self._model.window)
+        read = await read_download(link, download, self._files, reader, [each.name for each in known])
+        self._long_files += read.attachments

@@ -13,7 +13,7 @@ from agent.strategies import Toolkit
 from agent.tools.protocol import Search, Tool, ToolResult
 from agent.types import Source, Usage
 from bots.service import metrics
-from bots.service.replay_keys import Keys
+from bots.service.replay_keys import ReplayKeys
 from storage.calls import Calls
 
 _COMPLETION = TypeAdapter(Completion)
@@ -29,7 +29,7 @@ class Replay:
         self._owner = owner
         self._earlier = earlier
         self._person = person
-        self._keys = Keys()
+        self._keys = ReplayKeys()
 
     async def complete(self, model: Model, request: Request) -> Completion:
         key = self._keys.next("model", model.name, request)

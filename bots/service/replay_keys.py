@@ -14,16 +14,16 @@ from typing import Any, Literal
 
 VERSION = 2
 
-CallKind = Literal["model", "search", "tool"]
+Replayable = Literal["model", "search", "tool"]
 
 
-class Keys:
+class ReplayKeys:
     """A vote sends one request many times, and each time is a sample of its own, so occurrences are counted."""
 
     def __init__(self) -> None:
         self._occurrences: Counter[str] = Counter()
 
-    def next(self, kind: CallKind, name: str, request: object) -> str:
+    def next(self, kind: Replayable, name: str, request: object) -> str:
         text = json.dumps([kind, name, request], default=_as_object, sort_keys=True, separators=(",", ":"))
         digest = hashlib.sha256(text.encode()).hexdigest()[:32]
         self._occurrences[digest] += 1

@@ -7,7 +7,7 @@ from contextlib import asynccontextmanager, contextmanager
 from functools import partial
 
 from agent.system.backoff import pauses
-from agent.system.scheduler import Patron, patron
+from agent.system.scheduler import Requester, requester
 
 RECOUNT_SECONDS = (10, 60)  # each new place that is shown costs an edit
 
@@ -63,11 +63,11 @@ class WaitingLine:
             if not ticket.result():
                 raise PassedOn
             on_place(0)
-            former = patron.set(Patron(person, partial(self._lending, ticket)))
+            former = requester.set(Requester(person, partial(self._lending, ticket)))
             try:
                 yield
             finally:
-                patron.reset(former)
+                requester.reset(former)
         finally:
             if not ticket.done():
                 self._leave(person, ticket)

@@ -57,7 +57,7 @@ class Slack(SlackSender):
             await self._listener.listen(intake.from_socket, catch_up)
 
     def healthy(self) -> bool:
-        return self._listener.hearing
+        return self._listener.is_connected
 
     def render(self, reply: Reply) -> Sequence[SlackPage]:
         return render(reply)

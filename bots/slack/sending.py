@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from xml.sax.saxutils import escape
 
-from bots.core.delivery.outlet import Call, Pace, PlatformError
+from bots.core.delivery.outlet import CallKind, Pace, PlatformError
 from bots.core.delivery.reply import File, Trace
 from bots.core.platform import Press
 from bots.slack.api import Json, WebApi
@@ -17,7 +17,7 @@ from storage.types import Incoming, Place, Upload
 
 logger = logging.getLogger(__name__)
 
-_WORKSPACE_PACES: dict[Call, Pace] = {
+_WORKSPACE_PACES: dict[CallKind, Pace] = {
     "post": Pace("slack:post", interval=0.2, burst=50),  # "several hundred" a minute
     "edit": Pace("slack:edit", interval=1.2, burst=20),  # tier 3, 50 a minute
     "upload": Pace("slack:upload", interval=1.2, burst=10),  # tier 4, 100 a minute, and often two files
@@ -39,7 +39,7 @@ class SlackSender:
     def __init__(self, api: WebApi) -> None:
         self._api = api
 
-    def paces(self, place: Place, call: Call) -> Sequence[Pace]:
+    def paces(self, place: Place, call: CallKind) -> Sequence[Pace]:
         return Pace(place.chat_key, interval=1.0, burst=5), _WORKSPACE_PACES[call]
 
     async def post(self, place: Place, page: SlackPage, reply_to: str | None = None) -> str:

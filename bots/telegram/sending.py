@@ -9,7 +9,7 @@ from rich.cells import cell_len
 from telegram import InputFile
 from telegram.constants import FileSizeLimit
 
-from bots.core.delivery.outlet import Call, Outlet, Pace, PlatformError, TooLarge
+from bots.core.delivery.outlet import CallKind, Outlet, Pace, PlatformError, TooLarge
 from bots.core.delivery.reply import Button, File, Reply
 from bots.telegram.api import BotApi, NotModified, Rejected, translated_errors
 from bots.telegram.render import TelegramPage, render
@@ -34,7 +34,7 @@ class TelegramOutlet(Outlet[TelegramPage]):
     def render(self, reply: Reply) -> Sequence[TelegramPage]:
         return render(reply)
 
-    def paces(self, place: Place, call: Call) -> Sequence[Pace]:
+    def paces(self, place: Place, call: CallKind) -> Sequence[Pace]:
         if place.private:
             return Pace(place.chat_key, interval=1.0, burst=3), WHOLE_BOT
         return Pace(place.chat_key, interval=3.75, burst=4), WHOLE_BOT  # 20 in any minute, over all of its topics

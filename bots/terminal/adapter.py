@@ -8,10 +8,10 @@ from pathlib import Path
 from rich.console import Console
 
 from bots.core.delivery.markup import readable
-from bots.core.delivery.outlet import Call, Outlet, Pace, PlatformError
+from bots.core.delivery.outlet import CallKind, Outlet, Pace, PlatformError
 from bots.core.delivery.reply import Button, File, Reply, Trace
+from bots.terminal.progress import ProgressDisplay
 from bots.terminal.screen import styled
-from bots.terminal.working import Working
 from storage.types import Incoming, Place, Upload
 
 TYPED_BUTTONS = ("harder", "again", "trace", "remember", "forget")  # the rest need a team, or are Ctrl-C
@@ -26,12 +26,12 @@ class Terminal(Outlet[Reply]):
     def __init__(self) -> None:
         self.console = Console(soft_wrap=True)
         self.buttons: dict[str, Button] = {}  # those of the last reply, by what to type
-        self._working = Working()
+        self._display = ProgressDisplay()
 
     def render(self, reply: Reply) -> Sequence[Reply]:
         return [reply]
 
-    def paces(self, place: Place, call: Call) -> Sequence[Pace]:
+    def paces(self, place: Place, call: CallKind) -> Sequence[Pace]:
         return ()
 
     async def post(self, place: Place, page: Reply, reply_to: str | None = None) -> str:
@@ -42,10 +42,10 @@ class Terminal(Outlet[Reply]):
         buttons = {button.action.partition(":")[0]: button for button in page.buttons}
         if "stop" in buttons:
             heading, _, draft = page.text.partition("\n\n")
-            self._working.show_draft(readable(heading), draft)
-            self._working.show_step(page.status or heading)
+            self._display.show_draft(readable(heading), draft)
+            self._display.show_step(page.status or heading)
             return
-        self._working.close()
+        self._display.close()
         self.buttons = {f"/{verb}": buttons[verb] for verb in TYPED_BUTTONS if verb in buttons}
         offers = [f"{typed}: {button.label}" for typed, button in self.buttons.items()]
         foot = " · ".join([page.trace.foot, *offers] if page.trace else offers)
@@ -78,4 +78,4 @@ class Terminal(Outlet[Reply]):
         raise PlatformError("The terminal chat takes no files.")
 
     async def aclose(self) -> None:
-        self._working.close()
+        self._display.close()

@@ -24,8 +24,8 @@ from bots.service.audience import OPERATOR
 from bots.service.engine import Engine
 from bots.service.window_shares import reader_for
 from bots.settings import Settings
+from bots.terminal.progress import ProgressDisplay, StepPrinter
 from bots.terminal.screen import print_json, styled
-from bots.terminal.working import StepPrinter, Working
 
 
 async def print_answer(
@@ -48,8 +48,8 @@ async def print_answer(
     read = await read_paths(paths, engine.files, reader)
     question = question_of(settings, text, language, read)
     await engine.toolkit(model)  # a download says how it goes, which the spinner would write over
-    with closing(Working()) as working:
-        steps = StepPrinter(working, language)
+    with closing(ProgressDisplay()) as display:
+        steps = StepPrinter(display, language)
         asker = Asker(audience=OPERATOR, model=model, files=engine.files)
         solution = await ask(engine, asker, question, strategy, steps)
     notes = print_notes(solution, read, language)

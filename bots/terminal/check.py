@@ -21,8 +21,8 @@ from bots.service.engine import Engine
 from bots.service.window_shares import WITH_TOOLS, reader_for
 from bots.settings import Settings
 from bots.terminal.ask import json_of, print_notes, print_reply, question_of
+from bots.terminal.progress import ProgressDisplay, StepPrinter
 from bots.terminal.screen import print_json, styled
-from bots.terminal.working import StepPrinter, Working
 
 ROOM_WITHOUT_A_MODEL = 100_000  # tokens
 
@@ -66,8 +66,8 @@ async def print_verdicts(
         await engine.toolkit(model)  # a download says how it goes, which the spinner would write over
     read = await read_paths(paths, engine.files, reader)
     question = question_of(settings, asked, language, read)
-    with closing(Working()) as working:
-        steps = StepPrinter(working, language)
+    with closing(ProgressDisplay()) as display:
+        steps = StepPrinter(display, language)
         if code_only:
             solution = await check_by_code(engine, text, question, steps)
         else:

@@ -13,8 +13,8 @@ from agent.materials.passages.corpus import search
 from agent.materials.passages.embedder import Embedder, NoEmbedder
 from agent.materials.passages.excerpts import excerpt
 from agent.materials.unreadable import Unreadable
+from bots.service.library.adding import FROM_THE_FOLDER, add, called, described
 from bots.service.library.folder import files_under
-from bots.service.library.keeping import FROM_THE_FOLDER, add, called, described
 from bots.service.library.library import Library
 from bots.terminal.screen import print_json, styled
 from storage.documents import EVERYONE, StoredDocument
@@ -24,7 +24,7 @@ EMPTY = "The library is empty. Add files with: mullover library add PATH"
 
 
 @dataclass(frozen=True)
-class Librarian:
+class LibraryCommands:
     library: Library
     embedder: Embedder | None
     as_json: bool

@@ -110,13 +110,13 @@ async def _connect(database: Database) -> "AsyncConnection[Any]":
     return connection
 
 
-async def ring(database: Database, word: str) -> None:
-    """Tell the other processes on PostgreSQL that there is work. A lost ring only means waiting for their next poll."""
+async def notify_others(database: Database, word: str) -> None:
+    """Tell the other processes on PostgreSQL that there is work. If that is lost, they find it at their next poll."""
     if not database.is_sqlite:
         await database.execute(sa.select(sa.func.pg_notify("mullover", word)))
 
 
-async def hear_rings(database: Database, on_ring: Callable[[str], None]) -> None:
+async def listen_for_others(database: Database, on_word: Callable[[str], None]) -> None:
     """Runs until cancelled, on PostgreSQL."""
     import psycopg
 
@@ -125,6 +125,6 @@ async def hear_rings(database: Database, on_ring: Callable[[str], None]) -> None
             async with await _connect(database) as connection:
                 await connection.execute("LISTEN mullover")
                 async for notification in connection.notifies():
-                    on_ring(notification.payload)
+                    on_word(notification.payload)
         except psycopg.OperationalError:
             await asyncio.sleep(2)

@@ -45,18 +45,18 @@ async def read_links(
         except Unreadable as refusal:
             return refusal
 
-    reading = ReadFile(notes=(TOO_MANY(reader.language),) if len(links) > MOST_LINKS else ())
+    read = ReadFile(notes=(TOO_MANY(reader.language),) if len(links) > MOST_LINKS else ())
     downloads = await asyncio.gather(*map(download, links[:MOST_LINKS]))
     for place, (link, found) in enumerate(zip(links, downloads, strict=False)):
-        share = reader.share(len(downloads) - place, reading.tokens)
+        share = reader.share(len(downloads) - place, read.tokens)
         try:
             if isinstance(found, Unreadable):
                 raise found
-            reading += await read_download(link, found, files, share, [*taken, *reading.names])
+            read += await read_download(link, found, files, share, [*taken, *read.names])
         except Unreadable as refusal:
             reason = refusal.reason(reader.language)
-            reading += ReadFile(notes=(NOT_OPENED(reader.language, link=shown(link), reason=reason),))
-    return reading
+            read += ReadFile(notes=(NOT_OPENED(reader.language, link=shown(link), reason=reason),))
+    return read
 
 
 async def read_download(link: str, found: Download, files: Files, reader: Reader, taken: Collection[str]) -> ReadFile:
@@ -68,8 +68,8 @@ async def read_download(link: str, found: Download, files: Files, reader: Reader
         name, content = f"{title.strip()[:80] or found.url.host}.md", text.encode(errors="replace")
     else:
         name, content = _name_of(found), _as_utf8(found)
-    reading = await read_file(free_name(name, taken), content, files, reader, taken)
-    return replace(reading, attachments=tuple(replace(each, url=without_login(link)) for each in reading.attachments))
+    read = await read_file(free_name(name, taken), content, files, reader, taken)
+    return replace(read, attachments=tuple(replace(each, url=without_login(link)) for each in read.attachments))
 
 
 def _title_and_text(html: bytes, charset: str | None) -> tuple[str, str]:

@@ -12,7 +12,7 @@ from agent.materials.tables.header import GRAND_TOTAL, SAMPLE, TOP, find_header
 from agent.materials.tables.notation import Numbers, read_numbers
 from agent.materials.tables.sheet import Sheet, address, text_of
 from agent.materials.tables.table import Array, CellRange, CellRole, Table, clip, some
-from agent.materials.tables.totals import Totals, Tying
+from agent.materials.tables.totals import Totals, TotalsFinder
 from agent.text.language import Language, Phrase
 
 MOST_SETTINGS = 12  # rows such as "Account | 4471" above a table
@@ -46,7 +46,7 @@ def tables_on(grid: Grid, sheet: Sheet, language: Language, *, continental: bool
         if block is not blocks[-1] and (len(block) == 1 or (not tables and _is_settings(block, header))):
             waiting += block.parts(CellRole.TITLE, slice(None))
             continue
-        first, *others = _Layout(block, header, start, sheet, language, continental).tables()
+        first, *others = _BlockParts(block, header, start, sheet, language, continental).tables()
         first.parts[:0], waiting = waiting, []
         tables += [first, *others]
     if tables:
@@ -66,7 +66,7 @@ def _is_settings(block: Grid, header: list[int]) -> bool:
     )
 
 
-class _Layout:
+class _BlockParts:
     def __init__(
         self, block: Grid, header: list[int], start: int, sheet: Sheet, language: Language, continental: bool | None
     ) -> None:
@@ -123,7 +123,7 @@ class _Layout:
             for place, each in numbers.items()
         ]
         values = np.column_stack([each.values for each in numbers.values()])
-        return Tying(body, list(numbers), values, self._sheet.formulas, np.array(rates)).totals()
+        return TotalsFinder(body, list(numbers), values, self._sheet.formulas, np.array(rates)).totals()
 
     def _tell_of(self, totals: Totals) -> None:
         table, body = self._table, self._body

@@ -49,7 +49,7 @@ class _Fit:
     ties: Array  # by column
 
 
-class Tying:
+class TotalsFinder:
     """`values` has a column for each of `places`, with NaN where a cell is no number."""
 
     def __init__(

@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import cached_property
 from itertools import count
 
-from agent.answers.thinking import Parts, split_thinking
+from agent.answers.thinking import SplitReply, split_thinking
 from agent.errors import Fault
 from agent.models.protocol import Completion, Native, Request, ToolCall
 from agent.models.spec import ModelSpec
@@ -60,7 +60,7 @@ class ReplyReader:
             self._request.on_text(text)
 
     @cached_property
-    def parts(self) -> Parts:
+    def parts(self) -> SplitReply:
         """Without a reasoning parser, a server leaves the thinking in the content."""
         return split_thinking(self._content())
 

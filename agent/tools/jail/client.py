@@ -10,10 +10,10 @@ from datetime import datetime
 from pathlib import Path
 
 from agent.system.processes import kill, python_module, without_secrets
-from agent.system.scheduler import Bench
+from agent.system.scheduler import Allotment
 from agent.tools.execution import Execution
-from agent.tools.jail.cell import Cell, Order
 from agent.tools.jail.limits import Limits
+from agent.tools.jail.workspace import RunRequest, Workspace
 
 # The words by which a program shows that it will want a package, which the parent then imports once for all.
 _SIGNS = {
@@ -53,14 +53,14 @@ class Jail:
         files: Mapping[str, Path],
         now: datetime | None,
         given: Mapping[str, object],
-        bench: Bench | None = None,
+        allotment: Allotment | None = None,
     ) -> Execution:
         words = set(re.findall(r"\w+", code))
         packages = [package for package, signs in _SIGNS.items() if signs & words]
         zone = getattr(now and now.tzinfo, "key", None)
-        order = Order(code, self._limits, now.isoformat() if now else None, zone, dict(given))
+        request = RunRequest(code, self._limits, now.isoformat() if now else None, zone, dict(given))
         try:
-            return await self._run(order, files, packages, bench)
+            return await self._run(request, files, packages, allotment)
         except OSError as error:
             return Execution("", f"The program could not be run: {error.strerror or str(error) or 'no answer came'}")
 
@@ -68,26 +68,26 @@ class Jail:
         await asyncio.gather(self._plain.aclose(), self._scientific.aclose())
 
     async def _run(
-        self, order: Order, files: Mapping[str, Path], packages: list[str], bench: Bench | None
+        self, request: RunRequest, files: Mapping[str, Path], packages: list[str], allotment: Allotment | None
     ) -> Execution:
-        """The warden reports on a line of its own. When we hang up, however that comes, it ends the program."""
-        cell = Cell.new()
+        """The supervisor reports on a line of its own. When we hang up, however that comes, it ends the program."""
+        workspace = Workspace.new()
         try:
-            await asyncio.to_thread(cell.furnish, order, files)
+            await asyncio.to_thread(workspace.prepare, request, files)
             async with asyncio.timeout(_START_SECONDS + 2 * self._limits.wall_seconds):
-                with await (self._scientific if packages else self._plain).fork(cell, packages) as line:
-                    return await asyncio.to_thread(cell.execution, await _report(line, bench))
+                with await (self._scientific if packages else self._plain).fork(workspace, packages) as line:
+                    return await asyncio.to_thread(workspace.execution, await _report(line, allotment))
         finally:
-            await asyncio.shield(asyncio.to_thread(cell.remove))
+            await asyncio.shield(asyncio.to_thread(workspace.remove))
 
 
-async def _report(line: socket.socket, bench: Bench | None) -> str:
-    """The warden sends the id of each process that it starts, and then which limit was broken, if any."""
+async def _report(line: socket.socket, allotment: Allotment | None) -> str:
+    """The supervisor sends the id of each process that it starts, and then which limit was broken, if any."""
     while message := (await asyncio.get_running_loop().sock_recv(line, 4096)).decode():
         if not message.isdecimal():
             return message.strip()
-        if bench:
-            bench.watch(int(message), forked=True)
+        if allotment:
+            allotment.watch(int(message), forked=True)
     raise OSError("its process was ended from outside")
 
 
@@ -98,12 +98,12 @@ class _Parent:
         self._running: tuple[Process, socket.socket] | None = None
         self._starting = asyncio.Lock()
 
-    async def fork(self, cell: Cell, packages: list[str]) -> socket.socket:
-        """The line to this cell's warden."""
-        door = await self._door()
-        ours, wardens = socket.socketpair(type=socket.SOCK_SEQPACKET)
-        with wardens:
-            socket.send_fds(door, [json.dumps([str(cell.root), packages]).encode()], [wardens.fileno()])
+    async def fork(self, workspace: Workspace, packages: list[str]) -> socket.socket:
+        """The line to this workspace's supervisor."""
+        control = await self._control()
+        ours, supervisors = socket.socketpair(type=socket.SOCK_SEQPACKET)
+        with supervisors:
+            socket.send_fds(control, [json.dumps([str(workspace.root), packages]).encode()], [supervisors.fileno()])
         ours.setblocking(False)
         return ours
 
@@ -113,7 +113,7 @@ class _Parent:
             running[1].close()
             await kill(running[0])
 
-    async def _door(self) -> socket.socket:
+    async def _control(self) -> socket.socket:
         async with self._starting:
             if not self._running or self._running[0].returncode is not None:
                 await self.aclose()
@@ -126,7 +126,7 @@ class _Parent:
             return self._running[1]
 
     async def _start(self) -> None:
-        door, parents = socket.socketpair(type=socket.SOCK_SEQPACKET)
+        control, parents = socket.socketpair(type=socket.SOCK_SEQPACKET)
         with parents:
             process = await asyncio.create_subprocess_exec(
                 *python_module("agent.tools.jail.parent"),
@@ -136,8 +136,8 @@ class _Parent:
                 env=without_secrets() | _ENVIRONMENT,
                 start_new_session=True,
             )
-        door.setblocking(False)
-        self._running = process, door
+        control.setblocking(False)
+        self._running = process, control
         assert process.stdout
         if (greeting := (await process.stdout.readline()).decode().strip()) != "ready":
             raise OSError(greeting or "the jail's parent did not start")

@@ -1,6 +1,6 @@
 """`deduce`: a model translates a puzzle's clues, z3 searches, and this says whether it has no answer, one or several.
 
-It runs inside the walls. z3 is imported only by a program that calls it.
+It runs in the jail. z3 is imported only by a program that calls it.
 """
 
 import json

@@ -1,4 +1,4 @@
-"""The process that every program is forked from. It is told a cell's path and which packages to import, and no more.
+"""The process that every program is forked from. It is told only a workspace's path and the packages to import.
 
 It ends when Mullover closes its standard input.
 """
@@ -13,7 +13,7 @@ from contextlib import suppress
 from pathlib import Path
 from types import ModuleType
 
-from agent.tools.jail.cell import Cell
+from agent.tools.jail.workspace import Workspace
 
 
 def serve() -> None:
@@ -21,9 +21,9 @@ def serve() -> None:
     sys.modules["nono_py.audit"] = ModuleType("audit")
     sys.modules["pytest"] = None  # type: ignore[assignment]
     try:
-        from agent.tools.jail import packages, walls, warden
+        from agent.tools.jail import confinement, packages, supervisor
 
-        walls.prepare()
+        confinement.prepare()
     except Exception as error:
         print(" ".join(str(error).split()), flush=True)
         return
@@ -31,21 +31,21 @@ def serve() -> None:
     print("ready", flush=True)
     os.dup2(2, 1)
 
-    door = socket.socket(fileno=0)
+    control = socket.socket(fileno=0)
     while True:
-        message, descriptors, _, _ = socket.recv_fds(door, 8192, 1)
+        message, descriptors, _, _ = socket.recv_fds(control, 8192, 1)
         if not message:
             return
         root, wanted = json.loads(message)
         packages.preload(wanted)
         gc.freeze()  # or a child's first collection would copy every page
-        signal.signal(signal.SIGCHLD, signal.SIG_IGN)  # wardens need no reaping
+        signal.signal(signal.SIGCHLD, signal.SIG_IGN)  # supervisors need no reaping
         with socket.socket(fileno=descriptors[0]) as line, suppress(OSError):
             if not os.fork():
                 try:
                     signal.signal(signal.SIGCHLD, signal.SIG_DFL)
-                    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)  # in place of the door
-                    warden.guard(Cell(Path(root)), line)
+                    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)  # in place of the control socket
+                    supervisor.guard(Workspace(Path(root)), line)
                 finally:
                     os._exit(0)
 

@@ -1,4 +1,4 @@
-"""Running a program as a notebook would run a cell. All of this happens inside the walls."""
+"""Running a program as a notebook would run a cell. All of this happens in the jail."""
 
 import ast
 import io
@@ -24,17 +24,17 @@ import time_machine
 
 from agent.materials.tables.bundles import Tables
 from agent.tools.execution import PRELOADED
-from agent.tools.handing_back import result
 from agent.tools.jail import charts
-from agent.tools.jail.cell import BUNDLE, MAX_ERROR, Cell, Order
 from agent.tools.jail.deduction import deduce
+from agent.tools.jail.workspace import BUNDLE, MAX_ERROR, RunRequest, Workspace
+from agent.tools.result_function import result
 
 _NAME = "program.py"
 _LIBRARY = re.compile("|".join(re.escape(f"{path}/") for path in sorted(sys.path, key=len, reverse=True) if path))
 
 
 class _PrivateMap(mmap.mmap):
-    """The walls refuse shared mappings. To a reader, such as pandas with a large CSV, a private one is the same."""
+    """The jail refuses shared mappings. To a reader, such as pandas with a large CSV, a private one is the same."""
 
     def __new__(cls, fileno: int, length: int, *more: Any, **options: Any) -> "_PrivateMap":
         if options.get("access") == mmap.ACCESS_READ:
@@ -42,23 +42,23 @@ class _PrivateMap(mmap.mmap):
         return super().__new__(cls, fileno, length, *more, **options)
 
 
-def run(order: Order, cell: Cell) -> str | None:
+def run(request: RunRequest, workspace: Workspace) -> str | None:
     """Why it failed, if it did."""
-    main = _set_up(order, cell)
+    main = _set_up(request, workspace)
     with io.TextIOWrapper(io.FileIO(1, "w"), "utf-8", "replace", line_buffering=True) as output:
         sys.stdout = sys.stderr = sys.__stdout__ = output  # type: ignore[misc]
         try:
             with charts.kept():
-                _execute(order.code, vars(main))
+                _execute(request.code, vars(main))
         except BaseException as error:
-            return _LIBRARY.sub("", _account(error, order.code).replace(f"{cell.work}/", ""))
+            return _LIBRARY.sub("", _account(error, request.code).replace(f"{workspace.work}/", ""))
     return None
 
 
-def _set_up(order: Order, cell: Cell) -> ModuleType:
-    tempfile.tempdir = str(cell.scratch)
+def _set_up(request: RunRequest, workspace: Workspace) -> ModuleType:
+    tempfile.tempdir = str(workspace.scratch)
     sys.argv, sys.dont_write_bytecode = [_NAME], True
-    sys.path.append(str(cell.work))
+    sys.path.append(str(workspace.work))
     warnings.formatwarning = lambda message, category, *_, **__: f"{category.__name__}: {message}\n"
     for noise in (DeprecationWarning, FutureWarning, SyntaxWarning):
         warnings.simplefilter("ignore", noise)
@@ -66,12 +66,12 @@ def _set_up(order: Order, cell: Cell) -> ModuleType:
     random.seed(0)
     if numpy_random := sys.modules.get("numpy.random"):
         numpy_random.seed(0)
-    if order.now:
-        _set_clock(datetime.fromisoformat(order.now), order.zone)
+    if request.now:
+        _set_clock(datetime.fromisoformat(request.now), request.zone)
     main = sys.modules["__main__"] = ModuleType("__main__")
     vars(main).update({name: import_module(name) for name in PRELOADED}, __file__=_NAME, display=print, result=result)
-    vars(main).update(order.given, deduce=partial(deduce, proposed=order.given.get("PROPOSED", {})))
-    bundles = takewhile(Path.exists, (cell.work / BUNDLE.format(number) for number in count()))
+    vars(main).update(request.given, deduce=partial(deduce, proposed=request.given.get("PROPOSED", {})))
+    bundles = takewhile(Path.exists, (workspace.work / BUNDLE.format(number) for number in count()))
     vars(main)["tables"] = Tables.among(bundles)
     return main
 

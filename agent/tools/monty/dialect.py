@@ -16,7 +16,7 @@ def _show(value):
         print(repr(value))
 """
 _FRACTION = files(__package__).joinpath("fraction.py").read_text("utf-8")
-_RESULT = files("agent.tools").joinpath("handing_back.py").read_text("utf-8")
+_RESULT = files("agent.tools").joinpath("result_function.py").read_text("utf-8")
 
 
 def adapted(code: str) -> str:

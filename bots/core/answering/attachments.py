@@ -43,40 +43,40 @@ class Attachments:
 
     async def read(self, message: Incoming) -> ReadFile:
         """With a note for each file that could not be read."""
-        reading, uploads = ReadFile(), message.uploads
+        read, uploads = ReadFile(), message.uploads
         for count, upload in enumerate(uploads):
             try:
                 if count >= MAX_FILES:
                     raise Unreadable(TOO_MANY)
                 waiting = min(len(uploads), MAX_FILES) - count + bool(self._earlier)
                 files = self._files_for(message, upload)
-                reading += self._counted(await self._read(upload, files, self._reader.share(waiting)))
+                read += self._counted(await self._read(upload, files, self._reader.share(waiting)))
             except (Unreadable, PlatformError) as error:
                 language, name = self._reader.language, " ".join(upload.name.split())
-                reading += ReadFile(notes=(NOT_READ(language, name=name, reason=error.reason(language)),))
-        return reading
+                read += ReadFile(notes=(NOT_READ(language, name=name, reason=error.reason(language)),))
+        return read
 
     async def recall(self) -> ReadFile:
         """The earlier files. The newest have the first claim to the room that is left."""
-        reading = ReadFile()
+        read = ReadFile()
         left_out: list[str] = []
         for older, file in reversed(list(enumerate(self._earlier))):
             if recalled := await self._recall(file, self._reader.share(older + 1)):
-                reading = self._counted(recalled) + reading
+                read = self._counted(recalled) + read
             else:
                 left_out.insert(0, file.name)
         notes = (LEFT_OUT(self._reader.language, names=", ".join(left_out)),) if left_out else ()
-        return reading + ReadFile(notes=notes)
+        return read + ReadFile(notes=notes)
 
     def _files_for(self, message: Incoming, upload: Upload) -> HeldFiles:
         if (quoted := message.quoted) and upload in quoted.uploads:
             return self._files.brought_by(key_of(replace(message, id=quoted.id)), quoted.sender)
         return self._files.brought_by(key_of(message), message.sender.id)
 
-    def _counted(self, reading: ReadFile) -> ReadFile:
-        self._reader = replace(self._reader, room=self._reader.room - reading.tokens)
-        self._names.update(reading.names)
-        return reading
+    def _counted(self, read: ReadFile) -> ReadFile:
+        self._reader = replace(self._reader, room=self._reader.room - read.tokens)
+        self._names.update(read.names)
+        return read
 
     async def _read(self, upload: Upload, files: HeldFiles, reader: Reader) -> ReadFile:
         if is_recording(upload):
@@ -88,10 +88,10 @@ class Attachments:
         file_id = await asyncio.to_thread(id_of, content)
         same = next((file for file in self._earlier if file.id == file_id), None)  # it was sent again
         name = same.name if same else free_name(upload.name, self._names)
-        reading = await read_file(name, content, files, reader, self._names)
-        again = {file_id, *(file.id for file in reading.attachments)}  # or it came again in an archive
+        read = await read_file(name, content, files, reader, self._names)
+        again = {file_id, *(file.id for file in read.attachments)}  # or it came again in an archive
         self._earlier = [file for file in self._earlier if file.id not in again]
-        return reading
+        return read
 
     async def _is_ready(self, file: Attachment) -> bool:
         """A table is not if its rows were erased with an answer, or an earlier release stored it without them."""

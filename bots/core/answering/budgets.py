@@ -33,7 +33,7 @@ class OverBudget(MulloverError):
 
 
 @dataclass(frozen=True, slots=True)
-class _Budget:
+class _DailyBudget:
     tokens: int | None
     cost: float | None
     spent: Usage
@@ -106,19 +106,19 @@ async def _expected(bot: Bot) -> Usage:
     return Usage(input_tokens=most, cost=math.inf if cost is None else cost)
 
 
-async def _budgets(bot: Bot, person: str) -> tuple[_Budget, _Budget]:
+async def _budgets(bot: Bot, person: str) -> tuple[_DailyBudget, _DailyBudget]:
     """The person's own, and everyone's."""
     settings, spent = bot.settings, await bot.store.calls.usage(start_of_today(bot).timestamp())
-    own = _Budget(
+    own = _DailyBudget(
         settings.mullover_user_daily_tokens, settings.mullover_user_daily_cost, spent[person], OWN_BUDGET_SPENT
     )
-    shared = _Budget(
+    shared = _DailyBudget(
         settings.mullover_daily_tokens, settings.mullover_daily_cost, on_questions(spent), BOT_BUDGET_SPENT
     )
     return own, shared
 
 
-def _refusal(bot: Bot, budgets: tuple[_Budget, _Budget], language: Language) -> str | None:
+def _refusal(bot: Bot, budgets: tuple[_DailyBudget, _DailyBudget], language: Language) -> str | None:
     spent = next((budget for budget in budgets if budget.is_reached()), None)
     return spent.refusal(language, lifts=_lifts(bot, language)) if spent else None
 

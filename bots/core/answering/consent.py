@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from agent.errors import MulloverError
-from agent.system.scheduler import patron
+from agent.system.scheduler import requester
 from agent.text.escaping import fenced, literal
 from agent.text.language import Phrase
 from agent.types import Usage
@@ -56,7 +56,7 @@ class Consent:
         if len(await asyncio.to_thread(self.platform.render, request)) > 1:
             raise MulloverError(TOO_LONG(language))
         allowed = None
-        with self.progress.asking(request), patron.get().away(), suppress(TimeoutError):
+        with self.progress.asking(request), requester.get().away(), suppress(TimeoutError):
             async with asyncio.timeout(WAIT_SECONDS):
                 while allowed is None:
                     await asyncio.sleep(LOOK_SECONDS)

@@ -18,7 +18,7 @@ from bots.core.answering.consent import Consent
 from bots.core.answering.instruction_offers import with_its_offer
 from bots.core.answering.interruptions import Interruptions
 from bots.core.answering.mode import mode_of
-from bots.core.answering.voice_messages import hear
+from bots.core.answering.voice_messages import transcribed
 from bots.core.bot import Bot
 from bots.core.delivery.handover import Handover
 from bots.core.delivery.presentation import STOPPED, answered, explain, unanswered
@@ -82,7 +82,7 @@ async def _settle(
                     bot.engine.line.slot(asker, progress.waiting, movable=True),
                     within_budget(bot, asker, owner_of(message.id), latest.language, begun=bool(paid_for)),
                 ):
-                    latest = await hear(bot, latest)
+                    latest = await transcribed(bot, latest)
                     outcome = await _solve(bot, latest, paid_for, progress)
             except OverBudget as refusal:  # it was spent during the wait
                 _count(latest, "refused")

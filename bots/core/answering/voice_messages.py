@@ -28,7 +28,7 @@ def is_recording(upload: Upload) -> bool:
     return upload.media_type.startswith("audio/")
 
 
-async def hear(bot: Bot, message: StoredMessage) -> StoredMessage:
+async def transcribed(bot: Bot, message: StoredMessage) -> StoredMessage:
     """Put words in the place of its recordings, and store them, so that follow-ups and restarts have them too.
 
     Beside typed words or a forward, a recording is what the question is about. Alone, it is the question.

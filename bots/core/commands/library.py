@@ -14,7 +14,7 @@ from bots.core.commands.command import Command, Invocation, admins_only, refusal
 from bots.core.commands.conversation import EVERYWHERE
 from bots.core.delivery.outlet import PlatformError, TooLarge
 from bots.core.delivery.reply import Reply
-from bots.service.library.keeping import FROM_THE_FOLDER, LibraryChange, add, called, described
+from bots.service.library.adding import FROM_THE_FOLDER, LibraryChange, add, called, described
 from bots.service.library.library import Library
 from storage.documents import EVERYONE, StoredDocument
 from storage.types import Upload

@@ -9,7 +9,7 @@ from itertools import count
 from typing import Generic, TypeVar
 
 from agent.system.backoff import pauses
-from bots.core.delivery.outlet import Call, Outlet, Page, PlatformError, RateLimited, ShutOut, Unreachable
+from bots.core.delivery.outlet import CallKind, Outlet, Page, PlatformError, RateLimited, ShutOut, Unreachable
 from bots.core.delivery.reply import File
 from bots.service import metrics
 from storage.rate_limits import Paces
@@ -99,7 +99,7 @@ class Courier(Generic[Page]):
                 await asyncio.sleep(min(error.seconds, LONGEST_READ_PAUSE) if isinstance(error, RateLimited) else pause)
         return await fetch()
 
-    async def _insist(self, call: Call, send: Callable[[], Awaitable[T]], least_tries: int = 1) -> T:
+    async def _insist(self, call: CallKind, send: Callable[[], Awaitable[T]], least_tries: int = 1) -> T:
         deadline = time.monotonic() + PATIENCE_SECONDS
         waits, tries = pauses(0.25, 15), count(1)
         while True:
@@ -120,7 +120,7 @@ class Courier(Generic[Page]):
         except TimeoutError:
             raise Unreachable("A call was broken off, since this process may have lost its work to another.") from None
 
-    async def _take_turn(self, call: Call, deadline: float) -> None:
+    async def _take_turn(self, call: CallKind, deadline: float) -> None:
         while True:
             for pace in self.platform.paces(self._place, call) if self._pacing else ():
                 wait = await self._paces.book(pace.key, pace.interval, pace.burst, within=PATIENCE_SECONDS)

@@ -43,9 +43,9 @@ class Handover:
         self._message = response.message
 
     async def run(self, reply: Reply) -> None:
-        layout = await laid_out(self._response.courier.platform, reply, MOST_PAGES, CUT_SHORT(reply.language))
+        paging = await laid_out(self._response.courier.platform, reply, MOST_PAGES, CUT_SHORT(reply.language))
         try:
-            is_shown = await self._response.show_pages(layout.pages, once=True, wanted=self._is_wanted)
+            is_shown = await self._response.show_pages(paging.pages, once=True, wanted=self._is_wanted)
         except (Unreachable, BadSetting):
             raise
         except PlatformError as error:  # or the draft would be left standing
@@ -54,7 +54,7 @@ class Handover:
         if not is_shown:
             await self._response.show(unanswered(self._message, STOPPED(reply.language)))
             return
-        if layout.is_cut:
+        if paging.is_cut:
             await self._once("text", partial(self._upload, WHOLE_TEXT, reply.text.encode(errors="replace")))
         for number, made in enumerate(reply.files):
             await self._once(f"file {number}", partial(self._upload_made, made))

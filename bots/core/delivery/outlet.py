@@ -9,7 +9,7 @@ from bots.core.delivery.reply import File, Reply
 from storage.types import Incoming, Person, Place, Upload
 
 Page = TypeVar("Page")
-Call = Literal["post", "edit", "upload"]
+CallKind = Literal["post", "edit", "upload"]
 
 
 class PlatformError(MulloverError):
@@ -65,7 +65,7 @@ class Outlet(Protocol[Page]):
         """The reply as one message or more. The same reply always gives the same pages."""
         ...
 
-    def paces(self, place: Place, call: Call) -> Sequence[Pace]: ...
+    def paces(self, place: Place, call: CallKind) -> Sequence[Pace]: ...
 
     async def post(self, place: Place, page: Page, reply_to: str | None = None) -> str:
         """Returns the new message's id. If the platform rejects the markup, the plain text goes out."""

@@ -19,7 +19,7 @@ FIRST_LOOK_SECONDS = 0.3  # a reply that is ready by then is spared an edit, and
 RETRY_SECONDS = (0.5, 10)
 
 
-class _View(NamedTuple):
+class _State(NamedTuple):
     step: StepKind | None  # None for whatever was there before a restart
     draft: str = ""
     place: int = 0  # in line, until it starts
@@ -34,7 +34,7 @@ class Progress:
         self._step, self._draft, self._place = FIRST_STEP, "", place
         self._request: Reply | None = None
         self._scans: tuple[int, int] | None = None
-        self._shown = _View(None if message.posted else FIRST_STEP, place=place)
+        self._shown = _State(None if message.posted else FIRST_STEP, place=place)
         self._draft_began = self._step_due = self._draft_due = self._retry_due = 0.0
         self._changed = asyncio.Event()
 
@@ -100,13 +100,13 @@ class Progress:
                 self._retry_due = time.monotonic() + next(retries)
 
     @property
-    def _view(self) -> _View:
+    def _state(self) -> _State:
         if self._request:
-            return _View(None, request=self._request)
-        return _View(self._step, self._draft, self._place, scans=self._scans)
+            return _State(None, request=self._request)
+        return _State(self._step, self._draft, self._place, scans=self._scans)
 
     def _until_due(self) -> float | None:
-        if self._shown == self._view:
+        if self._shown == self._state:
             return None
         if self._draft or self._shown.draft:  # first words wait behind no step
             due = max(self._draft_began + FIRST_LOOK_SECONDS, self._draft_due)
@@ -115,11 +115,11 @@ class Progress:
         return max(due, self._retry_due) - time.monotonic()
 
     async def _edit(self) -> bool:
-        view, draft, platform = self._view, self._draft, self._response.courier.platform
-        is_urgent = bool(view.request or (draft and not self._shown.draft))
+        state, draft, platform = self._state, self._draft, self._response.courier.platform
+        is_urgent = bool(state.request or (draft and not self._shown.draft))
         is_shown = await self._response.show_progress(self.placeholder, urgent=is_urgent)
         if is_shown:
-            self._shown, self._step_due = view, time.monotonic() + platform.progress_interval
+            self._shown, self._step_due = state, time.monotonic() + platform.progress_interval
             self._draft_due = time.monotonic() + platform.draft_interval if draft else 0
         return is_shown
 

@@ -35,9 +35,9 @@ class Response:
         """As much of it as one message holds. False if the edit gave way to other calls, or failed."""
         if not self._posted or not await self.courier.take_spare_turn(urgent=urgent):
             return False
-        layout = await laid_out(self.courier.platform, reply, most_pages=1)
+        paging = await laid_out(self.courier.platform, reply, most_pages=1)
         try:
-            return await self.courier.try_edit(self._posted[0], layout.pages[0])
+            return await self.courier.try_edit(self._posted[0], paging.pages[0])
         except ShutOut:  # so nobody will read the answer
             await self._messages.stop(self.message)
             return False

@@ -28,7 +28,7 @@ from bots.service import metrics
 from storage.chat_migration import move_chat
 from storage.messages import Arrival, MessageKind, key_of
 from storage.sql.database import Disowned, StorageError
-from storage.types import Incoming, Known, Person, Place
+from storage.types import Incoming, KnownConversation, Person, Place
 
 RECENT = 20  # of a person's messages are looked at, for their language, bursts and refusals
 RECORDING_SECONDS = 1  # a button shows just before its message's id is stored
@@ -99,7 +99,7 @@ class Reception:
             bare = replace(message, sender=Person(message.sender.id))  # in case its name is what fails
             await self._backlog.tell(bare, language, Reply(SET_ASIDE(language)), key=f"aside:{key_of(message)}")
 
-    async def known(self, platform: str, since: float, limit: int) -> Sequence[Known]:
+    async def known(self, platform: str, since: float, limit: int) -> Sequence[KnownConversation]:
         return await self._bot.store.messages.known(platform, since, limit)
 
     async def press(self, press: Press) -> str | Trace | None:

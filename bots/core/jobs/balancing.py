@@ -14,7 +14,7 @@ PASSED_AT_ONCE = 8
 SIGN = "room-for-questions"
 
 
-class Sharing:
+class Balancer:
     def __init__(self, line: WaitingLine, locks: Locks, take_more: Callable[[], None]) -> None:
         self._line = line
         self._locks = locks

@@ -11,7 +11,7 @@ from functools import partial
 from pydantic import TypeAdapter
 
 from agent.system.backoff import pauses
-from agent.system.scheduler import Patron, patron
+from agent.system.scheduler import Requester, requester
 from agent.text.language import Phrase
 from bots.core.answering.interruptions import Interruptions
 from bots.core.answering.question import answer, owner_of
@@ -21,7 +21,7 @@ from bots.core.delivery.reply import Reply
 from bots.core.delivery.response import Response
 from bots.core.jobs.backlog import AT_ONCE, TURNS, Backlog, job_for
 from bots.core.jobs.queue import Job, Queue
-from bots.core.jobs.queued_notice import Greeter
+from bots.core.jobs.queued_notice import QueuedNotices
 from bots.service.logs import working_on
 from bots.service.waiting_line import PassedOn
 from storage.messages import MessageKind, StoredMessage
@@ -46,7 +46,7 @@ class Dispatcher:
     def __init__(self, bot: Bot, backlog: Backlog, obey: Callable[[StoredMessage, Response], Awaitable[None]]) -> None:
         self._bot = bot
         self._jobs = backlog.jobs
-        self._greeter = Greeter(bot)
+        self._queued_notices = QueuedNotices(bot)
         self._obey = obey
         self._messages = bot.store.messages
         self._interruptions = Interruptions(bot.store.messages)
@@ -109,7 +109,7 @@ class Dispatcher:
     async def _run(self, message: StoredMessage) -> bool:
         """False if it must be tried again later."""
         working_on.set(f"message {message.id}")
-        patron.set(Patron(message.incoming.sender.id))
+        requester.set(Requester(message.incoming.sender.id))
         if message.incoming.place.platform not in self._bot.platforms:
             log.error(
                 "This process has no token for %s. Give every process the same settings.",
@@ -138,7 +138,7 @@ class Dispatcher:
 
     async def _respond(self, message: StoredMessage, response: Response) -> None:
         if message.kind == MessageKind.QUESTION:
-            async with self._greeter.greeting_those_behind(message):
+            async with self._queued_notices.telling_those_behind(message):
                 await answer(self._bot, message, response, self._interruptions)
         elif message.kind == MessageKind.NOTICE:
             await response.show(_REPLY.validate_python(message.notice))

@@ -13,14 +13,14 @@ from typing import Any
 import sqlalchemy as sa
 from dbos import DBOS, DBOSConfig, SetEnqueueOptions, SetWorkflowID, WorkflowStatus
 
-from bots.core.jobs.balancing import LOOK_SECONDS, Sharing
+from bots.core.jobs.balancing import LOOK_SECONDS, Balancer
 from bots.core.jobs.process_registry import ProcessRegistry
 from bots.core.jobs.queue import Job, Queue
 from bots.service.upkeep import Tasks, background, every
 from bots.service.waiting_line import PassedOn
 from storage.restoring import JOBS_FILE
 from storage.sql.database import Database, Disowned, libpq_url, patient, tune_sqlite
-from storage.sql.locks import hear_rings, ring
+from storage.sql.locks import listen_for_others, notify_others
 
 log = logging.getLogger(__name__)
 
@@ -47,7 +47,7 @@ class DurableJobs:
         self._running = Tasks()
         self._in_hand: dict[asyncio.Task[Any], str] = {}  # each workflow's job, until DBOS has recorded its end
         self._idle: Counter[str] = Counter()  # for how many looks a job has been ours and not in hand
-        self._sharing: dict[str, Sharing] = {}  # by queue
+        self._balancers: dict[str, Balancer] = {}  # by queue
         self._passed_on = asyncio.Event()
 
         @DBOS.workflow(name="job", max_recovery_attempts=MOST_CRASHES)
@@ -60,7 +60,7 @@ class DurableJobs:
         with SetWorkflowID(job.id), SetEnqueueOptions(queue_partition_key=job.partition):
             await DBOS.enqueue_workflow_async(job.queue, self._workflow, job.queue, job.key, job.partition)
         self._wake(job.queue)
-        await ring(self._database, job.queue)
+        await notify_others(self._database, job.queue)
 
     async def erase(self, jobs: Collection[Job]) -> None:
         await _delete([job.id for job in jobs])
@@ -76,10 +76,10 @@ class DurableJobs:
             chores = [every(TAKEOVER_SECONDS, self._take_over), every(SWEEP_SECONDS, self._sweep)]
             for queue in queues:
                 if work and queue.line:
-                    self._sharing[queue.name] = Sharing(queue.line, self._locks, partial(self._wake, queue.name))
-                    chores += [every(LOOK_SECONDS, self._sharing[queue.name].look), every(0, self._requeue)]
+                    self._balancers[queue.name] = Balancer(queue.line, self._locks, partial(self._wake, queue.name))
+                    chores += [every(LOOK_SECONDS, self._balancers[queue.name].look), every(0, self._requeue)]
             if work and not self._database.is_sqlite:
-                chores.append(hear_rings(self._database, self._wake))
+                chores.append(listen_for_others(self._database, self._wake))
             async with background(*chores, self._end_if_disowned()):
                 yield
         finally:
@@ -87,7 +87,7 @@ class DurableJobs:
 
     def _wake(self, queue: str) -> None:
         """At once, but with a rest in between that grows with the load: each look at a long queue is costly."""
-        if queue in self._sharing and self._sharing[queue].leaves_it_to_others:
+        if queue in self._balancers and self._balancers[queue].leaves_it_to_others:
             return
         if queue in self._resting:
             self._resting[queue] = True

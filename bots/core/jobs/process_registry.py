@@ -9,30 +9,30 @@ from storage.leases import Lease, Peer
 from storage.sql.locks import Locks, open_locks
 from storage.store import Store
 
-CALL_SECONDS = 3
-FROZEN_AFTER = 10  # calls without a renewal, which must take longer than a lease runs
+CHECK_SECONDS = 3
+FROZEN_AFTER = 10  # checks without a renewal, which must take longer than a lease runs
 
 
 class ProcessRegistry:
-    """Only a call at which we could renew our own lease counts against another, so an outage strikes nobody off."""
+    """Only a check at which we could renew our own lease counts against another, so an outage strikes nobody off."""
 
     def __init__(self, lease: Lease, locks: Locks) -> None:
         self.lease = lease
         self.locks = locks
-        self._silences: Counter[Peer] = Counter()  # for how many calls each has stood as it is
-        self._lockless: set[str] = set()  # at the last call
-        self._calls_without_worker = 0
+        self._silences: Counter[Peer] = Counter()  # for how many checks each has stood as it is
+        self._lockless: set[str] = set()  # at the last check
+        self._checks_without_worker = 0
 
     @property
     def has_worker(self) -> bool:
         """False once none has run jobs for longer than a restart takes."""
-        return self._calls_without_worker < FROZEN_AFTER
+        return self._checks_without_worker < FROZEN_AFTER
 
-    async def call(self, *, at_once: bool = False) -> None:
+    async def check(self, *, at_once: bool = False) -> None:
         await self.lease.renew()
         await self.locks.hold(self.lease.process)
         peers = await self.lease.peers()
-        self._calls_without_worker = 0 if any(peer.works for peer in peers) else self._calls_without_worker + 1
+        self._checks_without_worker = 0 if any(peer.works for peer in peers) else self._checks_without_worker + 1
         others = [peer for peer in peers if peer.process != self.lease.process]
         self._silences = Counter({peer: self._silences[peer] + 1 for peer in others})
         lockless = {peer.process for peer in others if await self._is_lockless(peer.process)}
@@ -55,6 +55,6 @@ async def registered(store: Store, *, works: bool) -> AsyncIterator[ProcessRegis
         await locks.hold(store.lease.process)
         async with store.lease.taken(works=works):
             registry = ProcessRegistry(store.lease, locks)
-            await registry.call(at_once=True)
-            async with background(every(CALL_SECONDS, registry.call)):
+            await registry.check(at_once=True)
+            async with background(every(CHECK_SECONDS, registry.check)):
                 yield registry

@@ -12,15 +12,15 @@ from storage.messages import StoredMessage
 LOOK_SECONDS = 0.5
 
 
-class Greeter:
+class QueuedNotices:
     def __init__(self, bot: Bot) -> None:
         self._bot = bot
         self._running: dict[str, int] = {}  # the question that is being answered in each conversation
-        self._posts: dict[str, asyncio.Task[None]] = {}  # the latest greeting in each
+        self._posts: dict[str, asyncio.Task[None]] = {}  # the latest notice in each
         self._watcher: asyncio.Task[None] | None = None
 
     @asynccontextmanager
-    async def greeting_those_behind(self, message: StoredMessage) -> AsyncIterator[None]:
+    async def telling_those_behind(self, message: StoredMessage) -> AsyncIterator[None]:
         """Their own jobs cannot be running meanwhile, so nobody else posts their placeholders."""
         conversation = message.incoming.place.conversation
         if not message.incoming.place.private:
@@ -46,10 +46,10 @@ class Greeter:
             for message_id, conversation in await self._bot.store.messages.unacknowledged():
                 is_free = conversation not in self._posts or self._posts[conversation].done()
                 if is_free and message_id > self._running.get(conversation, message_id):
-                    self._posts[conversation] = asyncio.create_task(self._greet(message_id))
+                    self._posts[conversation] = asyncio.create_task(self._tell(message_id))
             await asyncio.sleep(LOOK_SECONDS)
 
-    async def _greet(self, message_id: int) -> None:
+    async def _tell(self, message_id: int) -> None:
         if message := await self._bot.store.messages.get(message_id):
             with suppress(PlatformError):
                 await self._bot.response(message).open(behind_another(message))

@@ -14,7 +14,7 @@ from storage.messages import MessageKind
 
 LOOK_SECONDS = 3
 POST_SECONDS = 0.2  # between two, since the platforms' paces are kept in the database
-LOCK = "telling-of-a-standstill"
+LOCK = "telling-of-a-storage-outage"
 
 DELAYED = Phrase(
     "I cannot store anything just now, perhaps because my disk is full, so your answer is delayed. It will come once "

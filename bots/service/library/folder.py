@@ -8,7 +8,7 @@ from pathlib import Path
 from agent.errors import MulloverError
 from agent.materials.names import free_name
 from agent.materials.unreadable import Unreadable
-from bots.service.library.keeping import add
+from bots.service.library.adding import add
 from storage.documents import EVERYONE, Documents
 
 _HIDDEN = (".", "~$")  # the second is Office's mark on a file that is open

@@ -13,7 +13,7 @@ from bots.core.network import Backoff
 from bots.core.platform import Receiver
 from bots.slack.api import Json, WebApi
 from bots.slack.incoming.threads import listed
-from storage.types import Known, Place
+from storage.types import KnownConversation, Place
 
 logger = logging.getLogger(__name__)
 
@@ -31,8 +31,8 @@ class CatchUp:
         self._api = api
         self._receiver = receiver
         self._take = take
-        self._marked: Sequence[Known] | None = None
-        self._gaps: asyncio.Queue[Sequence[Known]] = asyncio.Queue()
+        self._marked: Sequence[KnownConversation] | None = None
+        self._gaps: asyncio.Queue[Sequence[KnownConversation]] = asyncio.Queue()
         self._reads = 0
 
     async def mark_gap(self) -> None:
@@ -89,7 +89,7 @@ class CatchUp:
         raise PlatformError("Slack would not give its history.")
 
 
-def _beginnings(known: Sequence[Known]) -> dict[Place, float]:
+def _beginnings(known: Sequence[KnownConversation]) -> dict[Place, float]:
     """Each chat and then each thread, with when we first heard from it. Nothing earlier was meant for this bot."""
     chats: dict[Place, float] = {}
     for conversation in known:

@@ -21,7 +21,7 @@ LOOK_BACK_SECONDS = 2.0  # of Slack's three
 _BARE_CHECK = re.compile(r"/check|(?:check(?: this| that)?|检查|核对)[.!。！]?", re.IGNORECASE)
 
 
-class Checking:
+class CheckRequests:
     """Both ways give the core `/check`, with the message as its first quote and that message's files."""
 
     def __init__(self, api: WebApi, people: People, translator: Translator) -> None:

@@ -19,7 +19,7 @@ from bots.slack import sending
 from bots.slack.api import INTAKE_DEADLINE, Json, WebApi
 from bots.slack.assistant import Assistant
 from bots.slack.errors import NotAMember
-from bots.slack.incoming.checking import SHORTCUT, Checking
+from bots.slack.incoming.checking import SHORTCUT, CheckRequests
 from bots.slack.incoming.socket_mode import Spawn
 from bots.slack.incoming.translation import CHANGES, Translator, place_of_event
 from bots.slack.people import People
@@ -59,7 +59,7 @@ class SlackIntake:
         self._assistant = assistant
         self._spawn = spawn
         self._translator = Translator(api, people)
-        self._checking = Checking(api, people, self._translator)
+        self._checking = CheckRequests(api, people, self._translator)
         self._turns: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
         self._failures: dict[str, int] = {}  # by the message's key
 

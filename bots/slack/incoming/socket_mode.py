@@ -22,7 +22,7 @@ HEARTBEAT = 10.0  # seconds of silence before a ping; the pong may take half as 
 PARTING = 3.0  # how long a socket that has been replaced stays open for acknowledgements
 
 
-class Link:
+class SocketConnection:
     """One socket, whose envelopes are handled side by side until it closes."""
 
     def __init__(self, socket: Socket, dispatch: Dispatch, spawn: Spawn) -> None:

@@ -11,7 +11,7 @@ from agent.materials.bounded import Bounds, bounded
 from agent.materials.unreadable import Unreadable
 from agent.system import scheduler
 from agent.system.footprint import megabytes_of, started_here
-from agent.system.scheduler import Patron, Scheduler, patron
+from agent.system.scheduler import Requester, Scheduler, requester
 from agent.tools import sandbox
 from tests.fakes.loopback import eventually
 
@@ -31,7 +31,7 @@ def room_for(monkeypatch):
 
 
 async def read_for(person, function, *arguments):
-    patron.set(Patron(person))
+    requester.set(Requester(person))
     return await bounded(function, *arguments, bounds=ROOMY)
 
 

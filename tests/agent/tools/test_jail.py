@@ -26,8 +26,8 @@ SLEEP = "import time\nopen('began', 'w').close()\ntime.sleep(600)"
 
 
 @pytest.fixture
-def cells(tmp_path, monkeypatch):
-    (folder := tmp_path / "cells").mkdir()
+def workspaces(tmp_path, monkeypatch):
+    (folder := tmp_path / "workspaces").mkdir()
     monkeypatch.setattr(tempfile, "tempdir", str(folder))
     return folder
 
@@ -125,7 +125,7 @@ async def test_files_outside_are_out_of_reach(jail, tmp_path):
         "os.symlink(path, 'out.txt')",
         "os.link(path, 'out.txt')",
         "os.mkfifo('out.txt')",
-        "open('../order').read()",
+        "open('../request').read()",
         f"open({__file__!r}).read()",  # a checkout may hold .env
     ):
         execution = await jail.run(f"import os\npath = {str(canary)!r}\n{attempt}")
@@ -151,7 +151,7 @@ async def test_there_is_no_network_and_no_other_process(jail):
             assert execution.error.startswith("PermissionError"), attempt
 
 
-async def test_each_limit_ends_a_program_and_leaves_nothing_behind(jail, cells, monkeypatch):
+async def test_each_limit_ends_a_program_and_leaves_nothing_behind(jail, workspaces, monkeypatch):
     monkeypatch.setenv("LLM_API_KEY", "yellow")
     sandbox = Sandbox("jail", Limits(cpu_seconds=1, memory=1 << 30, threads=8, disk=1 << 20, entries=20))
     deleted = "import os\nwhile True:\n    f = open('a', 'wb')\n    os.remove('a')\n    f.write(bytes(500_000))"
@@ -176,7 +176,7 @@ async def test_each_limit_ends_a_program_and_leaves_nothing_behind(jail, cells, 
     environment = "import ctypes, os\nprint(dict(os.environ), ctypes.CDLL(None).getenv(b'LLM_API_KEY'))"
     assert await sandbox.run(environment) == Execution("{} 0\n")
     await sandbox.aclose()
-    assert not list(cells.iterdir())
+    assert not list(workspaces.iterdir())
 
 
 async def test_sleep_counts_against_the_wall_time(jail):
@@ -185,32 +185,32 @@ async def test_sleep_counts_against_the_wall_time(jail):
     await sandbox.aclose()
 
 
-async def test_one_persons_slow_programs_hold_up_nobody_and_end_when_cancelled(jail, cells):
+async def test_one_persons_slow_programs_hold_up_nobody_and_end_when_cancelled(jail, workspaces):
     slow = [
         asyncio.create_task(jail.run(SLEEP, person=person)) for person in "abcd" for _ in range(2 * AT_ONCE_FOR_ONE)
     ]
-    await until(lambda: len(list(cells.glob("*/work/began"))) == 16)
+    await until(lambda: len(list(workspaces.glob("*/work/began"))) == 16)
     assert (await jail.run("1", person="bystander")).output == "1\n"
-    assert len(processes_in(cells)) == 16
+    assert len(processes_in(workspaces)) == 16
     assert all(task.cancel() for task in slow)
-    await until(lambda: not processes_in(cells) and not list(cells.iterdir()))
+    await until(lambda: not processes_in(workspaces) and not list(workspaces.iterdir()))
 
 
-async def test_the_parent_holds_no_secret_and_is_replaced_when_it_dies(jail, cells, monkeypatch):
+async def test_the_parent_holds_no_secret_and_is_replaced_when_it_dies(jail, workspaces, monkeypatch):
     monkeypatch.setenv("LLM_API_KEY", "yellow")
     sandbox = Sandbox("jail")
     running = asyncio.create_task(sandbox.run(SLEEP))
-    await until(lambda: list(cells.glob("*/work/began")))
-    [program] = processes_in(cells)
-    warden = parent_of(program)
-    parent = parent_of(warden)
+    await until(lambda: list(workspaces.glob("*/work/began")))
+    [program] = processes_in(workspaces)
+    supervisor = parent_of(program)
+    parent = parent_of(supervisor)
     assert parent_of(parent) == os.getpid()
     assert b"yellow" not in Path(f"/proc/{parent}/environ").read_bytes()
 
     os.kill(parent, signal.SIGKILL)
-    os.kill(warden, signal.SIGKILL)
+    os.kill(supervisor, signal.SIGKILL)
     assert "ended from outside" in (await running).error
-    await until(lambda: not processes_in(cells))
+    await until(lambda: not processes_in(workspaces))
     assert (await sandbox.run("2")).output == "2\n"
     await sandbox.aclose()
 

@@ -7,7 +7,7 @@ import pytest
 from PIL import Image
 
 from agent.materials.files import Folder
-from agent.tools.python import MAX_SHOWN, Python
+from agent.tools.python import MAX_SHOWN, PythonTool
 from agent.types import Attachment
 
 pytestmark = pytest.mark.asyncio(loop_scope="session")
@@ -31,17 +31,17 @@ async def test_every_attachment_lies_in_the_folder_whatever_its_name(jail, files
         Attachment("photo.png", image="data:image/png;base64,"),
     ]
     code = "import os\nprint(open('export (2).csv').read(), *sorted(open(name).read() for name in os.listdir()))"
-    result = await Python(jail, files, attachments)({"code": code})
+    result = await PythonTool(jail, files, attachments)({"code": code})
     assert (result.text, result.files, result.exact) == ("2 1 2 3 4 5", (), True)
 
 
 @pytest.mark.parametrize("arguments", [{}, {"code": 3}, {"code": " "}, {"code": "\0"}, {"code": "'\ud800'"}])
 async def test_bad_arguments_are_a_failed_result(jail, arguments):
-    assert (await Python(jail)(arguments)).failed
+    assert (await PythonTool(jail)(arguments)).failed
 
 
 async def test_long_output_keeps_its_ends_and_the_error(jail):
-    result = await Python(jail)({"code": "for n in range(1000, 9000): print(n)\n1 / 0"})
+    result = await PythonTool(jail)({"code": "for n in range(1000, 9000): print(n)\n1 / 0"})
     assert result.failed and len(result.text) < MAX_SHOWN + 200
     assert result.text.startswith("1000\n") and "8999\nZeroDivisionError" in result.text
     assert {len(line) for line in result.text.splitlines() if line.isdigit()} == {4}
@@ -57,7 +57,7 @@ tables = [pd.read_excel("t.xlsx"), pd.read_parquet("t.parquet"), pd.read_csv("t.
 print(pd.Timestamp.today().date())
 pd.concat(tables).groupby("region").sales.sum()
 """
-    result = await Python(jail, now=datetime(2030, 1, 2, 1, tzinfo=ZoneInfo("Asia/Shanghai")))({"code": code})
+    result = await PythonTool(jail, now=datetime(2030, 1, 2, 1, tzinfo=ZoneInfo("Asia/Shanghai")))({"code": code})
     assert result.text.split()[:4] == ["2030-01-02", "region", "华东", "4049382713"]
 
 
@@ -70,7 +70,7 @@ pd.concat(tables).groupby("region").sales.sum()
     ],
 )
 async def test_each_figure_comes_back_once(jail, files, code, names):
-    result = await Python(jail, files)({"code": code})
+    result = await PythonTool(jail, files)({"code": code})
     assert (result.text, [file.name for file in result.files]) == ("", names)
     with Image.open(await files.path(result.files[0].id)) as picture:
         assert picture.format == "PNG"

@@ -2,7 +2,7 @@
 
 import pytest
 
-from agent.tools.python import Python
+from agent.tools.python import PythonTool
 from agent.tools.results import printed_results
 from agent.tools.sandbox import Sandbox
 
@@ -30,7 +30,7 @@ PANDAS = "import pandas as pd\ns = pd.Series({'a': 2, 'b': 5})\nresult('each', s
 async def test_results_come_back_as_values_and_read_as_lines(mode, code, expected):
     sandbox = Sandbox(mode)
     try:
-        ran = await Python(sandbox)({"code": code})
+        ran = await PythonTool(sandbox)({"code": code})
     finally:
         await sandbox.aclose()
     assert ran.text.splitlines() == expected

@@ -10,7 +10,7 @@ from openpyxl.chart import BarChart, Reference
 from agent.materials.files import Folder
 from agent.materials.reading import Reader, read_file
 from agent.materials.tables.bundles import bundle_of_rows
-from agent.tools.python import Python
+from agent.tools.python import PythonTool
 from agent.tools.sandbox import Sandbox
 from agent.types import KeptTable
 from tests.fakes.files import workbook
@@ -28,7 +28,7 @@ def files(tmp_path):
 
 
 async def python_with(sandbox, files, name, content):
-    return Python(sandbox, files, (await read_file(name, content, files, Reader(10_000))).attachments)
+    return PythonTool(sandbox, files, (await read_file(name, content, files, Reader(10_000))).attachments)
 
 
 async def sheet_of(result, files, **options):
@@ -54,7 +54,7 @@ async def test_on_monty_a_table_is_a_list_of_dicts(files):
 async def test_plain_rows_become_a_table(jail, files):
     table = KeptTable("rows", await files.keep(bundle_of_rows({"rows": [{"n": 2}, {"n": 5}]})))
 
-    assert (await Python(jail, files, tables=[table])({"code": "print(tables['rows']['n'].sum())"})).text == "7"
+    assert (await PythonTool(jail, files, tables=[table])({"code": "print(tables['rows']['n'].sum())"})).text == "7"
 
 
 async def test_a_workbook_goes_back_with_live_formulas_and_their_results(jail, files):

@@ -10,7 +10,7 @@ from agent.tools.search.tool import WebSearch
 from agent.types import Answer, Question, Solution, Source, Status, Turn
 from bots.service.audience import Audience
 from bots.service.engine import Engine
-from bots.service.library.keeping import add
+from bots.service.library.adding import add
 from bots.service.question_documents import QuestionDocuments
 from bots.settings import Settings
 from storage.documents import EVERYONE

@@ -9,7 +9,7 @@ from agent.tools.protocol import ToolResult
 from agent.types import Attachment, Source
 from bots.service.engine import Engine
 from bots.service.replay import Replay, replayed
-from bots.service.replay_keys import Keys
+from bots.service.replay_keys import ReplayKeys
 from bots.settings import Settings
 from tests.fakes.model import Call, FakeModel, Reply
 
@@ -50,11 +50,11 @@ async def restarted(store, model):
 
 
 def test_keys_keep_their_stated_form():
-    keys = Keys()
+    keys = ReplayKeys()
     # The SHA-256 of ["model","fake",{"messages":[{"role":"user","text":"It's 6 \u00d7 7?\n"}]}]
     assert keys.next("model", "fake", ASKED) == "2:e69d44d586adede29827a4458b062bf9:1"
     assert keys.next("model", "fake", replace(ASKED, on_text=print)) == "2:e69d44d586adede29827a4458b062bf9:2"
-    assert Keys().next("tool", "t", {"a": 1, "b": 2}) == Keys().next("tool", "t", {"b": 2, "a": 1})
+    assert ReplayKeys().next("tool", "t", {"a": 1, "b": 2}) == ReplayKeys().next("tool", "t", {"b": 2, "a": 1})
 
 
 async def test_a_streamed_exchange_with_tools_is_replayed_whole_and_no_tool_is_called_again(restarted, model):

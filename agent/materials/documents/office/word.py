@@ -32,10 +32,10 @@ _SYMBOLS = {
 
 def read_word(path: Path) -> Document:
     package = OfficePackage(path)
-    return replace(read_markdown(_Reading(package).text()), gaps=tuple(package.gaps), unit="paragraph")
+    return replace(read_markdown(_WordFile(package).text()), gaps=tuple(package.gaps), unit="paragraph")
 
 
-class _Reading:
+class _WordFile:
     def __init__(self, package: OfficePackage) -> None:
         self._package = package
         self._part = min(name for name in package.archive.names if name.startswith("word/document"))

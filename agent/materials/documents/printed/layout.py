@@ -44,16 +44,16 @@ class Word(NamedTuple):
     mark: str = ""
 
 
-class _Cell(NamedTuple):
+class _TextCell(NamedTuple):
     text: str
     left: float
     right: float
 
 
 @dataclass(slots=True, eq=False)
-class _Line:
+class _TextLine:
     box: Box  # of its first full-sized word
-    cells: list[_Cell]
+    cells: list[_TextCell]
     depth: float = 0  # that its wrapped cells reach below it
 
     @property
@@ -97,7 +97,7 @@ def _continued(earlier: list[_Column], columns: list[_Column]) -> list[_Column]:
     return [found[0] if found else _Column(old.left, old.right) for old, found in zip(earlier, fitting, strict=True)]
 
 
-def _prose(line: _Line) -> str:
+def _prose(line: _TextLine) -> str:
     return " ".join(cell.text for cell in line.cells)
 
 
@@ -111,7 +111,7 @@ def _on_one_line(words: Iterable[Word]) -> Iterator[list[Word]]:
     yield from [line] if line else []
 
 
-def _line(words: list[Word], rules: Sequence[Box]) -> _Line:
+def _line(words: list[Word], rules: Sequence[Box]) -> _TextLine:
     box = max(words[:2], key=lambda word: word.box.height).box
     borders = _borders(box, rules)
     groups = [[words[0]]]
@@ -123,7 +123,7 @@ def _line(words: list[Word], rules: Sequence[Box]) -> _Line:
             groups.append([word])
         else:
             groups[-1].append(word)
-    return _Line(box, [_Cell(_text(group), group[0].box.left, group[-1].box.right) for group in groups])
+    return _TextLine(box, [_TextCell(_text(group), group[0].box.left, group[-1].box.right) for group in groups])
 
 
 def _borders(line: Box, rules: Sequence[Box]) -> list[float]:
@@ -147,10 +147,10 @@ def _text(words: list[Word]) -> str:
     return written(spans)
 
 
-def _rejoined(drawn: Iterable[_Line]) -> list[_Line]:
+def _rejoined(drawn: Iterable[_TextLine]) -> list[_TextLine]:
     """After a cell that wraps, and in a table that is drawn by columns, the rest of a row comes later."""
-    lines: list[_Line] = []
-    passed: list[tuple[_Line, list[_Line]]] = []  # a row that was gone back to, and the lines that lay between
+    lines: list[_TextLine] = []
+    passed: list[tuple[_TextLine, list[_TextLine]]] = []  # a row that was gone back to, and the lines that lay between
     for line in drawn:
         went_back = lines and line.box.top > lines[-1].box.bottom + line.box.height / 2
         if went_back and (row := _row_of(line, lines)):
@@ -165,25 +165,25 @@ def _rejoined(drawn: Iterable[_Line]) -> list[_Line]:
     return [line for line in lines if line.cells]
 
 
-def _place_of(line: _Line, earlier: list[_Line]) -> int:
+def _place_of(line: _TextLine, earlier: list[_TextLine]) -> int:
     """A heading that has more lines than those to its left begins above them."""
     lower = list(takewhile(lambda each: each.box.bottom < line.box.bottom, reversed(earlier)))
     is_beside = all(each.cells[-1].right < line.cells[0].left for each in lower)
     return len(earlier) - len(lower) * (line.is_short and len(lower) <= LOOSE_LINES and is_beside)
 
 
-def _unwrap(line: _Line, row: _Line) -> None:
+def _unwrap(line: _TextLine, row: _TextLine) -> None:
     """Moves the next line of a cell into that cell."""
     (rest,), above = line.cells, [place for place, cell in enumerate(row.cells) if _overlap(cell, line.cells[0])]
     if len(above) == 1 and not _FIGURE.fullmatch(rest.text):
         first = row.cells[above[0]]
-        row.cells[above[0]] = _Cell(
+        row.cells[above[0]] = _TextCell(
             f"{first.text} {rest.text}", min(first.left, rest.left), max(first.right, rest.right)
         )
         row.depth, line.cells = row.box.bottom - line.box.bottom, []
 
 
-def _row_of(line: _Line, earlier: list[_Line]) -> _Line | None:
+def _row_of(line: _TextLine, earlier: list[_TextLine]) -> _TextLine | None:
     has_figure = any(_FIGURE.fullmatch(cell.text) for cell in line.cells)
     if not has_figure and not line.is_short:
         return None
@@ -195,11 +195,11 @@ def _row_of(line: _Line, earlier: list[_Line]) -> _Line | None:
     return None
 
 
-def _overlap(first: _Cell | _Column, second: _Cell | _Column) -> bool:
+def _overlap(first: _TextCell | _Column, second: _TextCell | _Column) -> bool:
     return first.left < second.right and second.left < first.right
 
 
-def _tables(lines: list[_Line]) -> Iterator[tuple[int, int]]:
+def _tables(lines: list[_TextLine]) -> Iterator[tuple[int, int]]:
     """Where each starts and ends. Two cells of words to a line are a list, or a form."""
     runs: list[list[int]] = []
     for place, line in enumerate(lines):
@@ -219,18 +219,18 @@ def _tables(lines: list[_Line]) -> Iterator[tuple[int, int]]:
             yield start, (done := run[-1] + 1)
 
 
-def _is_item(line: _Line) -> bool:
+def _is_item(line: _TextLine) -> bool:
     """Of a list, or a footnote."""
     return len(line.cells) == 2 and len(line.cells[0].text) <= 3 and not _FIGURE.fullmatch(line.cells[1].text)
 
 
-def _heads(line: _Line, below: _Line, labels_end: float) -> bool:
+def _heads(line: _TextLine, below: _TextLine, labels_end: float) -> bool:
     """Whether it is the upper line of a column's heading."""
     is_close = -line.box.height < line.box.bottom - below.box.top < line.box.height / 2
     return is_close and line.is_short and line.cells[0].left > labels_end
 
 
-def _goes_on(lines: list[_Line]) -> bool:
+def _goes_on(lines: list[_TextLine]) -> bool:
     """Whether two rows, with the lines between them, are of one table. A paragraph or a wide gap ends it."""
     first, *between, last = lines
     long = (line.cells[0] for line in between if not line.is_short)
@@ -241,7 +241,7 @@ def _goes_on(lines: list[_Line]) -> bool:
     return len(between) <= LOOSE_LINES and is_close and not is_prose
 
 
-def _columns(lines: list[_Line], rules: Sequence[Box]) -> list[_Column]:
+def _columns(lines: list[_TextLine], rules: Sequence[Box]) -> list[_Column]:
     """Cells that stand above each other share a column. The narrow ones go first, since a wide one may span several."""
     cells = [(row, cell) for row, line in enumerate(lines) for cell in _between_rules(line, rules)]
     columns: list[_Column] = []
@@ -265,11 +265,11 @@ def _columns(lines: list[_Line], rules: Sequence[Box]) -> list[_Column]:
     return [column for column in columns if column.cells]
 
 
-def _between_rules(line: _Line, rules: Sequence[Box]) -> Iterator[_Cell]:
+def _between_rules(line: _TextLine, rules: Sequence[Box]) -> Iterator[_TextCell]:
     """A cell that has the space between two rules to itself is as wide as that."""
     borders = _borders(line.box, rules)
     for cell in line.cells:
         left = max((x for x in borders if x <= cell.left + 1), default=None)
         right = min((x for x in borders if x >= cell.right - 1), default=None)
-        wide = cell if left is None or right is None else _Cell(cell.text, left + 1, right - 1)
+        wide = cell if left is None or right is None else _TextCell(cell.text, left + 1, right - 1)
         yield wide if sum(_overlap(wide, other) for other in line.cells) == 1 else cell

@@ -12,7 +12,7 @@ from pypdfium2 import raw
 from agent.materials.documents.marks import FROM_A_SCAN, PRINTED_AS
 from agent.materials.documents.printed.layout import Box, PageLayout
 from agent.materials.documents.printed.pdf_headings import Typography
-from agent.materials.documents.printed.pdf_page import Face
+from agent.materials.documents.printed.pdf_page import PageContent
 from agent.materials.documents.types import Document, Gap, Heading, Page, check_pages, is_large
 from agent.materials.images import LONGEST_SIDE, encoded
 from agent.materials.unreadable import DAMAGED, LOCKED, Unreadable
@@ -41,15 +41,15 @@ def read_pdf(path: Path) -> Document:
                     printed = letters.get_text_range()
                     if len(bookmarks) < 2:
                         typography.observe(number, printed, letters)
-                    face = Face(page, letters)
-                    lines = [face.text(layout), *_annotations(pdf, page)]
-                    if _is_picture(page, printed, face):
+                    content = PageContent(page, letters)
+                    lines = [content.text(layout), *_annotations(pdf, page)]
+                    if _is_picture(page, printed, content):
                         unread.append(number)
-                    elif face.has_text_layer:
+                    elif content.has_text_layer:
                         scanned.append(number)
                         lines.insert(0, FROM_A_SCAN)
                     else:
-                        for box in _insets(face, letters):
+                        for box in _insets(content, letters):
                             gaps.append(Gap(f"picture {len(gaps) + 1}", number, area=box))
                             lines.append(gaps[-1].stand_in)
                 if (label := pdf.get_page_label(number - 1)) not in ("", str(number)) and any(lines):
@@ -109,22 +109,22 @@ def _placed(title: str, level: int, page: Page) -> Heading:
     return Heading(" ".join(title.split())[:200], level, page.number, max(page.text.find(title), 0))
 
 
-def _is_picture(page: Any, printed: str, face: Face) -> bool:
+def _is_picture(page: Any, printed: str, content: PageContent) -> bool:
     visible = "".join(printed[:2000].split())
     if sum(map(str.isprintable, visible.replace("\ufffd", ""))) < len(visible) / 2:
         return True  # its font does not say which letters it draws
-    if len(visible) > FEW_CHARACTERS or face.has_text_layer:
+    if len(visible) > FEW_CHARACTERS or content.has_text_layer:
         return False
     if not visible and raw.FPDFPage_CountObjects(page) > DRAWN_OBJECTS:
         return True
     width, height = page.get_size()
-    covered = sum((box.right - box.left) * box.height for box in face.pictures)
+    covered = sum((box.right - box.left) * box.height for box in content.pictures)
     return bool(covered > width * height * (0.3 if visible else 0.05))
 
 
-def _insets(face: Face, letters: Any) -> list[Box]:
+def _insets(content: PageContent, letters: Any) -> list[Box]:
     """The pictures that may show figures. One with text on it is a background."""
-    large = (box for box in dict.fromkeys(face.pictures) if is_large(box.right - box.left, box.height))
+    large = (box for box in dict.fromkeys(content.pictures) if is_large(box.right - box.left, box.height))
     return [box for box in large if len(letters.get_text_bounded(*box).strip()) < FEW_CHARACTERS]
 
 

@@ -10,7 +10,7 @@ from pypdfium2 import raw
 LONGEST = 100  # characters
 
 
-class Style(NamedTuple):
+class FontStyle(NamedTuple):
     """Ordered from the plainest to the most prominent."""
 
     points: int
@@ -20,8 +20,8 @@ class Style(NamedTuple):
 
 class Typography:
     def __init__(self) -> None:
-        self._characters: Counter[Style] = Counter()
-        self._short_lines: list[tuple[str, Style, int]] = []
+        self._characters: Counter[FontStyle] = Counter()
+        self._short_lines: list[tuple[str, FontStyle, int]] = []
 
     def observe(self, page: int, printed: str, letters: Any) -> None:
         start = 0
@@ -45,7 +45,7 @@ class Typography:
         pages = Counter(style for style, _ in {(style, page) for _, style, page in found})
         recurring = {style for style in pages if pages[style] > 2} or set(pages)
         headings = []
-        enclosing: list[Style] = []
+        enclosing: list[FontStyle] = []
         for words, style, page in found:
             enclosing = [outer for outer in enclosing if outer > style]
             headings.append((words, len(enclosing) + 1, page))
@@ -59,10 +59,10 @@ def _may_be_title(words: str) -> bool:
     return len(words) <= LONGEST and mostly_letters and words[0].isalnum() and not words[0].islower()
 
 
-def _style(letters: Any, position: int) -> Style:
+def _style(letters: Any, position: int) -> FontStyle:
     index = raw.FPDFText_GetCharIndexFromTextIndex(letters, position)
     font, matrix = ctypes.create_string_buffer(128), raw.FS_MATRIX()
     raw.FPDFText_GetFontInfo(letters, index, font, len(font), None)
     raw.FPDFText_GetMatrix(letters, index, matrix)
     points = raw.FPDFText_GetFontSize(letters, index) * math.hypot(matrix.c, matrix.d)
-    return Style(round(points), any(weight in font.value.lower() for weight in (b"bold", b"black", b"heavy")))
+    return FontStyle(round(points), any(weight in font.value.lower() for weight in (b"bold", b"black", b"heavy")))

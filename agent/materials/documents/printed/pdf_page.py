@@ -64,7 +64,7 @@ class Ink(Enum):
     NONE = auto()
 
 
-class Face:
+class PageContent:
     def __init__(self, page: Any, letters: Any) -> None:
         self._letters, self._address = letters.raw, ctypes.cast(letters.raw, ctypes.c_void_p)
         count = letters.count_chars()

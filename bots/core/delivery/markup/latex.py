@@ -43,13 +43,13 @@ _SYMBOLS = {
 }
 
 
-class _Piece(NamedTuple):
+class _Term(NamedTuple):
     text: str
     enclosed: str = ""  # the form to use where a neighbour would otherwise seem part of it
     is_fraction: bool = False
 
 
-_SPACE = _Piece(" ", " ")  # as typed in the source, where it separates nothing
+_SPACE = _Term(" ", " ")  # as typed in the source, where it separates nothing
 
 
 class _TooDeep(Exception):
@@ -58,7 +58,7 @@ class _TooDeep(Exception):
 
 def to_unicode(latex: str) -> str:
     try:
-        text = _Reader(latex).sequence()
+        text = _LatexParser(latex).sequence()
     except _TooDeep:
         return latex
     return "\n".join(" ".join(line.split()) for line in text.strip().split("\n"))
@@ -77,39 +77,39 @@ def _bracketed(text: str, unless: re.Pattern[str]) -> str:
     return text if unless.fullmatch(text) else f"({text})"
 
 
-def _written(pieces: list[_Piece]) -> str:
+def _written(terms: list[_Term]) -> str:
     """Join pieces, with the brackets that keep (1/2)x from reading as 1/2x."""
-    texts = [piece.text for piece in pieces]
-    solid = [index for index, piece in enumerate(pieces) if piece is not _SPACE and piece.text]
+    texts = [term.text for term in terms]
+    solid = [index for index, term in enumerate(terms) if term is not _SPACE and term.text]
     for place, index in enumerate(solid):
-        piece = pieces[index]
-        if not piece.enclosed:
+        term = terms[index]
+        if not term.enclosed:
             continue
         before = texts[solid[place - 1]] if place else " "
         after = texts[solid[place + 1]][0] if place + 1 < len(solid) else " "
         if after.isalnum() or after in "([√∛∜^!⁻⁽":
-            texts[index] = piece.enclosed
-        elif piece.is_fraction and before.isdecimal() and piece.text.replace("/", "").isdecimal():
-            texts[index] = " " + piece.text  # a mixed number
-        elif piece.is_fraction and (before[-1].isalnum() or before.strip() in ("÷", "/", ")", *_FUNCTIONS)):
-            texts[index] = piece.enclosed
+            texts[index] = term.enclosed
+        elif term.is_fraction and before.isdecimal() and term.text.replace("/", "").isdecimal():
+            texts[index] = " " + term.text  # a mixed number
+        elif term.is_fraction and (before[-1].isalnum() or before.strip() in ("÷", "/", ")", *_FUNCTIONS)):
+            texts[index] = term.enclosed
     return "".join(texts)
 
 
-class _Reader:
+class _LatexParser:
     def __init__(self, latex: str) -> None:
         self._tokens: list[str] = _TOKEN.findall(latex)[::-1]
         self._depth = 0
         self._in_matrix = False
 
     def sequence(self, closer: str = "") -> str:
-        return _written(self._pieces(closer))
+        return _written(self._terms(closer))
 
-    def _pieces(self, closer: str) -> list[_Piece]:
-        pieces = []
+    def _terms(self, closer: str) -> list[_Term]:
+        terms = []
         while self._tokens and not self._skip(closer):
-            pieces.append(self._piece())
-        return pieces
+            terms.append(self._term())
+        return terms
 
     def _next_is(self, *tokens: str) -> bool:
         return bool(self._tokens) and self._tokens[-1] in tokens
@@ -123,53 +123,53 @@ class _Reader:
     def _argument(self) -> str:
         if self._tokens and self._tokens[-1].isspace():
             self._tokens.pop()
-        return self._piece().text.strip() if self._tokens else ""
+        return self._term().text.strip() if self._tokens else ""
 
-    def _piece(self) -> _Piece:
+    def _term(self) -> _Term:
         self._depth += 1
         if self._depth > _DEEPEST:
             raise _TooDeep
-        piece = self._read(self._tokens.pop())
+        term = self._read(self._tokens.pop())
         self._depth -= 1
-        return piece
+        return term
 
-    def _read(self, token: str) -> _Piece:
+    def _read(self, token: str) -> _Term:
         if token.isspace() or token in ("~", "\\,", "\\:", "\\;"):
             return _SPACE
         if token == "{":
-            pieces = self._pieces("}")
-            return pieces[0] if len(pieces) == 1 else _Piece(_written(pieces))
+            terms = self._terms("}")
+            return terms[0] if len(terms) == 1 else _Term(_written(terms))
         if token.startswith("\\") and token[1:] in _WRAPPERS and self._tokens:
-            return self._piece()
+            return self._term()
         if token in _SCRIPTS:
             return self._script(token)
         if token == "&":
-            return _Piece(_NEXT_CELL if self._in_matrix else " ")
+            return _Term(_NEXT_CELL if self._in_matrix else " ")
         if token == "\\\\":
-            return _Piece("\n")
+            return _Term("\n")
         if token.startswith("\\begin{"):
-            return _Piece(self._environment(token.removeprefix("\\begin{").removesuffix("}")))
+            return _Term(self._environment(token.removeprefix("\\begin{").removesuffix("}")))
         if token in ("\\frac", "\\dfrac", "\\tfrac", "\\cfrac"):
             text = f"{_bracketed(self._argument(), _FACTOR)}/{_bracketed(self._argument(), _FACTOR)}"
-            return _Piece(text, f"({text})", is_fraction=True)
+            return _Term(text, f"({text})", is_fraction=True)
         if token == "\\sqrt":
             return self._root()
-        return _Piece(self._command(token[1:]) if token.startswith("\\") else token)
+        return _Term(self._command(token[1:]) if token.startswith("\\") else token)
 
-    def _script(self, mark: str) -> _Piece:
+    def _script(self, mark: str) -> _Term:
         script, small = self._argument(), _SCRIPTS[mark]
         if mark == "^" and script in _RAISED_ALREADY:
-            return _Piece(_RAISED_ALREADY[script])
+            return _Term(_RAISED_ALREADY[script])
         if script and all(char in small or char == " " for char in script):
-            return _Piece("".join(small.get(char, "") for char in script))
-        return _Piece(mark + _bracketed(script, _ATOM), f"{mark}({script})") if script else _Piece(mark)
+            return _Term("".join(small.get(char, "") for char in script))
+        return _Term(mark + _bracketed(script, _ATOM), f"{mark}({script})") if script else _Term(mark)
 
-    def _root(self) -> _Piece:
+    def _root(self) -> _Term:
         degree = self.sequence("]") if self._skip("[") else ""
         radicand = self._argument()
         if degree not in _ROOTS:
-            return _Piece(f"({_bracketed(radicand, _ATOM)}^(1/{_bracketed(degree, _ATOM)}))")
-        return _Piece(_ROOTS[degree] + _bracketed(radicand, _ATOM), f"{_ROOTS[degree]}({radicand})")
+            return _Term(f"({_bracketed(radicand, _ATOM)}^(1/{_bracketed(degree, _ATOM)}))")
+        return _Term(_ROOTS[degree] + _bracketed(radicand, _ATOM), f"{_ROOTS[degree]}({radicand})")
 
     def _environment(self, name: str) -> str:
         if name == "array":
@@ -186,7 +186,7 @@ class _Reader:
         """The argument of \\text, in which spaces count and ^ and _ are themselves."""
         words = []
         while self._tokens and not self._skip("}"):
-            words.append(self._tokens.pop() if self._next_is("^", "_", "&") else self._piece().text)
+            words.append(self._tokens.pop() if self._next_is("^", "_", "&") else self._term().text)
         return "".join(words)
 
     def _command(self, name: str) -> str:

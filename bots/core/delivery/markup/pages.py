@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 
 from agent.text.language import Phrase
 from bots.core.delivery.markup.parse import parse
-from bots.core.delivery.markup.spans import Passage, Span, is_blank, joined, merged, sendable, text_of, trimmed
+from bots.core.delivery.markup.spans import Span, SpanRun, is_blank, joined, merged, sendable, text_of, trimmed
 from bots.core.delivery.reply import Reply
 
 Fits = Callable[[Sequence[Span]], bool]
@@ -27,7 +27,7 @@ def paginate(reply: Reply, fits: Fits) -> list[list[Span]]:
 
 def split(spans: Sequence[Span], fits: Fits) -> list[list[Span]]:
     """Pages that each fit, in order. None is blank."""
-    passage = Passage(merged(spans))
+    passage = SpanRun(merged(spans))
     pages, start = [], 0
     while start < len(passage.text):
         end = _page_end(passage, start, fits)
@@ -51,7 +51,7 @@ def largest(most: int, holds: Callable[[int], bool], *, guess: int) -> int:
     return low
 
 
-def _page_end(passage: Passage, start: int, fits: Fits) -> int:
+def _page_end(passage: SpanRun, start: int, fits: Fits) -> int:
     left = len(passage.text) - start
     room = largest(left, lambda size: fits(passage.cut(start, start + size)), guess=512)
     if room == left:
@@ -62,7 +62,7 @@ def _page_end(passage: Passage, start: int, fits: Fits) -> int:
     return span_start if is_unit and span_start > start and fits([span]) else end
 
 
-def _best_break(passage: Passage, earliest: int, latest: int) -> int:
+def _best_break(passage: SpanRun, earliest: int, latest: int) -> int:
     for pattern in _BREAKS:
         for found in reversed(list(pattern.finditer(passage.text, earliest, latest))):
             if not _follows_heading(passage, found.start()):
@@ -73,7 +73,7 @@ def _best_break(passage: Passage, earliest: int, latest: int) -> int:
     return latest
 
 
-def _follows_heading(passage: Passage, position: int) -> bool:
+def _follows_heading(passage: SpanRun, position: int) -> bool:
     _, gap_start = passage.span_at(position)
     if not gap_start or passage.text[gap_start] != "\n" or position > gap_start + 1:
         return False

@@ -21,14 +21,14 @@ _BARE_URL = re.compile(r"(https?://(?:[\w.~:/?#@!$&*+,;=%-]|\([\w.,%-]*\))+(?<![
 
 def parse(markdown: str) -> list[Span]:
     source = sendable(markdown)
-    layout = _Layout()
+    layout = _SpanWriter()
     for token in MARKDOWN.parse(source):
         layout.add(token)
     # Markup with nothing in it, such as a lone "#", was meant as text.
     return merged([Span(source.strip())] if is_blank(text_of(layout.spans)) else layout.spans)
 
 
-class _Layout:
+class _SpanWriter:
     def __init__(self) -> None:
         self.spans: list[Span] = []
         self._quotes = 0

@@ -31,7 +31,7 @@ class Span(NamedTuple):
         return Span(text, *self[1:])
 
 
-class Passage:
+class SpanRun:
     """Spans that can be cut by character position."""
 
     def __init__(self, spans: Sequence[Span]) -> None:
@@ -76,7 +76,7 @@ def merged(spans: Iterable[Span]) -> list[Span]:
 
 def trimmed(spans: Sequence[Span]) -> list[Span]:
     """Without line breaks at either end. Spaces stay, because they may be indentation."""
-    passage = Passage(spans)
+    passage = SpanRun(spans)
     return passage.cut(len(passage.text) - len(passage.text.lstrip("\n")), len(passage.text.rstrip("\n")))
 
 

@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from agent.text.language import Language, Phrase
 from bots.core.delivery.markup.pages import largest
 from bots.core.delivery.markup.parse import parse
-from bots.core.delivery.markup.spans import Passage, Span, clipped, is_blank, joined, merged, trimmed
+from bots.core.delivery.markup.spans import Span, SpanRun, clipped, is_blank, joined, merged, trimmed
 from bots.core.delivery.reply import Trace
 
 Steps = Sequence[Sequence[Span]]
@@ -77,9 +77,9 @@ def _line(text: str) -> str:
     return clipped(text.strip(), _LONGEST_LINE)
 
 
-def _read(markdown: str, most: int) -> Passage:
+def _read(markdown: str, most: int) -> SpanRun:
     ends = [markdown] if len(markdown) <= most else [markdown[: most * 2 // 3], markdown[-most // 3 :]]
-    return Passage([_unquoted(span) for span in joined(map(parse, ends), "\n…\n")])
+    return SpanRun([_unquoted(span) for span in joined(map(parse, ends), "\n…\n")])
 
 
 def _unquoted(span: Span) -> Span:
@@ -91,7 +91,7 @@ def _step(title: Span, text: Sequence[Span]) -> list[Span]:
     return joined([merged([title]), text], "\n")
 
 
-def _excerpt(passage: Passage, size: int) -> Sequence[Span]:
+def _excerpt(passage: SpanRun, size: int) -> Sequence[Span]:
     """The start of a step and its end, where the conclusion is."""
     text = passage.text
     if len(text) <= size:

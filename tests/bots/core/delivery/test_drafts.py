@@ -9,7 +9,7 @@ from rich.console import Console
 
 from bots.core.jobs import durable
 from bots.telegram.adapter import Telegram
-from bots.terminal import working
+from bots.terminal import progress
 from tests.fakes.loopback import eventually
 from tests.fakes.model import Reply, checking, is_check, prompt_of
 from tests.harness import settled
@@ -94,8 +94,8 @@ async def test_a_failure_leaves_no_draft_standing(world):
 def screen(monkeypatch):
     def open_screen(**options):
         console = Console(file=io.StringIO(), width=40, height=10, **options)
-        monkeypatch.setattr(working, "Console", lambda **_: console)
-        return working.Working(), console
+        monkeypatch.setattr(progress, "Console", lambda **_: console)
+        return progress.ProgressDisplay(), console
 
     return open_screen
 

@@ -93,7 +93,7 @@ async def test_health_fails_while_questions_wait_and_no_process_runs_them(world,
     from bots.serve import run
     from bots.settings import Settings
 
-    monkeypatch.setattr(process_registry, "CALL_SECONDS", 0.02)
+    monkeypatch.setattr(process_registry, "CHECK_SECONDS", 0.02)
     settings = Settings(**{name.lower(): value for name, value in world.env.items()})
     serving = asyncio.create_task(run(settings, listen=True, work=False))
     await until_health(world.port, 200)

@@ -4,8 +4,8 @@ import pytest
 import sqlalchemy as sa
 
 from agent.materials.documents.printed import scans
-from bots.service.library import keeping, library
-from bots.service.library.keeping import LibraryChange, add, described
+from bots.service.library import adding, library
+from bots.service.library.adding import LibraryChange, add, described
 from bots.service.library.library import Library
 from storage.documents import EVERYONE, documents
 from storage.files import file_parts
@@ -33,7 +33,7 @@ async def misread(store):
 
 
 def next_version(monkeypatch):
-    for module in (keeping, library):
+    for module in (adding, library):
         monkeypatch.setattr(module, "READER", module.READER + 1)
 
 

@@ -7,8 +7,8 @@ from contextlib import suppress
 from enum import StrEnum
 from pathlib import Path
 
-from agent.materials.documents.joined import read_with_members
 from agent.materials.documents.overview import ranges, some_of
+from agent.materials.documents.packed import read_with_members
 from agent.materials.documents.printed.scans import Scans, can_read_scans
 from agent.materials.documents.types import READER, Document
 from agent.materials.passages.contents import Contents

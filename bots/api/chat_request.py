@@ -75,7 +75,7 @@ class ResponseFormat(BaseModel):
     type: Literal["text"]
 
 
-class Chat(BaseModel):
+class ChatRequest(BaseModel):
     model: str
     messages: list[ChatMessage] = Field(max_length=2000)
     stream: bool | None = None
@@ -98,11 +98,11 @@ class Chat(BaseModel):
         return [message for message in self.messages if message.role in ("user", "assistant")]
 
 
-def read_chat(body: bytes) -> Chat:
+def read_chat(body: bytes) -> ChatRequest:
     if sum(map(body.count, (b",", b"[", b"{"))) > MOST_VALUES:
         raise Refusal(413, "request_too_large", f"A request may have {MOST_VALUES:,} commas and brackets at most.")
     try:
-        chat = Chat.model_validate_json(body)
+        chat = ChatRequest.model_validate_json(body)
     except ValidationError as error:
         problem = error.errors(include_input=False)[0]
         raise invalid(f"{'.'.join(map(str, problem['loc'])) or 'The body'}: {problem['msg'][:300]}.") from None

@@ -14,7 +14,7 @@ from bots.terminal.screen import styled
 LONGEST_DRAFT = 4000  # characters from its end; more than a screen shows
 
 
-class Working:
+class ProgressDisplay:
     """On a terminal it is redrawn in place, and wiped at the end. A pipe gets the draft's words as they come."""
 
     def __init__(self) -> None:
@@ -67,19 +67,19 @@ class Working:
 class StepPrinter:
     """Watches a strategy, and prints each step as it ends."""
 
-    def __init__(self, working: Working, language: Language) -> None:
-        self._working = working
+    def __init__(self, display: ProgressDisplay, language: Language) -> None:
+        self._display = display
         self._language = language
         self._count = 0
 
     def began(self, kind: StepKind) -> None:
-        self._working.show_step(f"{activity(kind, self._language)}…")
+        self._display.show_step(f"{activity(kind, self._language)}…")
 
     def finished(self, step: Step) -> None:
         self._count += 1
-        self._working.print(styled(f"{self._count}. {step.title(self._language)}", "bold cyan"))
+        self._display.print(styled(f"{self._count}. {step.title(self._language)}", "bold cyan"))
         if step.text:
-            self._working.print(Padding.indent(styled(readable(step.text), "dim"), 3))
+            self._display.print(Padding.indent(styled(readable(step.text), "dim"), 3))
 
     def drafted(self, text: str) -> None:
-        self._working.show_draft(f"⏳ {DRAFT(self._language)}", text)
+        self._display.show_draft(f"⏳ {DRAFT(self._language)}", text)

@@ -24,7 +24,7 @@ BUNDLE = ".tables-{}.bundle"  # among its files, by number
 
 
 @dataclass(frozen=True, slots=True)
-class Order:
+class RunRequest:
     code: str
     limits: Limits
     now: str | None  # ISO 8601
@@ -32,7 +32,7 @@ class Order:
     given: dict[str, Any]  # names that it starts with
 
 
-class Cell:
+class Workspace:
     """A program can reach only `work` and `scratch`. It holds `output` and `error` open, but cannot open them."""
 
     def __init__(self, root: Path) -> None:
@@ -41,22 +41,22 @@ class Cell:
         self.output, self.error = root / "output", root / "error"
 
     @classmethod
-    def new(cls) -> "Cell":
-        return cls(Path(tempfile.mkdtemp(prefix="mullover-cell-")).resolve())
+    def new(cls) -> "Workspace":
+        return cls(Path(tempfile.mkdtemp(prefix="mullover-jail-")).resolve())
 
-    def furnish(self, order: Order, files: Mapping[str, Path]) -> None:
+    def prepare(self, request: RunRequest, files: Mapping[str, Path]) -> None:
         self.work.mkdir()
         self.scratch.mkdir()
         self.output.touch()
         self.error.touch()
-        (self.root / "order").write_text(json.dumps(asdict(order)))
+        (self.root / "request").write_text(json.dumps(asdict(request)))
         for name, path in files.items():
             copy = shutil.copyfile(path, self.work / free_name(name, ()))
             os.utime(copy, (0, 0))  # which is how `made` knows it
 
-    def order(self) -> Order:
-        fields = json.loads((self.root / "order").read_text())
-        return Order(**fields | {"limits": Limits(**fields["limits"])})
+    def request(self) -> RunRequest:
+        fields = json.loads((self.root / "request").read_text())
+        return RunRequest(**fields | {"limits": Limits(**fields["limits"])})
 
     def entries(self) -> Iterator[Path]:
         """Whatever the program has made so far. Raises OSError at a folder that cannot be seen into."""
@@ -93,7 +93,7 @@ class Cell:
         with suppress(OSError):
             lock = os.open(self.root, os.O_RDONLY)
             try:
-                fcntl.flock(lock, fcntl.LOCK_EX)  # the client and the warden may both be at it
+                fcntl.flock(lock, fcntl.LOCK_EX)  # the client and the supervisor may both be at it
                 folders, numbers = [self.root], count()
                 for folder in folders:
                     for path in list(folder.iterdir()):

@@ -19,8 +19,8 @@ from pathlib import Path
 import nono_py as nono
 import pyseccomp as seccomp
 
-from agent.tools.jail.cell import Cell
 from agent.tools.jail.limits import Limits
+from agent.tools.jail.workspace import Workspace
 
 _CALLS = """
     read readv pread64 write writev pwrite64 lseek close dup dup2 dup3 ftruncate fsync fdatasync getdents64
@@ -47,8 +47,8 @@ def prepare() -> None:
     _filter()
 
 
-def confine(cell: Cell, limits: Limits) -> None:
-    ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)  # never outlive the warden
+def confine(workspace: Workspace, limits: Limits) -> None:
+    ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)  # never outlive the supervisor
     Path("/proc/self/oom_score_adj").write_text("1000")  # when memory runs out, this goes and the bot stays
     imports = int(Path("/proc/self/statm").read_text().split()[0]) * mmap.PAGESIZE
     seconds = math.ceil(limits.cpu_seconds)
@@ -65,7 +65,7 @@ def confine(cell: Cell, limits: Limits) -> None:
     for path in _readable():
         (rights.allow_path if path.is_dir() else rights.allow_file)(str(path), nono.AccessMode.READ)
     rights.allow_file(os.devnull, nono.AccessMode.READ_WRITE)
-    for folder in (cell.work, cell.scratch):
+    for folder in (workspace.work, workspace.scratch):
         rights.allow_path(str(folder), nono.AccessMode.READ_WRITE)
     nono.apply(rights)
     _filter().load()
