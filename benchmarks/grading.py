@@ -105,11 +105,11 @@ async def measure(data: Path, parity: int, comparer: Comparer) -> list[dict[str,
         for case in read(data):
             if case.position % 2 != parity:
                 continue
-            verdict = await grade(case.item, case.reply, comparer, None)
-            counts[case.clear, None if verdict.correct is None else verdict.correct == case.recorded] += 1
-            if verdict.correct != case.recorded:
+            graded = await grade(case.item, case.reply, comparer, None)
+            counts[case.clear, None if graded.correct is None else graded.correct == case.recorded] += 1
+            if graded.correct != case.recorded:
                 about = {"set": name, "id": case.item.id, "clear": case.clear, "gold": case.item.answer}
-                ours = {"ours": verdict.correct, "prediction": verdict.prediction, "reason": verdict.reason}
+                ours = {"ours": graded.correct, "prediction": graded.prediction, "reason": graded.reason}
                 differences.append({**about, "recorded": case.recorded, **ours, "reply": case.reply})
         print(table_row(name, counts))
         overall += counts

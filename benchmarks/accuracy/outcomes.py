@@ -59,8 +59,8 @@ async def outcomes_in(store: Store, commit: str) -> AsyncIterator[Outcome]:
 
 async def _mark_of_first_reply(item: Item, transcript: Transcript, comparer: Comparer) -> str:
     first = next((step.text for step in transcript.steps if step.kind is StepKind.ATTEMPT), "")
-    verdict = await grade(item, first, comparer, judge=None)
-    return {True: Mark.RIGHT, False: Mark.WRONG, None: ""}[verdict.correct]
+    graded = await grade(item, first, comparer, judge=None)
+    return {True: Mark.RIGHT, False: Mark.WRONG, None: ""}[graded.correct]
 
 
 def read_outcomes(path: Path) -> list[Outcome]:

@@ -22,9 +22,9 @@ def summary_of(dataset: str, outcomes: Sequence[Outcome]) -> Summary:
 
 
 def _as_result(outcome: Outcome) -> Result:
-    verdict = None if outcome.mark is Mark.ERROR else Grade(outcome.is_right, None, "")
+    grade = None if outcome.mark is Mark.ERROR else Grade(outcome.is_right, None, "")
     usage = Usage(outcome.calls, outcome.read, outcome.written)
-    return Result(Arm(outcome.strategy, "embedded"), outcome.id, 0, verdict, usage=usage)
+    return Result(Arm(outcome.strategy, "embedded"), outcome.id, 0, grade, usage=usage)
 
 
 def _summaries(outcomes: Sequence[Outcome]) -> list[Summary]:

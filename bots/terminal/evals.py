@@ -30,7 +30,7 @@ from bots.service.evals.results.visible_runs import VisibleRuns
 from bots.service.evals.running.rounds import next_round, trials_left
 from bots.service.evals.running.runner import Runner
 from bots.service.evals.running.slots import Slots
-from bots.service.evals.wording import Refusal, Wording
+from bots.service.evals.wording import EvalError, Wording
 from bots.settings import Settings
 from bots.terminal.screen import note, print_json, styled, visible
 from storage.evals.candidates import TEAM
@@ -145,7 +145,7 @@ def _exit_code(report: RunReport, *, as_json: bool) -> int:
     if run.state != State.FINISHED:
         raise MulloverError(why_unfinished(run, WORDING))
     if report.summary.all_failed:
-        raise Refusal(ALL_FAILED, run=run.id)
+        raise EvalError(ALL_FAILED, run=run.id)
     if gate and as_json:
         note(" ".join(advice.gate(gate, "en")))
     return 0 if gate is None or gate.passed else GATE_FAILED if gate.fell else 1

@@ -3,14 +3,13 @@
 import re
 import secrets
 import textwrap
-from itertools import takewhile
 
 from agent.answers.thinking import split_thinking
+from agent.checks.code.blocks import blocks_of
 from agent.evals.types import CodeTests, Grade
 from agent.tools.sandbox import Sandbox
 
 _MAX_REASON = 300
-_OPENING_FENCE = re.compile(r" {0,12}```+ ?(\w*)\s*")
 _DEFINES = re.compile(r"^(?:def|class|import|from|async def) ", re.MULTILINE)
 _CLOSING_LINE = re.compile(r"^[#* ]{0,9}(?:the final answer is|最终答案).*", re.IGNORECASE | re.MULTILINE)
 
@@ -48,12 +47,6 @@ def _if_whole(opening: str) -> list[str]:
 def _code_in(reply: str) -> str:
     """The blocks that define something, or else the first. A saved completion is bare code."""
     text = split_thinking(reply).text if "</think" in reply else reply
-    blocks: list[str] = []
-    lines = iter(text.splitlines())
-    for line in lines:
-        if fence := _OPENING_FENCE.fullmatch(line):
-            inside = "\n".join(takewhile(lambda line: line.strip() != "```", lines))
-            if fence[1].lower() in ("", "py", "python", "python3"):
-                blocks.append(inside)
+    blocks = [block.code for block in blocks_of(text) if block.label in ("", "py", "python", "python3")]
     defining = [block for block in map(textwrap.dedent, blocks) if _DEFINES.search(block)]
     return ("\n\n".join(defining or blocks[:1]) or _CLOSING_LINE.sub("", text)).strip("\n")

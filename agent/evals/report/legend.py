@@ -1,51 +1,11 @@
-"""What the report's words mean, for someone who has never seen one."""
+"""The report's word for each status and verdict, and what it means to someone who has never seen one."""
 
 from collections.abc import Mapping
 
 from agent.text.language import Phrase
 from agent.types import Status, Verdict
 
-TERMS = (
-    (
-        Phrase("Arm", "方案"),
-        Phrase(
-            "A strategy on a model, perhaps with standing instructions. Every arm answered the same items.",
-            "一种策略加一个模型，可能还带有长期指示。各方案回答的是同一批题目。",
-        ),
-    ),
-    (
-        Phrase("95% interval", "95% 区间"),
-        Phrase(
-            "Where the score on many more such questions is likely to lie.",
-            "换成大量同类题目时，正确率很可能落在这个范围内。",
-        ),
-    ),
-    (
-        Phrase("Noise", "随机波动"),
-        Phrase(
-            "A gap that equal arms would show by chance one time in twenty or more (p ≥ 0.05).",
-            "水平相同的方案也有二十分之一以上的机会出现的差距（p ≥ 0.05）。",
-        ),
-    ),
-    (Phrase("✓ Right, ✗ Wrong", "✓ 答对，✗ 答错"), Phrase("Against the expected answer.", "与标准答案比较的结果。")),
-    (Phrase("✎ Corrected", "✎ 已更正"), Phrase("Checking changed the first draft.", "核对之后修改了初稿。")),
-    (
-        Phrase("? Ungraded", "? 未判分"),
-        Phrase(
-            "The grader could not tell. It counts against the score, and in no comparison.",
-            "无法判断对错：不计为答对，也不参与比较。",
-        ),
-    ),
-    (
-        Phrase("! Error", "! 请求失败"),
-        Phrase(
-            "A call failed. It counts against the score, and in no comparison.",
-            "有调用失败：不计为答对，也不参与比较。",
-        ),
-    ),
-)
-
-# Each is a word and its meaning. The statuses go from the strongest down.
+# From the strongest down.
 STATUSES: Mapping[Status, tuple[Phrase, Phrase]] = {
     Status.CODE: (Phrase("code", "代码验证"), Phrase("Code confirmed it.", "经代码验证。")),
     Status.SOURCES: (

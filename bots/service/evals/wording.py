@@ -8,8 +8,8 @@ from agent.errors import MulloverError
 from agent.text.language import Language, Phrase
 
 
-class Refusal(MulloverError):
-    """Raised without knowing who asked. `Wording.refusals` puts it in their words."""
+class EvalError(MulloverError):
+    """A refusal, raised without knowing who asked. `Wording.refusals` puts it in their words."""
 
     def __init__(self, phrase: Phrase, **values: object) -> None:
         super().__init__(Wording().say(phrase, **values))
@@ -31,5 +31,5 @@ class Wording:
     def refusals(self) -> Iterator[None]:
         try:
             yield
-        except Refusal as refusal:
+        except EvalError as refusal:
             raise MulloverError(self.say(refusal.phrase, **refusal.values)) from refusal

@@ -15,7 +15,7 @@ from bots.service.evals.command.arguments import Arguments, parse, split
 from bots.service.evals.command.subcommands import Subcommands
 from bots.service.evals.planning.estimate import Estimate, dry_run, estimate
 from bots.service.evals.running.rounds import next_round
-from bots.service.evals.wording import Refusal, Wording
+from bots.service.evals.wording import EvalError, Wording
 from storage.evals.runs import State, StoredRun
 
 MOST_RUNNING = 8  # each keeps one of the slots that commands run in
@@ -56,7 +56,7 @@ async def _run(call: Invocation, arguments: Arguments) -> str | None:
         return (await dry_run(call.bot.store, call.bot.engine.models, await plan(call, arguments))).text(call.language)
     run = await call.bot.store.runs.of_message(call.message.id)  # found when this job runs for a second time
     if run and run.follower != call.message.id:
-        raise Refusal(MOVED_ON, run=run.id)
+        raise EvalError(MOVED_ON, run=run.id)
     if run is None or not run.round:
         run = await _begin(call, arguments, run)
     if run:
@@ -68,7 +68,7 @@ async def _begin(call: Invocation, arguments: Arguments, run: StoredRun | None) 
     """None when the run is large, and has been offered with a button instead."""
     store, planner = call.bot.store, planner_for(call)
     if sum(bool(other.follower) for other in await store.runs.latest(state=State.RUNNING)) >= MOST_RUNNING:
-        raise Refusal(TOO_MANY, count=MOST_RUNNING)
+        raise EvalError(TOO_MANY, count=MOST_RUNNING)
     if arguments.verb == "resume":
         run = await planner.to_resume(arguments, in_chat=True)
     elif run is None and scheduling.runs_now(arguments):

@@ -24,7 +24,7 @@ from bots.core.delivery.outlet import BadSetting, PlatformError, Unreachable
 from bots.core.delivery.reply import Button, File, Reply
 from bots.service.evals.results.report import RunReport
 from bots.service.evals.results.standing import ALL_FAILED, how_far, title, why_unfinished
-from bots.service.evals.wording import Refusal, Wording
+from bots.service.evals.wording import EvalError, Wording
 from storage.evals.results import Count
 from storage.evals.runs import State, StoredRun
 
@@ -63,7 +63,7 @@ async def follow(call: Invocation, run: StoredRun) -> None:
         await _show_progress(call, run)
     ended = await store.runs.get(run.id)
     if ended is None or ended.round != run.round:
-        raise Refusal(MOVED_ON, run=run.id)
+        raise EvalError(MOVED_ON, run=run.id)
     await _deliver(call, await RunReport.of(store, ended, call.audience, call.language))
 
 

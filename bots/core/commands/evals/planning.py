@@ -14,7 +14,7 @@ from bots.core.commands.evals.services import planner_for, runs_for
 from bots.core.delivery.outlet import PlatformError
 from bots.service.evals.command.arguments import Arguments
 from bots.service.evals.planning.planner import Plan
-from bots.service.evals.wording import Refusal, Wording
+from bots.service.evals.wording import EvalError, Wording
 from storage.messages import MessageKind
 from storage.types import Incoming, Upload
 
@@ -43,7 +43,7 @@ async def plan(call: Invocation, arguments: Arguments) -> Plan:
     planner = planner_for(call)
     if call.message.reruns:  # the items and instructions of the run that this message showed
         if (run := await runs_for(call).of_message(call.message.reruns)) is None:
-            raise Refusal(RUN_GONE)
+            raise EvalError(RUN_GONE)
         return await planner.plan_again(run, Terms(), arguments.strategies, arguments.models)
     own = call.message.incoming.uploads
     has_own = any(upload.name not in arguments.instructions for upload in own)
@@ -56,10 +56,10 @@ async def plan(call: Invocation, arguments: Arguments) -> Plan:
         try:
             whole = await asyncio.to_thread(read_uploads, files, arguments.columns)
         except DatasetError as error:
-            raise Refusal(NOT_A_DATASET, problem=error) from error
+            raise EvalError(NOT_A_DATASET, problem=error) from error
         dataset = await asyncio.to_thread(sample, whole, arguments.limit, arguments.seed)
     else:
-        raise Refusal(ONE_FILE)
+        raise EvalError(ONE_FILE)
     if arguments.dataset is None and not has_own:
         which = Wording(call.language).say(SENT_EARLIER if earlier else BUILT_IN)
         dataset = replace(dataset, notes=(which, *dataset.notes))
@@ -70,7 +70,7 @@ async def _download(call: Invocation, uploads: Sequence[Upload]) -> dict[str, by
     attached: dict[str, bytes] = {}
     for upload in uploads:
         if upload.name in attached:
-            raise Refusal(SAME_NAME, name=upload.name)
+            raise EvalError(SAME_NAME, name=upload.name)
         room = MAX_BYTES - sum(map(len, attached.values()))
         attached[upload.name] = await call.response.courier.download(upload, room)
     return attached

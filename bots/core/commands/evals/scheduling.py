@@ -21,7 +21,7 @@ from bots.core.commands.evals.services import planner_for, runs_for
 from bots.core.jobs.backlog import Backlog
 from bots.core.jobs.queue import Job, Queue
 from bots.service.evals.command.arguments import Arguments
-from bots.service.evals.wording import Refusal, Wording
+from bots.service.evals.wording import EvalError, Wording
 from storage.evals.runs import StoredRun
 from storage.evals.schedules import Schedule, Timetable
 from storage.messages import MessageKind
@@ -87,7 +87,7 @@ async def schedule(call: Invocation, arguments: Arguments) -> str:
             return say(ENDED, id=ended.id)
         case ["daily" | "weekly" as every, *words]:
             return await _set(call, arguments, every, words)
-    raise Refusal(HOW)
+    raise EvalError(HOW)
 
 
 async def _set(call: Invocation, arguments: Arguments, every: str, words: list[str]) -> str:
@@ -96,7 +96,7 @@ async def _set(call: Invocation, arguments: Arguments, every: str, words: list[s
     timetable = _timetable(every, [word for word in words if word not in pinned])
     named = arguments.runs or [pinned[word] for word in words if word in pinned] or list(pinned.values())
     if len(named) != 1:
-        raise Refusal(HOW)
+        raise EvalError(HOW)
     run = await runs.get(named[0])
     terms = await planner.checked(arguments.terms, run.record.arms, ())
     await runs.pin(run)
@@ -114,7 +114,7 @@ def _timetable(every: str, words: list[str]) -> Timetable:
     days = [_WEEKDAYS[word] for word in words if word in _WEEKDAYS]
     clock, *others = [word for word in words if word not in (*_WEEKDAYS, "at", "on")] or [USUAL_TIME]
     if not (match := _TIME.fullmatch(clock)) or others or len(days) > (every == "weekly"):
-        raise Refusal(HOW)
+        raise EvalError(HOW)
     return Timetable(int(match[1]), int(match[2]), next(iter(days), 0) if every == "weekly" else None)
 
 
@@ -156,7 +156,7 @@ async def _named(call: Invocation, arguments: Arguments) -> Schedule:
     schedules = await _schedules(call)
     named = arguments.runs or list(schedules)
     if len(named) != 1 or named[0] not in schedules:
-        raise Refusal(NO_SUCH)
+        raise EvalError(NO_SUCH)
     return schedules[named[0]]
 
 
@@ -165,7 +165,7 @@ async def repeat_baseline(call: Invocation, arguments: Arguments) -> StoredRun:
     schedule = await _named(call, arguments)
     if not call.admin:
         await call.bot.store.schedules.remove(schedule)
-        raise Refusal(NO_LONGER_ADMIN, id=schedule.id)
+        raise EvalError(NO_LONGER_ADMIN, id=schedule.id)
     baseline = await runs_for(call).get((await call.bot.store.baselines.all())[schedule.dataset])
     terms = Terms(str(baseline.id), schedule.terms.fail_under, schedule.terms.max_cost, scheduled=True)
     planner = planner_for(call)

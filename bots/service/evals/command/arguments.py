@@ -10,7 +10,7 @@ from agent.evals.types import Terms
 from agent.strategies import STRATEGIES
 from agent.text.language import Phrase
 from bots.service.evals.command.grammar import FLAGS, VERBS, Flag, flags_for
-from bots.service.evals.wording import Refusal
+from bots.service.evals.wording import EvalError
 
 MOST_ARMS = 26
 LARGEST_RUN_ID = 10**9
@@ -95,15 +95,15 @@ def parse(words: Sequence[str], *, terminal: bool = False) -> Arguments:
     if plain and (verb := plain[0].lower()) in VERBS:
         return _parse_verb(verb, plain[1:], options)
     if len(plain) > 1:
-        raise Refusal(ONE_DATASET)
+        raise EvalError(ONE_DATASET)
 
     strategies, models = _listed(options.get("strategy", "").lower()), _listed(options.get("model", ""))
     instructions = _listed(options.get("instructions", ""))
     for name in strategies:
         if name not in STRATEGIES:
-            raise Refusal(UNKNOWN_STRATEGY, name=name, names=", ".join(STRATEGIES))
+            raise EvalError(UNKNOWN_STRATEGY, name=name, names=", ".join(STRATEGIES))
     if math.prod(len(names) or 1 for names in (strategies, models, instructions)) > MOST_ARMS:
-        raise Refusal(TOO_MANY_ARMS, most=MOST_ARMS)
+        raise EvalError(TOO_MANY_ARMS, most=MOST_ARMS)
     return Arguments(
         dataset=plain[0] if plain else None,
         strategies=strategies,
@@ -138,15 +138,15 @@ def _sort(words: Sequence[str], flags: dict[str, Flag]) -> tuple[list[str], dict
             plain[:0] = filter(None, (name, value))
             continue
         if name not in flags:
-            raise Refusal(UNKNOWN_FLAG, flag=name)
+            raise EvalError(UNKNOWN_FLAG, flag=name)
         if name in options:
-            raise Refusal(TWICE, flag=name)
+            raise EvalError(TWICE, flag=name)
         if example := flags[name].value:
             value = next(remaining, "") if value is None else value
             if not _listed(value) or _FLAG.fullmatch(value):
-                raise Refusal(NEEDS_VALUE, flag=name, value=example)
+                raise EvalError(NEEDS_VALUE, flag=name, value=example)
         elif value is not None:
-            raise Refusal(TAKES_NO_VALUE, flag=name)
+            raise EvalError(TAKES_NO_VALUE, flag=name)
         options[name] = value or ""
     return plain, options
 
@@ -157,7 +157,7 @@ def _parse_verb(name: str, words: Sequence[str], options: dict[str, str]) -> Arg
     runs = [run for run in map(run_number, named) if run is not None]
     others = tuple(word for word in named if run_number(word) is None)
     if len(runs) not in verb.counts or (others and not verb.own_words) or options.keys() - set(verb.flags):
-        raise Refusal(RESUME_ALONE if name == "resume" else BAD_VERB, verb=f"{name} {verb.runs}".strip())
+        raise EvalError(RESUME_ALONE if name == "resume" else BAD_VERB, verb=f"{name} {verb.runs}".strip())
     return Arguments(
         verb=name,
         runs=tuple(runs),
@@ -177,10 +177,10 @@ def _terms(options: dict[str, str]) -> Terms:
     baseline, floor, cap = map(options.get, ("baseline", "fail-under", "max-cost"))
     share = _decimal(floor.removesuffix("%")) / (100 if floor.endswith("%") else 1) if floor else None
     if share is not None and not 0 <= share <= 1:
-        raise Refusal(NOT_A_SHARE)
+        raise EvalError(NOT_A_SHARE)
     cost = _decimal(cap.removeprefix("$")) if cap else None
     if cost is not None and not 0 < cost < math.inf:
-        raise Refusal(NOT_A_COST)
+        raise EvalError(NOT_A_COST)
     return Terms(baseline, share, cost)
 
 
@@ -201,7 +201,7 @@ def _number(options: dict[str, str], name: str) -> int | None:
         return None
     allowed = FLAGS[name].numbers or range(0)
     if (number := _whole(options[name], allowed)) is None:
-        raise Refusal(NOT_A_NUMBER, flag=name, least=allowed[0], most=allowed[-1])
+        raise EvalError(NOT_A_NUMBER, flag=name, least=allowed[0], most=allowed[-1])
     return number
 
 

@@ -11,7 +11,7 @@ from agent.text.language import Phrase
 from bots.service.engine import Engine
 from bots.service.evals.command.arguments import Arguments
 from bots.service.evals.results.visible_runs import VisibleRuns
-from bots.service.evals.wording import Refusal, Wording
+from bots.service.evals.wording import EvalError, Wording
 from bots.settings import Settings
 from storage.evals.default_changes import DefaultChange
 from storage.evals.runs import StoredRun
@@ -72,7 +72,7 @@ class BotDefault:
         if change is None:
             change = next((change for change in changes if change.undone_by is None), None)
             if change is None or only not in (None, change.id):
-                raise Refusal(SUPERSEDED if only else NOTHING_TO_UNDO)
+                raise EvalError(SUPERSEDED if only else NOTHING_TO_UNDO)
             default = await self._store.preferences.of_whole_bot()
             # Instructions that someone has rewritten since then stay.
             untouched = default.instructions == change.after.instructions
@@ -96,7 +96,7 @@ class BotDefault:
 async def _recommended(runs: VisibleRuns, run: StoredRun) -> Arm:
     if chosen := recommend(await runs.summary(run)).chosen:
         return chosen.arm
-    raise Refusal(NO_RECOMMENDATION, run=run.id, arms=_listed(run.record))
+    raise EvalError(NO_RECOMMENDATION, run=run.id, arms=_listed(run.record))
 
 
 def _named(run: Run, words: tuple[str, ...]) -> Arm:
@@ -105,7 +105,7 @@ def _named(run: Run, words: tuple[str, ...]) -> Arm:
     lettered = [arm for arm in run.arms if wanted == {figures.letter(run, arm).casefold()}]
     named = [arm for arm in run.arms if wanted <= set(map(str.casefold, (arm.strategy, arm.model, arm.instructions)))]
     if len(arms := lettered or named) != 1:
-        raise Refusal(WHICH_ARM, run=run.id, arms=_listed(run))
+        raise EvalError(WHICH_ARM, run=run.id, arms=_listed(run))
     return arms[0]
 
 

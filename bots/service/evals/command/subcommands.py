@@ -15,7 +15,7 @@ from bots.service.evals.command.arguments import Arguments
 from bots.service.evals.results.standing import CANCELLED, how_far, title, why_unfinished
 from bots.service.evals.results.visible_runs import VisibleRuns
 from bots.service.evals.running.rounds import is_alive
-from bots.service.evals.wording import Refusal, Wording
+from bots.service.evals.wording import EvalError, Wording
 from bots.settings import Settings
 from storage.evals.runs import State, StoredRun
 from storage.store import Store
@@ -125,9 +125,9 @@ class Subcommands:
     async def _cancel(self, numbers: tuple[int, ...]) -> str:
         runs = await self._named_or_running(numbers)
         if len(runs) != 1:
-            raise Refusal(WHICH_ONE if runs else NONE_RUNNING, runs=", ".join(str(run.id) for run in runs))
+            raise EvalError(WHICH_ONE if runs else NONE_RUNNING, runs=", ".join(str(run.id) for run in runs))
         if not await self._store.runs.end(runs[0], State.CANCELLED):
-            raise Refusal(NOT_RUNNING, run=runs[0].id)
+            raise EvalError(NOT_RUNNING, run=runs[0].id)
         return self._wording.say(CANCELLED, run=runs[0].id)
 
     async def _named_or_running(self, numbers: tuple[int, ...]) -> list[StoredRun]:

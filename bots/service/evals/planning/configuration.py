@@ -12,7 +12,7 @@ from agent.models.catalog import require_key
 from agent.models.spec import ModelSpec
 from agent.text.language import Phrase
 from bots.service.engine import Engine
-from bots.service.evals.wording import Refusal
+from bots.service.evals.wording import EvalError
 from bots.settings import Settings
 
 CHANGED = Phrase(
@@ -46,7 +46,7 @@ async def open_models(settings: Settings, engine: Engine, run: Run) -> None:
     now = configuration(settings, engine, run.arms, search=searches(run))
     before = {**run.settings, "prompts": run.prompts_version}
     if changes := list(_differences(before, now | {"prompts": prompts.VERSION})):
-        raise Refusal(CHANGED, run=run.id, changes="; ".join(changes))
+        raise EvalError(CHANGED, run=run.id, changes="; ".join(changes))
     require_key(engine.models.spec(settings.mullover_judge))
     for arm in run.arms:
         await engine.toolkit(arm.model, fallback=False)

@@ -7,7 +7,7 @@ from pathlib import Path
 from agent.evals.datasets import is_inside
 from agent.materials.unreadable import Unreadable, decode
 from agent.text.language import Phrase
-from bots.service.evals.wording import Refusal
+from bots.service.evals.wording import EvalError
 
 NONE, CURRENT = "none", "current"
 MOST_BYTES = 100_000
@@ -36,7 +36,7 @@ async def read_instructions(
                 raise Unreadable(TOO_LONG)
             texts[short if short_names.count(short) == 1 else name] = decode(content).strip()
         except Unreadable as error:
-            raise Refusal(UNUSABLE, name=name, reason=error.reason) from error
+            raise EvalError(UNUSABLE, name=name, reason=error.reason) from error
     return texts
 
 
@@ -47,4 +47,4 @@ def _read(name: str, folder: Path, anywhere: bool) -> bytes:
                 return file.read(MOST_BYTES + 1)
     except (OSError, ValueError, RuntimeError):
         pass
-    raise Refusal(NOT_FOUND, name=name)
+    raise EvalError(NOT_FOUND, name=name)

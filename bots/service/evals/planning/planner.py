@@ -19,7 +19,7 @@ from bots.service.evals.results.visible_runs import VisibleRuns
 from bots.service.evals.running.cost_cap import is_spent
 from bots.service.evals.running.item_files import keep_files
 from bots.service.evals.running.rounds import ALREADY_RUNNING, is_alive, trials_left
-from bots.service.evals.wording import Refusal
+from bots.service.evals.wording import EvalError
 from bots.settings import Settings
 from storage.documents import EVERYONE
 from storage.evals.runs import State, StoredRun
@@ -73,7 +73,7 @@ class Planner:
         """Arms that are not named are as the bot's default. With attached files, the run belongs to their chat."""
         settings, engine = self._settings, self._engine
         if arguments.search and engine.search is None:
-            raise Refusal(NO_SEARCH)
+            raise EvalError(NO_SEARCH)
         default = await self._store.preferences.of_whole_bot()
         texts = await read_instructions(
             arguments.instructions, default.instructions or "", attached, settings.datasets_dir, anywhere=self._anywhere
@@ -126,12 +126,12 @@ class Planner:
     async def checked(self, terms: Terms, arms: Sequence[Arm], items: Sequence[Item]) -> Terms:
         """Terms that cannot be applied are better refused before the run is paid for."""
         if terms.max_cost and (unpriced := self.unpriced(arms)):
-            raise Refusal(NO_PRICE, model=unpriced[0])
+            raise EvalError(NO_PRICE, model=unpriced[0])
         if (baseline := terms.baseline) is None:
             return terms
         if run_number(baseline) is None:
             if not self._anywhere:
-                raise Refusal(NOT_A_RUN)
+                raise EvalError(NOT_A_RUN)
             baseline = await asyncio.to_thread(_whole_path, baseline)
         await self._runs.named_baseline(baseline, items)
         return replace(terms, baseline=baseline)
@@ -155,7 +155,7 @@ class Planner:
     async def to_resume(self, arguments: Arguments, *, in_chat: bool) -> StoredRun:
         run = await self._runs.get(*arguments.runs) if arguments.runs else await self._latest_to_resume(in_chat)
         if await is_alive(self._store, run):
-            raise Refusal(ALREADY_RUNNING, run=run.id)
+            raise EvalError(ALREADY_RUNNING, run=run.id)
         if await trials_left(self._store, run):
             await open_models(self._settings, self._engine, run.record)
         record = replace(run.record, terms=await self._further_terms(run, arguments.terms))
@@ -180,7 +180,7 @@ class Planner:
             if run.state != State.FINISHED or (await self._store.results.count(run)).errors:
                 return run
         if not ours:
-            raise Refusal(NOTHING_TO_RESUME)
+            raise EvalError(NOTHING_TO_RESUME)
         return ours[0]
 
 

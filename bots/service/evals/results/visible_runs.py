@@ -12,7 +12,7 @@ from agent.text.language import Language, Phrase
 from bots.service.audience import ADMINS, Audience
 from bots.service.evals.command.arguments import run_number
 from bots.service.evals.results.withholding import Withholding
-from bots.service.evals.wording import Refusal
+from bots.service.evals.wording import EvalError
 from storage.evals.candidates import TEAM
 from storage.evals.runs import State, StoredRun
 from storage.store import Store
@@ -50,9 +50,9 @@ class VisibleRuns:
 
     async def get(self, number: int) -> StoredRun:
         if (run := await self._store.runs.get(number)) is None:
-            raise Refusal(NO_SUCH_RUN, run=number)
+            raise EvalError(NO_SUCH_RUN, run=number)
         if not self.may_mention(run):
-            raise Refusal(FROM_ANOTHER_CHAT, run=number)
+            raise EvalError(FROM_ANOTHER_CHAT, run=number)
         return run
 
     async def of_message(self, message_id: int) -> StoredRun | None:
@@ -63,7 +63,7 @@ class VisibleRuns:
         """Newest first, and never none."""
         if runs := list(filter(self.may_mention, await self._store.runs.latest(RECENT))):
             return runs[:limit]
-        raise Refusal(NO_RUNS)
+        raise EvalError(NO_RUNS)
 
     async def withholding(self, run: StoredRun) -> Withholding:
         """Only the team's benchmark gathers items from many chats. Any other run is seen whole, or not at all."""
@@ -99,7 +99,7 @@ class VisibleRuns:
         else:
             baseline = await self.summary(await self.get(number))
         if not await asyncio.to_thread(shared_ids, baseline.items, items):
-            raise Refusal(NOTHING_SHARED)
+            raise EvalError(NOTHING_SHARED)
         _require_fit(baseline)
         return baseline
 
@@ -123,4 +123,4 @@ class VisibleRuns:
 
 def _require_fit(baseline: Summary) -> None:
     if not baseline.finished or baseline.all_failed:
-        raise Refusal(UNFIT, run=baseline.run.id)
+        raise EvalError(UNFIT, run=baseline.run.id)

@@ -7,7 +7,7 @@ from agent.errors import MulloverError
 from agent.evals.types import Arm, Dataset, Item, Run
 from agent.materials.files import Files
 from agent.materials.names import free_name
-from agent.materials.reading import TOO_LONG, Reader, ReadFile, read_file, share_of
+from agent.materials.reading import TOO_LONG, Reader, ReadFile, read_file
 from agent.materials.unreadable import Unreadable
 from agent.types import Attachment
 from bots.service.engine import Engine
@@ -66,7 +66,7 @@ class ItemFileCache:
     async def _read(self, item: Item, reader: Reader) -> ReadFile:
         reading, files = ReadFile(), files_of(self._store, self._run, item)
         for position, file in enumerate(item.files):
-            share = replace(reader, room=share_of(reader.room - reading.tokens, len(item.files) - position))
+            share = reader.share(len(item.files) - position, reading.tokens)
             content = await content_of(self._store, file)
             try:
                 reading += await _as_much_as_fits(file.name, content, files, share, reading.names)

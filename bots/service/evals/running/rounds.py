@@ -5,7 +5,7 @@ from collections.abc import AsyncIterator
 from contextlib import aclosing, asynccontextmanager
 
 from agent.text.language import Phrase
-from bots.service.evals.wording import Refusal
+from bots.service.evals.wording import EvalError
 from storage.evals.runs import State, StoredRun
 from storage.sql.locks import Locks, open_locks
 from storage.store import Store
@@ -22,7 +22,7 @@ async def next_round(store: Store, run: StoredRun, follower: int | None) -> Asyn
     async with aclosing(open_locks(store.database)) as locks:
         begun = await _hold(locks, run) and await store.runs.begin(run, follower)
         if not begun:
-            raise Refusal(ALREADY_RUNNING, run=run.id)
+            raise EvalError(ALREADY_RUNNING, run=run.id)
         yield begun
 
 

@@ -87,12 +87,12 @@ def test_differences_are_put_in_plain_words(first, second, language, finding):
 def test_the_scores_of_many_arms_fit_a_screen_with_one_sentence_on_noise(language):
     marks = {Arm("cot", f"m{n}"): "+" * n + "-" * (9 - n) for n in range(9)}
     summary = Scripted(marks, make_items(9, category=list("abcdefghi"))).summary
-    sheet = scores(summary, language, change=compare_runs(summary, summary))
+    said = scores(summary, language, change=compare_runs(summary, summary))
 
-    assert sum(max(1, -(-columns(line) // 42)) for line in sheet.text.splitlines()) <= 20
-    assert sheet.text.count("noise") + sheet.text.count("随机波动") == 1
-    assert sheet.text.index("m8") < sheet.text.index("m7") and "m0" not in sheet.text and "m0" in sheet.whole
-    assert "p =" not in sheet.whole
+    assert sum(max(1, -(-columns(line) // 42)) for line in said.text.splitlines()) <= 20
+    assert said.text.count("noise") + said.text.count("随机波动") == 1
+    assert said.text.index("m8") < said.text.index("m7") and "m0" not in said.text and "m0" in said.whole
+    assert "p =" not in said.whole
 
 
 def test_a_few_wrong_answers_come_from_the_weakest_categories_of_the_best_arm():
