@@ -105,10 +105,8 @@ class Models:
 
     async def _client(self, spec: ModelSpec) -> Client:
         require_key(spec)
-        if not self._opened:
-            await asyncio.to_thread(
-                importlib.import_module, "agent.models.wire.endpoint"
-            )  # or the event loop would stall
+        if not self._opened:  # importing the SDK would stall the event loop
+            await asyncio.to_thread(importlib.import_module, "agent.models.wire.endpoint")
         if spec.name not in self._opened:
             self._opened[spec.name] = (
                 EmbeddedModel(spec, self._announce) if spec.embedded else Client(spec, self._listings.applied)

@@ -77,6 +77,11 @@ class ModelSpec(ModelOptions):
         return any(member.provider == EMBEDDED for member in self.members)
 
     @property
+    def has_known_cost(self) -> bool:
+        """OpenRouter says what each call cost, and the embedded model costs nothing."""
+        return self.input_price is not None or self.provider == "openrouter" or self.embedded
+
+    @property
     def window_is_known(self) -> bool:
         return "window" in {*self.stated, *self.listed, *PROFILES.get(self.provider or "", {})}
 
@@ -94,8 +99,8 @@ class ModelSpec(ModelOptions):
         if self.input_price is None or self.output_price is None:
             return None
         cached_price = self.input_price if self.cached_price is None else self.cached_price
-        reading = (input_tokens - cached_tokens) * self.input_price + cached_tokens * cached_price
-        return (reading + output_tokens * self.output_price) / 1e6
+        input_cost = (input_tokens - cached_tokens) * self.input_price + cached_tokens * cached_price
+        return (input_cost + output_tokens * self.output_price) / 1e6
 
 
 def setting_name(field: str, entry: str | None) -> str:

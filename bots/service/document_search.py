@@ -17,7 +17,7 @@ from bots.settings import Settings, reveal
 
 if TYPE_CHECKING:
     from agent.materials.links.fetching import Fetcher
-    from agent.materials.passages.attached import Volumes
+    from agent.materials.passages.attached import RecentIndexes
     from agent.materials.passages.embedder import Embedder
     from bots.service.library.library import Library
     from storage.store import Store
@@ -55,12 +55,12 @@ class DocumentSearch:
         return embedder
 
     @cached_property
-    def volumes(self) -> "Volumes":
-        from agent.materials.passages.attached import Volumes
+    def recent_indexes(self) -> "RecentIndexes":
+        from agent.materials.passages.attached import RecentIndexes
 
-        volumes = Volumes(self.embedder, self._patience)
-        self._parts.push_async_callback(volumes.aclose)
-        return volumes
+        recent = RecentIndexes(self.embedder, self._patience)
+        self._parts.push_async_callback(recent.aclose)
+        return recent
 
     @cached_property
     def fetcher(self) -> "Fetcher":

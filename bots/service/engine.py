@@ -10,7 +10,6 @@ from agent.errors import MulloverError
 from agent.evals.solving import LazyJudge
 from agent.materials.files import Folder
 from agent.models.catalog import Models
-from agent.models.wire.metering import is_priced
 from agent.strategies import Budget, Toolkit
 from agent.system.scheduler import SCHEDULER, USUAL_MEGABYTES
 from agent.tools.outside import OutsideTools
@@ -92,7 +91,7 @@ class Engine:
             return
         names = (*models, *filter(None, (settings.mullover_checker, settings.mullover_fallback)))
         members = [member for name in names for member in self.models.spec(name).members]
-        if unpriced := sorted({member.name for member in members if not is_priced(member)}):
+        if unpriced := sorted({member.name for member in members if not member.has_known_cost}):
             raise MulloverError(
                 f"A daily budget in money is set, but no prices are known for {', '.join(unpriced)}. Give each an "
                 "entry in models.toml with `input_price` and `output_price`, which may be 0."

@@ -100,7 +100,7 @@ class QuestionDocuments:
         from agent.tools.search_documents import SearchDocuments
 
         corpora: list[Corpus] = [
-            AttachedDocuments(self._document_search.volumes, self._files, self._long_files),
+            AttachedDocuments(self._document_search.recent_indexes, self._files, self._long_files),
             *([library] if library else []),
         ]
         search = SearchDocuments(corpora, self._document_search.embedder, self._model.window, self.question.language)

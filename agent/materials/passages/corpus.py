@@ -49,14 +49,14 @@ class Corpus(Protocol):
 
 
 @dataclass(frozen=True, slots=True)
-class SearchHit:
+class SearchResults:
     sources: list[Source]  # whole parts, best first
     searched: list[ListedDocument]
 
 
 async def search(
     corpora: Sequence[Corpus], query: str, embedder: Embedder | None, limit: int, *, choosy: bool = True
-) -> SearchHit:
+) -> SearchResults:
     """The corpora take turns. If `choosy`, one that is not in view gives nothing for a query unrelated to it."""
     if len(query) > LONGEST_QUERY:  # what is asked stands before or after what was pasted
         query = f"{query[-LONGEST_QUERY // 8 :]} {query[: LONGEST_QUERY * 7 // 8]}"
@@ -81,7 +81,7 @@ async def search(
         if len(sources) < limit and (part := await corpus.part(hit)) and part.text:
             source = Source(entry.name, entry.url, part.text, part.page)
             sources += [] if source in sources else [source]
-    return SearchHit(sources, [entry for _, catalogue in catalogues for entry in catalogue.entries])
+    return SearchResults(sources, [entry for _, catalogue in catalogues for entry in catalogue.entries])
 
 
 def is_related(query: str, ranking: Ranking, floor: float) -> bool:

@@ -14,6 +14,7 @@ log = logging.getLogger(__name__)
 
 BATCH = 8  # few enough for every provider, and a query never waits long behind them
 QUERY_SECONDS = 10
+_LONGEST_TEXT = 2000  # characters
 
 
 class NoEmbedder(MulloverError):
@@ -41,6 +42,11 @@ class Embedder(Protocol):
         ...
 
     async def aclose(self) -> None: ...
+
+
+def sendable(texts: Sequence[str]) -> list[str]:
+    """Of bounded length, and without half of a surrogate pair."""
+    return [text[:_LONGEST_TEXT].encode(errors="replace").decode() for text in texts]
 
 
 async def embed_promptly(embedder: Embedder | None, texts: Sequence[str]) -> NDArray[np.float32] | None:

@@ -6,10 +6,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from agent.errors import MulloverError
-from agent.materials.passages.embedder import NoEmbedder
+from agent.materials.passages.embedder import NoEmbedder, sendable
 from agent.models.catalog import Models
 
-_LONGEST_TEXT = 2000  # characters
 _UNRELATED = ("The ferry leaves at dawn.", "Rinse the lentils twice.", "Which tax form is due?", "A bug in the parser")
 
 
@@ -27,7 +26,7 @@ class HostedEmbedder:
         if not self._calibrated:  # some models put any two texts at 0.7
             first, *others = await self._request(_UNRELATED)
             self.floor, self._calibrated = float(np.mean([first @ other for other in others])), True
-        return await self._request([text[:_LONGEST_TEXT].encode(errors="replace").decode() for text in texts])
+        return await self._request(sendable(texts))
 
     async def aclose(self) -> None:
         """Its connection is closed with the models'."""

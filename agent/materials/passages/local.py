@@ -12,19 +12,17 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from agent.materials.passages.embedder import NoEmbedder
-from agent.models.embedded.weights import cache_folder
+from agent.materials.passages.embedder import NoEmbedder, sendable
+from agent.models.embedded.weights import folder_of
 from agent.system.processes import kill, python_module
 
 REPOSITORY = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 FILES = ("config.json", "sentencepiece.bpe.model", "model.safetensors")
 RETRY_SECONDS = 600
 
-_LONGEST_TEXT = 2000  # characters; it reads fewer still
-
 
 def folder() -> Path:
-    return cache_folder() / REPOSITORY.replace("/", "--")
+    return folder_of(REPOSITORY)
 
 
 def is_fetched() -> bool:
@@ -48,7 +46,7 @@ class LocalEmbedder:
 
     async def embed(self, texts: Sequence[str]) -> NDArray[np.float32]:
         # If the caller gives up, the reply must still be read, or the next caller would take it for its own.
-        exchange = asyncio.create_task(self._exchange([text[:_LONGEST_TEXT] for text in texts]))
+        exchange = asyncio.create_task(self._exchange(sendable(texts)))
         self._exchanges.add(exchange)
         exchange.add_done_callback(self._exchanges.discard)
         reply = await asyncio.shield(exchange)

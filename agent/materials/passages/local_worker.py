@@ -24,8 +24,8 @@ def main() -> None:
         print(json.dumps({"error": str(error)}), flush=True)
         return
     while select.select([sys.stdin], [], [], IDLE_SECONDS)[0] and (line := sys.stdin.readline()):
-        texts = [text.encode(errors="replace").decode() for text in json.loads(line)]
-        print(json.dumps({"vectors": base64.b64encode(encoder.encode(texts).tobytes()).decode()}), flush=True)
+        vectors = encoder.encode(json.loads(line))
+        print(json.dumps({"vectors": base64.b64encode(vectors.tobytes()).decode()}), flush=True)
 
 
 def _load() -> Encoder:

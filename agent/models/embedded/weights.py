@@ -23,7 +23,7 @@ class WeightsSource:
 
     @property
     def path(self) -> Path:
-        return cache_folder() / self.repository.replace("/", "--") / (self.file or "Q4_0.gguf")
+        return folder_of(self.repository) / (self.file or "Q4_0.gguf")
 
 
 DEFAULT_ORIGINS = (
@@ -37,6 +37,10 @@ _OPTIONAL_PARTS = ("tokenizer_config.json", "chat_template.jinja", "chat_templat
 
 def cache_folder() -> Path:
     return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "mullover" / "models"
+
+
+def folder_of(repository: str) -> Path:
+    return cache_folder() / repository.replace("/", "--")
 
 
 def fetch(model: str, announce: Announce) -> tuple[str, Path]:
@@ -110,20 +114,20 @@ def _download(origin: WeightsSource, announce: Announce) -> None:
     from agent.models.embedded.convert import convert, read_config
 
     # Files that arrived whole stay here through an interruption. The model takes its place only once it is complete.
-    scheduler = origin.path.parent / "partial"
-    for fragment in scheduler.rglob("*.incomplete"):
+    staging = origin.path.parent / "partial"
+    for fragment in staging.rglob("*.incomplete"):
         fragment.unlink()
     announce(f"Downloading {origin.repository} to {origin.path.parent}. This happens once.")
     if origin.file:
-        finished = Path(hf_hub_download(origin.repository, origin.file, local_dir=scheduler))
+        finished = Path(hf_hub_download(origin.repository, origin.file, local_dir=staging))
     else:
-        hf_hub_download(origin.repository, "config.json", local_dir=scheduler)
-        read_config(scheduler)  # refuse another family of model before fetching gigabytes of it
-        _download_parts(origin.repository, scheduler)
-        finished = scheduler / "converted.gguf"
-        convert(scheduler, finished, origin.repository)
+        hf_hub_download(origin.repository, "config.json", local_dir=staging)
+        read_config(staging)  # refuse another family of model before fetching gigabytes of it
+        _download_parts(origin.repository, staging)
+        finished = staging / "converted.gguf"
+        convert(staging, finished, origin.repository)
     finished.replace(origin.path)
-    shutil.rmtree(scheduler)
+    shutil.rmtree(staging)
 
 
 def _download_parts(repository: str, folder: Path) -> None:

@@ -52,13 +52,13 @@ class Client:
         while True:
             if request.tools and not dialect.takes_tools:
                 raise ModelError(Fault.NO_TOOLS, f"{self.name} takes no tools.", served.usage)
-            body, reading = self._prepare(request)
+            body, reader = self._prepare(request)
             try:
-                await self._send(body, reading, retries.seconds)
-                dialect.learn_from_reply(reading)
-                return reading.completion(served.usage)
+                await self._send(body, reader, retries.seconds)
+                dialect.learn_from_reply(reader)
+                return reader.completion(served.usage)
             except Setback as setback:
-                reading.show("")
+                reader.show("")
                 if setback.crowded:
                     whole_call.enter_context(self._throttle.keeping_place())
                 if dialect.learn_from_setback(setback, request, body):
@@ -66,10 +66,10 @@ class Client:
                 if (lighter := await self._lightened(request, setback)) != request:
                     request = lighter
                     continue
-                if reading.cut_off and request.max_tokens:
+                if reader.cut_off and request.max_tokens:
                     # It may have been thinking, unmarked. Only the embedded model is too slow to be given all the room.
                     request = replace(request, max_tokens=request.max_tokens * 2 if spec.embedded else None)
-                same_again = reading.cut_off and body.get("temperature") == 0 and body == dialect.body(request)
+                same_again = reader.cut_off and body.get("temperature") == 0 and body == dialect.body(request)
                 await retries.after(setback, served.usage, hopeless=same_again)
 
     async def post(self, path: str, body: Mapping[str, Any]) -> Any:
@@ -96,10 +96,10 @@ class Client:
 
     def _prepare(self, request: Request) -> tuple[dict[str, Any], ReplyReader]:
         dialect = self._dialect
-        reading = ReplyReader(
+        reader = ReplyReader(
             request, self.spec, thinks_unopened=dialect.thinks_unopened, responses=dialect.uses_responses
         )
-        return dialect.body(request), reading
+        return dialect.body(request), reader
 
     async def _lightened(self, request: Request, setback: Setback) -> Request:
         """Without what the endpoint refused it for, if it can do without that."""
@@ -110,9 +110,9 @@ class Client:
 
     async def _takes(self, tools: Sequence[ToolSpec]) -> bool:
         """Sends a greeting, only to see whether these tools' schemas are refused."""
-        body, reading = self._prepare(Request((Message("user", "Hello"),), max_tokens=1, tools=tuple(tools)))
+        body, reader = self._prepare(Request((Message("user", "Hello"),), max_tokens=1, tools=tuple(tools)))
         try:
-            await self._send(body, reading, Retries(self.spec).seconds)
+            await self._send(body, reader, Retries(self.spec).seconds)
         except Setback as setback:
             return setback.fault is not Fault.REJECTED
         return True
@@ -125,18 +125,18 @@ class Client:
             except Setback as setback:
                 await retries.after(setback)
 
-    async def _send(self, body: dict[str, Any], reading: ReplyReader, seconds: float) -> None:
+    async def _send(self, body: dict[str, Any], reader: ReplyReader, seconds: float) -> None:
         async with self._throttle.slot() as round_:
             try:
-                await self._endpoint.complete(body, reading, seconds)
+                await self._endpoint.complete(body, reader, seconds)
             except asyncio.CancelledError:
-                reading.abandoned = True
+                reader.abandoned = True
                 raise
             except Setback as setback:
-                reading.abandoned = setback.code in ("deadline", "endless")
+                reader.abandoned = setback.code in ("deadline", "endless")
                 if setback.crowded:
                     self._throttle.back_off(round_)
                 raise
             finally:
-                charge(reading.usage)
+                charge(reader.usage)
             self._throttle.recover()

@@ -99,9 +99,9 @@ class Dialect:
             body |= {"stream": True, "stream_options": {"include_usage": True}}
         return {field: value for field, value in body.items() if field not in self._refused} | spec.extra_body
 
-    def learn_from_reply(self, reading: ReplyReader) -> None:
-        self._thought = self._thought or reading.thought
-        self.thinks_unopened |= reading.parts.unopened and bool(reading.parts.thinking)
+    def learn_from_reply(self, reader: ReplyReader) -> None:
+        self._thought = self._thought or reader.thought
+        self.thinks_unopened |= reader.parts.unopened and bool(reader.parts.thinking)
 
     def learn_from_setback(self, setback: Setback, request: Request, body: dict[str, Any]) -> bool:
         """Say whether a refusal taught us to put the request in another way."""

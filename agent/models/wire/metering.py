@@ -30,11 +30,6 @@ def meter(counts: Mapping[str, Any], request: Request, written_text: str, spec: 
     return Usage(1, read, written, cached, cost, estimated)
 
 
-def is_priced(spec: ModelSpec) -> bool:
-    """OpenRouter says what each call cost, and the embedded model costs nothing."""
-    return spec.input_price is not None or spec.provider == "openrouter" or spec.embedded
-
-
 def thinking_tokens(counts: Mapping[str, Any]) -> int:
     return int(number_at(counts, *_THINKING) or 0)
 

@@ -90,6 +90,8 @@ async def test_usage_is_what_will_be_billed(connect, stream, counts, usage):
         {"choices": [{"message": {"content": 12, "reasoning": "hm"}, "finish_reason": "STOP"}]},
         events({"reasoning_content": "hm"}, {"content": "1"}, {"content": "2"}) + "data: [DONE]",
         "\ufeff: hello\r\n" + events({"content": "<think>hm</think>12"}).replace("\n", "\r\n") + "data:[DONE]\r\n",
+        "\ufeff" + events({"reasoning": "hm"}, {"content": "12"}).replace("\n\n", "\n") + "data: [DONE]",
+        ': waiting\n\n{"choices": [{"message": {"content": "12", "reasoning": "hm"}, "finish_reason": "stop"}]}',
     ],
 )
 async def test_a_reply_is_read_in_whichever_shape_it_comes(connect, stream, body):

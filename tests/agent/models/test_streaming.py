@@ -23,10 +23,10 @@ def ask(shown):
 
 
 def stream_through(request, pieces, model="fake"):
-    reading = ReplyReader(request, ModelSpec(name=model, model=model))
+    reader = ReplyReader(request, ModelSpec(name=model, model=model))
     for piece in pieces:
-        reading.received.add({"choices": [{"delta": {"content": piece}}]})
-        reading.look()
+        reader.received.add({"choices": [{"delta": {"content": piece}}]})
+        reader.look()
 
 
 async def test_text_shows_before_the_reply_ends(connect, ask, shown):

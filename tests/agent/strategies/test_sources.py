@@ -2,7 +2,7 @@
 
 import pytest
 
-from agent.materials.passages.attached import AttachedDocuments, Volumes
+from agent.materials.passages.attached import AttachedDocuments, RecentIndexes
 from agent.steps import StepKind
 from agent.tools.search_documents import SearchDocuments
 from agent.types import Attachment, Question, Source, Status, Turn
@@ -54,7 +54,7 @@ async def test_the_reading_sees_the_passages_that_the_reply_did_not_cite(desk):
         *await desk.attach("contract.txt", "Payment is due in 30 days."),
         *await desk.attach("amendment.txt", "Payment is now due in 45 days."),
     ]
-    desk.offered = (SearchDocuments([AttachedDocuments(Volumes(None, 0), desk.files, kept)], None, 8192, "en"),)
+    desk.offered = (SearchDocuments([AttachedDocuments(RecentIndexes(None, 0), desk.files, kept)], None, 8192, "en"),)
     desk.script(
         first=["Payment is due in 30 days [1].", "They do not say."],
         reader=reads(claim("30", "wrong", "45")),
