@@ -6,7 +6,7 @@ RUN apt-get update \
     && rm -rf /var/lib/apt/lists/*
 
 COPY . /source
-RUN pip install --no-cache-dir --constraint /source/constraints.txt "/source[embedded,ocr]" \
+RUN pip install --no-cache-dir --constraint /source/constraints.txt "/source[ocr]" \
     && useradd --create-home mullover \
     && install -d -o mullover /home/mullover/data /home/mullover/.cache
 

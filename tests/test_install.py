@@ -38,9 +38,6 @@ async def test_an_installed_mullover_has_its_prompts_templates_and_migrations(in
     assert await evaluation.wait() == 0
     assert "<script" in (tmp_path / "out/report.html").read_text()
 
-    keyless = await asyncio.create_subprocess_exec(installed, "ask", "Hello", stderr=subprocess.PIPE)
-    assert b"[embedded]" in (await keyless.communicate())[1]
-
     server = await asyncio.create_subprocess_exec(installed, "serve", env=env)
     try:
         await until_health(world.port, running=lambda: server.returncode is None)

@@ -4,7 +4,6 @@ import asyncio
 import json
 from asyncio.subprocess import PIPE, Process
 from collections.abc import Callable
-from importlib.util import find_spec
 
 from pydantic import SecretStr
 
@@ -51,12 +50,6 @@ class EmbeddedModel:
 
     async def _launch(self) -> Client:
         spec = self._spec
-        if not find_spec("xllamacpp"):
-            raise ModelError(
-                Fault.UNKNOWN_MODEL,
-                "The embedded model is not installed. Add its extra with `pip install '.[embedded]'`, "
-                "or set LLM_PROVIDER and LLM_API_KEY to use a hosted model.",
-            )
         command = python_module("agent.models.embedded.server", spec.model, spec.window, spec.concurrency)
         # In a session of its own, Ctrl-C reaches only us. It exits when its input closes, however we end.
         process = await asyncio.create_subprocess_exec(*command, stdin=PIPE, stdout=PIPE, start_new_session=True)
