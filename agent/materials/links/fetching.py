@@ -2,11 +2,9 @@
 
 import asyncio
 import socket
-import ssl
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from email.message import Message
-from functools import cache
 from ipaddress import ip_address
 
 import httpx2
@@ -15,6 +13,7 @@ import socksio
 from agent.materials.links.guard import Guard
 from agent.materials.unreadable import TOO_LARGE, Unreadable
 from agent.system.proxy import proxy_for
+from agent.system.tls import tls_context
 from agent.text.language import Phrase
 
 MEGABYTES = 25
@@ -103,7 +102,8 @@ class Fetcher:
         return addresses
 
     async def _get(self, url: httpx2.URL, destination: str) -> Download | str:
-        transport = httpx2.AsyncHTTPTransport(proxy=proxy_for(str(url), None), verify=await asyncio.to_thread(_tls))
+        tls = await asyncio.to_thread(tls_context)
+        transport = httpx2.AsyncHTTPTransport(proxy=proxy_for(str(url), None), verify=tls)
         timeout = httpx2.Timeout(None, connect=_CONNECT_SECONDS)
         async with (
             httpx2.AsyncClient(transport=transport, timeout=timeout, trust_env=False) as client,
@@ -120,11 +120,6 @@ class Fetcher:
                 status = response.status_code
                 raise Unreadable(NEEDS_LOGIN if status in (401, 403) else REFUSED, status=status)
             return _described(url, await _body(response), response.headers)
-
-
-@cache
-def _tls() -> ssl.SSLContext:
-    return httpx2.create_ssl_context()
 
 
 async def _body(response: httpx2.Response) -> bytes:

@@ -23,6 +23,7 @@ from agent.models.wire.faults import Setback, refusal
 from agent.models.wire.reply_reader import ReplyReader
 from agent.models.wire.responses import ReceivedResponse
 from agent.system.proxy import proxy_for
+from agent.system.tls import tls_context
 
 _CONNECT_SECONDS = 15
 _CONNECTION_ERRORS = (openai.APIConnectionError, httpx2.HTTPError, aiohttp.ClientError, socksio.SOCKSError, OSError)
@@ -53,7 +54,7 @@ class Endpoint:
             http_client=http_client(
                 proxy=self._proxy,
                 trust_env=False,
-                verify=httpx2.create_ssl_context(),  # which still honours SSL_CERT_FILE
+                verify=tls_context(),
                 limits=httpx2.Limits(max_connections=spec.concurrency, max_keepalive_connections=100),
                 event_hooks={"response": [_bound_refusal]},
             ),

@@ -15,6 +15,7 @@ from mcp.shared.exceptions import ConnectionClosedError, SessionNotFoundError
 from mcp.types import Tool
 
 from agent.system.proxy import proxy_for
+from agent.system.tls import tls_context
 from agent.tools.outside.listing import ServerConfig
 
 _MAX_PAGES = 20
@@ -110,7 +111,8 @@ def _http(entry: ServerConfig) -> httpx2.AsyncClient:
     return httpx2.AsyncClient(
         headers=entry.headers,
         timeout=_TIMEOUT,
-        mounts={"all://": httpx2.AsyncHTTPTransport(proxy=proxy_for(entry.url, None))},
+        mounts={"all://": httpx2.AsyncHTTPTransport(proxy=proxy_for(entry.url, None), verify=tls_context())},
+        verify=tls_context(),
         event_hooks={"response": [_notice_refusal]},
     )
 

@@ -5,11 +5,12 @@ from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from typing import Any, ClassVar
 
-import httpx
+import httpx2
 import socksio
 
 from agent.errors import SearchError
 from agent.system.proxy import proxy_for
+from agent.system.tls import tls_context
 from agent.types import Source
 
 RESULTS = 5
@@ -28,8 +29,8 @@ class Service(ABC):
         self._key = key
         self._url = url.rstrip("/")
         self._contact = contact
-        transport = httpx.AsyncHTTPTransport(proxy=proxy_for(url, None))
-        self._http = httpx.AsyncClient(transport=transport, timeout=None)
+        transport = httpx2.AsyncHTTPTransport(proxy=proxy_for(url, None), verify=tls_context())
+        self._http = httpx2.AsyncClient(transport=transport, timeout=None)
 
     async def search(self, query: str) -> list[Source]:
         query = " ".join(query.split())[: self.query_length]
@@ -41,7 +42,7 @@ class Service(ABC):
             return [source for source in found if source.text][:RESULTS]
         except TimeoutError:
             raise SearchError(f"{self.name} did not answer within {self.deadline:g} s. Try again later.") from None
-        except (httpx.HTTPError, httpx.InvalidURL, socksio.SOCKSError) as error:
+        except (httpx2.HTTPError, httpx2.InvalidURL, socksio.SOCKSError) as error:
             raise SearchError(
                 f"{self.name} cannot be reached ({type(error).__name__}). Check the network, the proxy and SEARCH_URL."
             ) from None
@@ -64,7 +65,7 @@ class Service(ABC):
         """SEARCH_URL may be given with or without the last part of the path."""
         return self._url.removesuffix(path) + path
 
-    def _read(self, response: httpx.Response) -> Any:
+    def _read(self, response: httpx2.Response) -> Any:
         if response.is_success:
             return response.json()
         # The body stays out of the message, since it may echo the key.
