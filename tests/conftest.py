@@ -1,6 +1,9 @@
+import gc
 import os
 import signal
 import sys
+import tempfile
+from pathlib import Path
 
 import pytest
 import pytest_asyncio
@@ -17,8 +20,24 @@ settings.load_profile("seeded")
 # A background job inherits an ignored SIGINT, and would pass that on to the processes that tests send Ctrl-C.
 signal.signal(signal.SIGINT, signal.default_int_handler)
 
+# Where bytecode is not kept, as in many containers, each of hundreds of child processes would compile Mullover again.
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+sys.dont_write_bytecode = False
+
+gc.set_threshold(100_000, 20, 100)  # as `mullover` does
+
 POSTGRES = os.environ.get("TEST_POSTGRES_URL")
 OUR_VARIABLES = ("LLM_", "MULLOVER_", "SEARCH_", "SLACK_", "TELEGRAM_", "DATABASE_URL", "PORT")
+
+
+def pytest_collection_finish():
+    gc.freeze()  # the modules and tests stay to the end, so no collection need look at them
+
+
+@pytest.fixture
+def tmp_path(tmp_path_factory):
+    """Every test has one, and pytest's own lists all the earlier ones to number the next."""
+    return Path(tempfile.mkdtemp(dir=tmp_path_factory.getbasetemp()))
 
 
 @pytest.fixture(autouse=True)

@@ -9,6 +9,7 @@ import sys
 from contextlib import AsyncExitStack, asynccontextmanager, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from urllib.parse import urlsplit
 
 import aiohttp
@@ -17,10 +18,13 @@ from tests.fakes.loopback import eventually, free_port
 from tests.fakes.model import FakeModel, checking, is_check, prompt_of
 from tests.fakes.slack import FakeSlack
 from tests.fakes.telegram import FakeTelegram
+from tests.forking import Fork
 
 ROOT = Path(__file__).parent.parent
 ADMIN = 1  # on Telegram; on Slack it is U9
 MEMBER = 42  # on Telegram; everyone is a member on Slack
+# For a test of how a process begins or ends, or of what two agree on: forks order their sets alike.
+NEW_INTERPRETER = {"PYTHONHASHSEED": "random"}
 
 
 @dataclass
@@ -35,21 +39,32 @@ class Finished:
         return json.loads(self.out)
 
 
-async def start(*arguments, env, **options):
-    """Start `mullover ARGUMENTS`."""
+async def start(*arguments, env, streams):
+    """Start `mullover ARGUMENTS`, with its three standard streams on these files.
+
+    A test gets a fork, unless it sets a variable that only a new interpreter heeds. A benchmark never does.
+    """
+    forks = "PYTEST_CURRENT_TEST" in os.environ and not any(name.startswith("PYTHON") for name in env)
     env = {**os.environ, "PYTHONPATH": str(ROOT), **{name: str(value) for name, value in env.items()}}
-    return await asyncio.create_subprocess_exec(sys.executable, "-m", "bots", *map(str, arguments), env=env, **options)
+    arguments = [str(argument) for argument in arguments]
+    if forks:
+        return Fork(arguments, env, streams)
+    with streams[0].open("rb") as stdin, streams[1].open("ab") as stdout, streams[2].open("ab") as stderr:
+        command = (sys.executable, "-m", "bots", *arguments)
+        return await asyncio.create_subprocess_exec(*command, env=env, stdin=stdin, stdout=stdout, stderr=stderr)
 
 
 async def mullover(*arguments, env=None, stdin=""):
     """Run `mullover ARGUMENTS` to its end."""
-    pipes = dict.fromkeys(("stdin", "stdout", "stderr"), asyncio.subprocess.PIPE)
-    process = await start(*arguments, env=env or {}, **pipes)
-    try:
-        out, err = await asyncio.wait_for(process.communicate(stdin.encode()), 600)
-    finally:
-        await kill(process)
-    return Finished(process.returncode, out.decode(), err.decode())
+    with TemporaryDirectory() as folder:
+        typed, out, err = streams = [Path(folder, name) for name in ("in", "out", "err")]
+        typed.write_bytes(stdin.encode())
+        process = await start(*arguments, env=env or {}, streams=streams)
+        try:
+            await asyncio.wait_for(process.wait(), 600)
+        finally:
+            await kill(process)
+        return Finished(process.returncode, out.read_bytes().decode(), err.read_bytes().decode())
 
 
 async def kill(process):
@@ -86,10 +101,13 @@ async def get(port, path):
 
 
 async def until_health(port, status=200, running=lambda: True):
-    async with asyncio.timeout(90):
-        while (await get(port, "/healthz"))[0] != status:
-            assert running(), "The bot has stopped"
-            await asyncio.sleep(0.02)
+    async def reached():
+        if (await get(port, "/healthz"))[0] == status:
+            return True
+        assert running(), "The bot has stopped"
+        return False
+
+    await eventually(reached, timeout=90, pause=0.05)
 
 
 def forty_two(body):
@@ -145,8 +163,8 @@ class World:
     async def spawn(self, *arguments, wait=True, **env):
         """The bot as a process, `serve` by default, which is killed when the world ends. It writes to `log`."""
         arguments, env = arguments or ("serve",), self.env | env
-        with (self.folder / "bot.log").open("ab") as log:
-            process = await start(*arguments, env=env, stdout=log, stderr=log)
+        (log := self.folder / "bot.log").touch()
+        process = await start(*arguments, env=env, streams=(Path(os.devnull), log, log))
         self._stack.push_async_callback(kill, process)
         if wait and arguments[0] == "serve":
             await until_health(env["PORT"], running=lambda: process.returncode is None)

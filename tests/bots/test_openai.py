@@ -5,7 +5,7 @@ import pytest
 from tests.fakes.loopback import eventually
 from tests.fakes.model import Call, Hang, Reply, offered, results_of
 from tests.fakes.sums import sums
-from tests.harness import kill, settled
+from tests.harness import NEW_INTERPRETER, kill, settled
 
 
 def computing(body):
@@ -35,7 +35,7 @@ async def test_a_thread_a_private_chat_and_an_eval_are_answered_with_tools(world
 
 async def test_after_a_kill_the_stored_reasoning_is_handed_back(world):
     world.model.script = lambda body: Hang() if results_of(body) else computing(body)
-    process = await world.spawn()
+    process = await world.spawn(**NEW_INTERPRETER)
     thread = world.slack.say(f"{world.slack.mention} What is 6 times 7?")
     await eventually(lambda: any(map(results_of, world.model.requests)))
     await kill(process)

@@ -12,7 +12,7 @@ from bots.core.delivery.handover import READY
 from tests.fakes import telegram as faults
 from tests.fakes.loopback import eventually, free_port
 from tests.fakes.model import Hang, checking, is_check
-from tests.harness import Gate, World, get, kill, mullover, settled, until_health
+from tests.harness import NEW_INTERPRETER, Gate, World, get, kill, mullover, settled, until_health
 
 
 def replies(world):
@@ -25,7 +25,7 @@ async def test_after_a_kill_a_question_is_answered_in_its_own_placeholder_and_fi
 ):
     world = world_on_each_database
     world.model.script = ["Multiply.", "It comes to 42.", Hang()]
-    process = await world.spawn(MULLOVER_STRATEGY="reflect")
+    process = await world.spawn(MULLOVER_STRATEGY="reflect", **NEW_INTERPRETER)
     world.telegram.say("What is 6 times 7?")
     await eventually(lambda: world.model.calls == 3)
     await kill(process)
@@ -60,7 +60,7 @@ async def test_a_kill_between_solving_and_sending_delivers_once_without_another_
 
 async def test_sigterm_stops_intake_finishes_what_it_can_and_leaves_the_rest(world):
     world.model.script = gate = Gate()
-    process = await world.spawn(MULLOVER_CONCURRENCY="1")
+    process = await world.spawn(MULLOVER_CONCURRENCY="1", **NEW_INTERPRETER)
     world.telegram.say("Running")
     world.telegram.say("Waiting")
     await eventually(lambda: world.model.in_flight and not world.telegram.unconfirmed)

@@ -36,11 +36,13 @@ def free_port():
     raise OSError(f"The {_BLOCK} ports from {_FIRST_PORT} are all in use.")
 
 
-async def eventually(condition, timeout=60):
+async def eventually(condition, timeout=60, pause=0.01):
     """The first true value of a plain or async condition. The timeout only keeps a broken test from hanging."""
+    longest = 5 * pause
     async with asyncio.timeout(timeout):
         while True:
             value = condition()
             if value := await value if inspect.isawaitable(value) else value:
                 return value
-            await asyncio.sleep(0.01)
+            await asyncio.sleep(pause)
+            pause = min(1.2 * pause, longest)  # the longer it takes, the less a moment matters

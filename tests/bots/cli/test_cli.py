@@ -3,7 +3,7 @@ import pytest
 from agent.strategies import STRATEGIES
 from tests.fakes.model import Call, Failure, Reply
 from tests.fakes.search import FakeSearch
-from tests.harness import mullover
+from tests.harness import NEW_INTERPRETER, mullover
 
 
 async def test_ask_prints_json_alone_on_standard_output_and_its_steps_on_standard_error(world):
@@ -12,7 +12,7 @@ async def test_ask_prints_json_alone_on_standard_output_and_its_steps_on_standar
         Call("python", {"code": "result(1, 6 * 7)"}),
         '{"none": [1, 2]}',
     ]
-    finished = await mullover("ask", "6 乘以 7 是多少？", "--json", env=world.model.environment)
+    finished = await mullover("ask", "6 乘以 7 是多少？", "--json", env=world.model.environment | NEW_INTERPRETER)
 
     result = finished.json
     assert (result["answer"], result["status"]) == ("42", "code")
