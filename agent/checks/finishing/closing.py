@@ -1,7 +1,7 @@
 """The closing line is for checks and graders. A person gets the answer first, and the rest as it was written."""
 
 import re
-from itertools import dropwhile
+from itertools import dropwhile, takewhile
 
 from agent.checks.figures import figures_claimed, is_among
 from agent.checks.quotes import stands_in, words_of
@@ -17,6 +17,7 @@ _CLOSING = re.compile(
 _BOX = re.compile(r"(?:\$\$?|\\[(\[])? ?\\boxed\{(?:\\text\{)?([^{}\\]{1,80})\}?\} ?(?:\$\$?|\\[)\]])?")
 _NEXT_SENTENCE = re.compile(r"(?<=[^A-Z]\.)\*{0,2} (?=[A-Z])|(?<=。)")
 _PROSE = re.compile(r"[.!?](?:\s|\Z)|[。！？]")
+_ITEM_NUMBER = re.compile(r"^\d{1,2}\. ", re.MULTILINE)
 _BOLD = re.compile(r"\*\*(.+?)\*\*")
 _LONGEST_TABLE = 5000
 _LONGEST_HEADLINE = 120
@@ -68,7 +69,7 @@ def bare_answer(reply: str) -> str | None:
 def _opens_with(body: str, answer: str) -> bool:
     """To stand somewhere in the first sentence is not enough: "each weighing has 3 outcomes" does not answer 3."""
     opening = "".join(sentences_of(body[:2000])[:1])
-    if not _PROSE.search(body) and set(words_of(answer)) <= set(words_of(body)):  # a format that the asker dictated
+    if _is_in_a_format(body, answer):
         return True
     bold = " ".join(_BOLD.findall(opening))
     if words_of(opening)[: len(words_of(answer))] == words_of(answer) or stands_in(answer, bold):
@@ -79,6 +80,15 @@ def _opens_with(body: str, answer: str) -> bool:
         return all(is_among(shown, each) for each in figures)
     has_its_words = all(word in words_of(opening) for word in words_of(answer) if word.isalpha())
     return bool(figures) and has_its_words and all(is_among(figures_claimed(bold), each) for each in figures)
+
+
+def _is_in_a_format(body: str, answer: str) -> bool:
+    """Whether it opens with the answer in no sentence, as where the asker dictated a form. A remark may follow."""
+    paragraphs = takewhile(lambda each: not _PROSE.search(_ITEM_NUMBER.sub("", each)), body.split("\n\n"))
+    opening, wanted = set(words_of(" ".join(paragraphs))), set(words_of(answer))
+    return bool(opening & wanted) and all(
+        word in opening or (word.isalpha() and word in words_of(body)) for word in wanted
+    )
 
 
 def _in_code(match: re.Match[str]) -> bool:

@@ -275,6 +275,8 @@ async def test_an_answer_that_only_stands_in_the_question_is_computed_in_a_threa
     [
         ('{"x": 90, "y": 2}\nThe final answer is x = 90, y = 2', '{"x": 90, "y": 2}', Status.CODE),
         ("90, 2", "90, 2", Status.CODE),
+        ("1. @x[90]\n2. @y[2]\nThe final answer is 90, 2", "1. @x[90]\n2. @y[2]", Status.CODE),
+        ("x=90 y=2\n\nBoth are exact.\nThe final answer is 90, 2", "x=90 y=2\n\nBoth are exact.", Status.CODE),
         ("2, 90", "2, 90", Status.DISPUTED),
     ],
 )
@@ -282,7 +284,7 @@ async def test_a_dictated_format_goes_out_as_it_is_and_its_order_is_checked(desk
     checker = python("result('X', 9 * 10)\nresult('Y', 1 + 1)")
     desk.script(first=[python("print(1 + 1, 9 * 10, 0)"), reply], checker=checker, reader=agreeing)
     answer = await desk.ask("Report X and Y, and nothing else.")
-    assert (answer.text.split("\n\n")[-1], answer.status) == (sent, status)
+    assert answer.text.endswith(sent) and answer.status is status
     assert status is Status.DISPUTED or answer.text == sent
 
 
