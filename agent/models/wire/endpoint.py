@@ -60,12 +60,12 @@ class Endpoint:
             ),
         )
 
-    async def complete(self, body: Mapping[str, Any], reading: ReplyReader, seconds: float) -> None:
-        """Fill `reading`, through the API whose replies it takes."""
-        if isinstance(received := reading.received, ReceivedResponse):
-            await self._respond(body, reading, received, seconds)
+    async def complete(self, body: Mapping[str, Any], reader: ReplyReader, seconds: float) -> None:
+        """Fill `reader`, through the API whose replies it takes."""
+        if isinstance(received := reader.received, ReceivedResponse):
+            await self._respond(body, reader, received, seconds)
         else:
-            await self._chat(body, reading, seconds)
+            await self._chat(body, reader, seconds)
 
     async def post(self, path: str, body: Mapping[str, Any], seconds: float) -> Any:
         return await self._json(self._post(path, body), seconds)
@@ -82,8 +82,8 @@ class Endpoint:
     async def aclose(self) -> None:
         await self._sdk.close()
 
-    async def _chat(self, body: Mapping[str, Any], reading: ReplyReader, seconds: float) -> None:
-        received = reading.received
+    async def _chat(self, body: Mapping[str, Any], reader: ReplyReader, seconds: float) -> None:
+        received = reader.received
         async with self._exchange(self._post("/chat/completions", body), seconds) as (response, deadline):
             async with aclosing(_payloads(response, events := Events())) as batches:
                 async for payloads in batches:
@@ -92,12 +92,12 @@ class Endpoint:
                         received.add(payload)
                     if received.size > size and events.streamed:  # blank lines and comments are no progress
                         deadline.reschedule(asyncio.get_running_loop().time() + seconds)
-                        reading.look()
+                        reader.look()
             if events.done:
                 received.end()
 
     async def _respond(
-        self, body: Mapping[str, Any], reading: ReplyReader, received: ReceivedResponse, seconds: float
+        self, body: Mapping[str, Any], reader: ReplyReader, received: ReceivedResponse, seconds: float
     ) -> None:
         async with self._exchange(self._post("/responses", body), seconds) as (response, deadline):
             streamed = "event-stream" in response.headers.get("content-type", "")
@@ -115,7 +115,7 @@ class Endpoint:
                         return
                     if received.size > size:
                         deadline.reschedule(asyncio.get_running_loop().time() + seconds)
-                        reading.look()
+                        reader.look()
 
     def _post(self, path: str, body: Mapping[str, Any]) -> Awaitable[Any]:
         content = json.dumps(body, ensure_ascii=False).encode(errors="replace")  # half a surrogate pair cannot be sent
