@@ -210,7 +210,7 @@ async def test_the_parent_holds_no_secret_and_is_replaced_when_it_dies(jail, wor
     os.kill(parent, signal.SIGKILL)
     os.kill(supervisor, signal.SIGKILL)
     assert "ended from outside" in (await running).error
-    await until(lambda: not processes_in(workspaces))
+    await until(lambda: not processes_in(workspaces) and not Path(f"/proc/{parent}").exists())
     assert (await sandbox.run("2")).output == "2\n"
     await sandbox.aclose()
 
