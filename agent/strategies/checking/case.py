@@ -86,12 +86,14 @@ class Case:
 
 
 async def evidence_of(solver: Solver, *, whole: bool = False) -> Evidence:
-    """Of a long document, a reply rests on the passages that were retrieved. With `whole`, on every page."""
+    """Of a long file, a reply rests on the passages retrieved, or a table's profile. With `whole`, on all of it."""
     question, pages = solver.question, []
     for attachment in question.attachments:
-        if whole or attachment.whole or attachment.form != "document":
+        if whole or attachment.whole or attachment.form not in ("document", "table"):
             found = await pages_of(attachment, solver.work.tools.files)
             pages += [Source(attachment.name, attachment.url, page.text, page.number) for page in found]
+        elif attachment.form == "table":
+            pages.append(Source(attachment.name, attachment.url, attachment.text))
     return Evidence(
         question,
         tuple(pages),

@@ -45,6 +45,15 @@ async def test_a_table_is_loaded_for_it_and_its_chart_comes_back(desk):
     assert desk.requests("reader")[0]["response_format"]["type"] == "json_schema"
 
 
+async def test_the_reading_is_spared_the_rows_that_only_programs_saw(desk):
+    desk.use_a_small_model()
+    rows = "".join(f"order {row},{row}\n" for row in range(1500))
+    desk.script(program="print('total:', df['amount'].sum())", first=says("1,124,250"), reader=agreeing)
+    answer = await desk.ask(Question("The total?", attachments=await desk.attach("a.csv", f"name,amount\n{rows}")))
+    [reading] = desk.prompts("reader")
+    assert answer.status is Status.CODE and "1,500 rows" in reading and "order 700" not in reading
+
+
 @pytest.mark.parametrize(("second", "status"), [("R2", Status.CODE), ("R1", Status.UNCHECKED)])
 async def test_it_must_cite_each_figure_of_a_sentence(desk, second, status):
     desk.use_a_small_model()
