@@ -130,9 +130,10 @@ PROGRAM_FILES = "Each attachment is a file in the program's folder, under its na
 REPAIR = "This program failed:\n```python\n{program}\n```\n{error}\nWrite it again so that it runs."
 PRINTED = Phrase(
     "Python has worked this out, and printed:\n{output}\n\n"
-    "I cannot see that. Tell me these results in a sentence or two, without code and without working them out again.",
+    "I cannot see that. Tell me these results, without code and without working them out again: in my format if I gave "
+    "one, or else in a sentence or two.",
     "Python 已经算出了结果：\n{output}\n\n"
-    "我看不到这些输出。请用一两句话照实告诉我这些结果，不要写代码，也不要重新计算。",
+    "我看不到这些输出。请照实告诉我这些结果，不要写代码，也不要重新计算。我指定了格式就按格式写，否则用一两句话。",
 )
 PRINTED_CLOSING = Phrase('Then end with "{line}" and the result alone.', "最后一行写“{line}”和这个结果。")
 PRINTED_EXAMPLES = (  # a request, what its program printed, the reply, and its short answer if there is one result
@@ -147,6 +148,15 @@ PRINTED_EXAMPLES = (  # a request, what its program printed, the reply, and its 
         Phrase("weight: 25.2 kg\n75%: 18.9 kg", "总重: 25.2 千克\n75%: 18.9 千克"),
         Phrase("They weigh 25.2 kg, and 75% of that is 18.9 kg.", "共重 25.2 千克，它的 75% 是 18.9 千克。"),
         None,
+    ),
+    (
+        Phrase(
+            "What is the longest delay?\n\nFormat: #longest_delay(hours), where hours has one decimal.",
+            "最长延误多久？\n\n格式：#最长延误(小时数)，保留一位小数。",
+        ),
+        Phrase("max: 7.2638", "最大值: 7.2638"),
+        Phrase("#longest_delay(7.3)", "#最长延误(7.3)"),
+        Phrase("7.3", "7.3"),
     ),
 )
 # Told the error too, a small model writes more code and makes up its output.
