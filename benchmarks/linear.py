@@ -22,7 +22,7 @@ from agent.checks.reading import Reading
 from agent.checks.sentences import sentences_of
 from agent.checks.verdicts import findings_of
 from agent.errors import MulloverError
-from agent.materials.links.written import pasted_links
+from agent.materials.links.finding import pasted_links
 from agent.prompts import layout
 from agent.strategies.attempts import Attempt
 from agent.strategies.fenced_programs import code_in

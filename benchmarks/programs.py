@@ -24,7 +24,7 @@ import pandas as pd
 
 from agent.checks.code import check_code
 from agent.materials.files import Folder
-from agent.materials.reading import Reader, read_paths
+from agent.materials.reading import Recipient, read_paths
 from agent.text.tokens import tokens_in
 from agent.tools.jail.limits import Limits
 from agent.tools.python import PythonTool
@@ -81,7 +81,7 @@ async def large(_):
         plain = lambda: asyncio.to_thread(lambda: pd.read_csv(path).groupby("region")["amount"].sum())  # noqa: E731
         async with aclosing(Sandbox("jail")) as sandbox, aclosing(Folder()) as files:
             began = time.perf_counter()
-            python = PythonTool(sandbox, files, (await read_paths([path], files, Reader(room=4000))).attachments)
+            python = PythonTool(sandbox, files, (await read_paths([path], files, Recipient(room=4000))).attachments)
             print(f"Reading it, once: {time.perf_counter() - began:.1f} s")
             assert "North" in (await python.run(GROUP_BY)).output
             pairs = [(await timed(python.run(GROUP_BY)), await timed(plain())) for _ in range(9)]
@@ -157,7 +157,7 @@ async def tables(folder):
     paths, right = sorted(folder.iterdir()), 0
     async with aclosing(Sandbox("jail")) as sandbox, aclosing(Folder()) as files:
         for path in paths:
-            (table,) = (await read_paths([path], files, Reader(room=4000))).attachments
+            (table,) = (await read_paths([path], files, Recipient(room=4000))).attachments
             program = f"print(len(tables[{path.name!r}]))"
             loaded, rows = await PythonTool(sandbox, files, [table]).run(program), len(pd.read_csv(path))
             if is_right := loaded.output.strip() == str(rows) and f"{rows:,} rows" in table.text:

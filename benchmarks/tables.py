@@ -18,7 +18,7 @@ import openpyxl
 
 from agent.materials.files import Folder
 from agent.materials.kinds import kind_of
-from agent.materials.reading import Reader, read_paths
+from agent.materials.reading import Recipient, read_paths
 from agent.materials.tables.opening import tables_in
 from agent.materials.tables.table import CellRole
 from agent.tools.python import PythonTool
@@ -78,7 +78,7 @@ async def returned(folder):
     with tempfile.TemporaryDirectory() as out:
         async with aclosing(Sandbox("jail")) as sandbox, aclosing(Folder()) as files:
             for path in paths:
-                attachments = (await read_paths([path], files, Reader(room=20_000))).attachments
+                attachments = (await read_paths([path], files, Recipient(room=20_000))).attachments
                 result = await PythonTool(sandbox, files, attachments)({"code": CHANGE.format(name=path.name)})
                 if result.text:
                     print(f"{path.name}: {result.text}")

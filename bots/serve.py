@@ -20,7 +20,7 @@ from bots.core.jobs.process_registry import registered
 from bots.core.jobs.storage_outage import StorageOutage
 from bots.core.platform import Platform
 from bots.routes import serving_http
-from bots.service.upkeep import background, every
+from bots.service.background import background, every
 from bots.settings import Settings
 from bots.wiring import open_database, open_engine, open_platforms
 from storage.disk import require_lasting

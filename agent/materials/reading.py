@@ -63,7 +63,7 @@ NO_ROOM = Phrase(
 
 
 @dataclass(frozen=True, slots=True)
-class Reader:
+class Recipient:
     """The model that the files are for."""
 
     room: int  # tokens
@@ -71,18 +71,20 @@ class Reader:
     tools: bool = True  # it can run programs on a table, and search a document
     language: Language = "en"  # of the notes
 
-    def share(self, waiting: int, taken: int = 0) -> "Reader":
-        return replace(self, room=share_of(self.room - taken, waiting))
+    def share(self, waiting: int, taken: int = 0) -> "Recipient":
+        """What the next of several files may take, so that the last still has room for its outline."""
+        room = self.room - taken
+        return replace(self, room=max(room // waiting, room - 600 * (waiting - 1)))
 
 
 @dataclass(frozen=True, slots=True)
-class ReadFile:
+class ReadFiles:
     attachments: tuple[Attachment, ...] = ()
     notes: tuple[str, ...] = ()  # on what went unread, so with any of them a question is incomplete
     doubts: tuple[str, ...] = ()  # what a file left to be guessed, such as whether 01/02 is in January
 
-    def __add__(self, other: "ReadFile") -> "ReadFile":
-        return ReadFile(self.attachments + other.attachments, self.notes + other.notes, self.doubts + other.doubts)
+    def __add__(self, other: "ReadFiles") -> "ReadFiles":
+        return ReadFiles(self.attachments + other.attachments, self.notes + other.notes, self.doubts + other.doubts)
 
     @property
     def tokens(self) -> int:
@@ -99,20 +101,22 @@ class ReadFile:
         return [attachment.name for attachment in self.attachments]
 
 
-async def read_file(name: str, content: bytes, files: Files, reader: Reader, taken: Collection[str] = ()) -> ReadFile:
+async def read_file(
+    name: str, content: bytes, files: Files, recipient: Recipient, taken: Collection[str] = ()
+) -> ReadFiles:
     """Keeps the file, unless it raises Unreadable. The name is one that `free_name` gave.
 
     The files inside an archive or an email are read too, under names that are not `taken`.
     """
     async with _on_disk(name, content) as (path, kind):
         if kind not in PACKED:
-            return await _single(name, content, path, kind, files, reader)
+            return await _single(name, content, path, kind, files, recipient)
         members = await members_of(name, kind, path)
-        read = ReadFile()
+        read = ReadFiles()
         if kind is Kind.MAIL:
-            read = await _document(name, content, path, kind, files, reader.share(len(members) + 1))
+            read = await _document(name, content, path, kind, files, recipient.share(len(members) + 1))
     for position, member in enumerate(members):
-        share = reader.share(len(members) - position, read.tokens)
+        share = recipient.share(len(members) - position, read.tokens)
         read += await _member(member, name, [name, *taken, *read.names], files, share)
     if not read.attachments and not read.notes:
         raise Unreadable(EMPTY)
@@ -128,32 +132,32 @@ async def _on_disk(name: str, content: bytes) -> AsyncIterator[tuple[Path, Kind]
         yield path, await asyncio.to_thread(kind_of, name, path)
 
 
-async def _member(member: Member, within: str, taken: Collection[str], files: Files, reader: Reader) -> ReadFile:
+async def _member(member: Member, within: str, taken: Collection[str], files: Files, recipient: Recipient) -> ReadFiles:
     name = free_name(member.name, taken)
     try:
         if isinstance(member.content, Unreadable):
             raise member.content
         async with _on_disk(name, member.content) as (path, kind):
-            return await _single(name, member.content, path, kind, files, reader)
+            return await _single(name, member.content, path, kind, files, recipient)
     except Unreadable as refusal:
-        reason = refusal.reason(reader.language)
-        return ReadFile(notes=(NOT_READ(reader.language, name=f"{name} ({within})", reason=reason),))
+        reason = refusal.reason(recipient.language)
+        return ReadFiles(notes=(NOT_READ(recipient.language, name=f"{name} ({within})", reason=reason),))
 
 
-async def _single(name: str, content: bytes, path: Path, kind: Kind, files: Files, reader: Reader) -> ReadFile:
-    if kind is Kind.IMAGE and reader.vision:
+async def _single(name: str, content: bytes, path: Path, kind: Kind, files: Files, recipient: Recipient) -> ReadFiles:
+    if kind is Kind.IMAGE and recipient.vision:
         scaled = await bounded(scaled_down, path, bounds=Bounds(megabytes=1000))
-        return ReadFile((await _image(name, scaled, files),))
-    if kind in TABLES and (read := await _table(name, content, path, kind, files, reader)):
+        return ReadFiles((await _image(name, scaled, files),))
+    if kind in TABLES and (read := await _table(name, content, path, kind, files, recipient)):
         return read
-    return await _document(name, content, path, kind, files, reader)
+    return await _document(name, content, path, kind, files, recipient)
 
 
-async def read_paths(paths: Sequence[Path], files: Files, reader: Reader) -> ReadFile:
+async def read_paths(paths: Sequence[Path], files: Files, recipient: Recipient) -> ReadFiles:
     """Files that someone named. One that cannot be read raises MulloverError."""
-    read = ReadFile()
+    read = ReadFiles()
     for position, path in enumerate(paths):
-        share = reader.share(len(paths) - position, read.tokens)
+        share = recipient.share(len(paths) - position, read.tokens)
         try:
             content = await asyncio.to_thread(_opening, path)
             read += await read_file(free_name(path.name, read.names), content, files, share, read.names)
@@ -186,11 +190,6 @@ def refusal_of_scans(reason: Phrase) -> Unreadable:
     return Unreadable(reason if can_read_scans() else Phrase(reason.en + GET_OCR.en, reason.zh + GET_OCR.zh))
 
 
-def share_of(room: int, waiting: int) -> int:
-    """What the next of several files may take, so that the last still has room for its outline."""
-    return max(room // waiting, room - 600 * (waiting - 1))
-
-
 async def pages_of(attachment: Attachment, files: Files | None) -> tuple[Page, ...]:
     """The text in which a claim may be looked up: all of a document or a small table, and else what was shown."""
     if files and attachment.id and attachment.form in ("document", "table"):
@@ -212,45 +211,47 @@ async def _image(name: str, content: bytes, files: Files) -> Attachment:
     return Attachment(name, image=data_url(content), id=await files.keep(content), form="image")
 
 
-async def _table(name: str, content: bytes, path: Path, kind: Kind, files: Files, reader: Reader) -> ReadFile | None:
+async def _table(
+    name: str, content: bytes, path: Path, kind: Kind, files: Files, recipient: Recipient
+) -> ReadFiles | None:
     """None for a file that is better read as text."""
-    whole_room = min(reader.room // 8, WHOLE_TABLE_TOKENS) if reader.tools else reader.room
-    if (not reader.tools and kind is not Kind.PARQUET) or (kind is Kind.JSON and len(content) <= 3 * whole_room):
+    whole_room = min(recipient.room // 8, WHOLE_TABLE_TOKENS) if recipient.tools else recipient.room
+    if (not recipient.tools and kind is not Kind.PARQUET) or (kind is Kind.JSON and len(content) <= 3 * whole_room):
         return None
-    if not (profile := await profile_of(name, path, kind, reader.room, whole_room, reader.language)):
+    if not (profile := await profile_of(name, path, kind, recipient.room, whole_room, recipient.language)):
         if kind is Kind.JSON:
             return None
         raise Unreadable(EMPTY)
-    if not profile.whole and not reader.tools:
+    if not profile.whole and not recipient.tools:
         raise Unreadable(TOO_LONG)
-    if tokens_in(profile.text) > reader.room:
+    if tokens_in(profile.text) > recipient.room:
         raise Unreadable(NO_ROOM)
     file_id = await files.keep(content)
     bundle = await files.keep(profile.bundle)
     tables = tuple(KeptTable(table, bundle, faults) for table, faults in profile.faults.items())
     table = Attachment(name, profile.text, id=file_id, form="table", whole=profile.whole, tables=tables)
-    return ReadFile(
-        (table,), doubts=tuple(DOUBT(reader.language, name=name, doubt=each) for each in profile.doubts[:3])
+    return ReadFiles(
+        (table,), doubts=tuple(DOUBT(recipient.language, name=name, doubt=each) for each in profile.doubts[:3])
     )
 
 
-async def _document(name: str, content: bytes, path: Path, kind: Kind, files: Files, reader: Reader) -> ReadFile:
+async def _document(name: str, content: bytes, path: Path, kind: Kind, files: Files, recipient: Recipient) -> ReadFiles:
     document = await read_document(name, path)
-    shown = (*document.unread, *document.scanned)[:SCANS_SHOWN] if reader.vision and kind is Kind.PDF else ()
+    shown = (*document.unread, *document.scanned)[:SCANS_SHOWN] if recipient.vision and kind is Kind.PDF else ()
     if not shown and document.is_blank:
         if not document.unread and not document.gaps:
             raise Unreadable(EMPTY)
         raise refusal_of_scans(NO_VISION if kind is Kind.IMAGE else ONLY_SCANS)
     text = whole_text(document)
-    whole = tokens_in(text) <= (min(reader.room, WHOLE_TOKENS) if reader.tools else reader.room)
-    if not whole and not reader.tools:
+    whole = tokens_in(text) <= (min(recipient.room, WHOLE_TOKENS) if recipient.tools else recipient.room)
+    if not whole and not recipient.tools:
         raise Unreadable(TOO_LONG)
-    if not whole and tokens_in(text := overview(document, reader.room)) > reader.room:
+    if not whole and tokens_in(text := overview(document, recipient.room)) > recipient.room:
         raise Unreadable(NO_ROOM)
     pictures = zip(shown, await pictures_of(path, shown) if shown else (), strict=True)
     scans = [await _image(f"{name}, page {number}", picture, files) for number, picture in pictures]
     unread = document.unread[len(shown) :]
     attachment = Attachment(name, text, id=await files.keep(content), form="document", whole=whole, unread=unread)
     remember(attachment, document)
-    remarks = remarks_on(name, document, reader.language)
-    return ReadFile((attachment, *scans), unread_pages(attachment, reader.language), remarks)
+    remarks = remarks_on(name, document, recipient.language)
+    return ReadFiles((attachment, *scans), unread_pages(attachment, recipient.language), remarks)

@@ -6,7 +6,7 @@ from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, ClassVar
 
-from agent.materials.links.written import without_login
+from agent.materials.links.finding import without_login
 from agent.materials.passages.contents import Contents, Section
 from agent.materials.passages.corpus import Corpus, ListedDocument
 from agent.materials.passages.terms import terms_in

@@ -9,7 +9,7 @@ from uuid import uuid4
 
 from agent.materials.files import Files, Folder
 from agent.materials.names import free_name
-from agent.materials.reading import Reader, ReadFile, read_file
+from agent.materials.reading import ReadFiles, Recipient, read_file
 from agent.materials.unreadable import Unreadable
 from agent.text.language import Language, language_of
 from agent.text.tokens import tokens_in
@@ -24,7 +24,7 @@ from bots.core.bot import Bot
 from bots.core.delivery.status import status_line
 from bots.service.asking import Asker, ask
 from bots.service.replay import Replay
-from bots.service.window_shares import WindowShares, reader_for
+from bots.service.window_shares import WindowShares, recipient_for
 from storage.calls import Calls
 from storage.types import Place
 
@@ -63,7 +63,7 @@ async def answer(bot: Bot, caller: Caller, chat: ChatRequest) -> Answered:
     language, owner = language_of(last.text), f"{caller.id}:{uuid4().hex}"
     async with within_budget(bot, caller.id, owner, "en"), aclosing(Folder()) as folder:
         async with caller.unpacking(sum(len(file.file_data) for file in chat.files)):
-            read = await _read_files(chat, folder, replace(reader_for(model, chat.model, language), room=room))
+            read = await _read_files(chat, folder, replace(recipient_for(model, chat.model, language), room=room))
         question = Question(
             last.text or NO_WORDS(language),
             language,
@@ -85,14 +85,14 @@ async def answer(bot: Bot, caller: Caller, chat: ChatRequest) -> Answered:
     return Answered(solution, language, read.notes, made)
 
 
-async def _read_files(chat: ChatRequest, folder: Files, reader: Reader) -> ReadFile:
+async def _read_files(chat: ChatRequest, folder: Files, recipient: Recipient) -> ReadFiles:
     files = chat.files
     if len(files) > MOST_FILES:
         raise invalid(f"A request may hold {MOST_FILES} files and images at most.")
-    read = ReadFile()
+    read = ReadFiles()
     for position, file in enumerate(files):
         name = free_name(file.name, read.names)
-        share = reader.share(len(files) - position, read.tokens)
+        share = recipient.share(len(files) - position, read.tokens)
         try:
             content = await asyncio.to_thread(_decoded, name, file.file_data)
             read += await read_file(name, content, folder, share, read.names)

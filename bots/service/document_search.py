@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING
 from agent.errors import MulloverError
 from agent.models.catalog import Models
 from agent.models.profiles import EMBEDDED
-from bots.service.upkeep import background
+from bots.service.background import background
 from bots.settings import Settings, reveal
 
 if TYPE_CHECKING:
@@ -65,9 +65,9 @@ class DocumentSearch:
     @cached_property
     def fetcher(self) -> "Fetcher":
         from agent.materials.links.fetching import Fetcher
-        from agent.materials.links.guard import Guard
+        from agent.materials.links.guard import AddressGuard
 
-        return Fetcher(Guard(self._settings.mullover_link_hosts.replace(",", " ").split()))
+        return Fetcher(AddressGuard(self._settings.mullover_link_hosts.replace(",", " ").split()))
 
     @property
     def has_library(self) -> bool:

@@ -46,7 +46,7 @@ class Engine:
         self.outside = OutsideTools(settings.mcp_file, os.environ)
         self.search = None
         if settings.mullover_search != "off":
-            from agent.tools.search import open_search
+            from agent.tools.search.backends import open_search  # its HTTP client is slow to load
 
             self.search = open_search(
                 settings.mullover_search,

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Any
 
 from agent.errors import MulloverError
 from agent.materials.files import Files
-from agent.materials.links.written import links_from_people, pasted_links, without_login
-from agent.materials.reading import Reader, ReadFile
+from agent.materials.links.finding import links_from_people, pasted_links, without_login
+from agent.materials.reading import ReadFiles, Recipient
 from agent.materials.unreadable import Unreadable
 from agent.models.spec import ModelSpec
 from agent.steps import StepKind
@@ -51,7 +51,7 @@ class QuestionDocuments:
         self._model = model
         self._files = files
         self._audience = audience
-        self._linked = ReadFile()
+        self._linked = ReadFiles()
         self._permitted: set[str] = set()
         self._long_files: list[Attachment] = []
         self._chats_own: list[str] = []  # the names of the documents that no other chat may see
@@ -62,7 +62,7 @@ class QuestionDocuments:
         """Without `tools`, a page must fit the window whole."""
         question, links = self.question, pasted_links(self.question.text)
         if not self._document_search.opens_links:
-            self._add(ReadFile(notes=(LINKS_ARE_OFF(question.language),) if links else ()))
+            self._add(ReadFiles(notes=(LINKS_ARE_OFF(question.language),) if links else ()))
             return
         self._permitted = links_from_people(question)
         if links:
@@ -71,13 +71,13 @@ class QuestionDocuments:
             fresh = set(map(without_login, links))  # a page that is pasted again may have changed
             kept = tuple(each for each in question.attachments if each.url not in fresh)
             taken = tokens_in(question.text) + sum(tokens_in(each.text) for each in kept)
-            reader = Reader(
+            recipient = Recipient(
                 WindowShares(self._model.window).attachments - taken, self._model.vision, tools, question.language
             )
             self.question = replace(question, attachments=kept)
             self._add(
                 await read_links(
-                    links, self._document_search.fetcher, self._files, reader, [each.name for each in kept]
+                    links, self._document_search.fetcher, self._files, recipient, [each.name for each in kept]
                 )
             )
 
@@ -130,7 +130,7 @@ class QuestionDocuments:
         confined = self._asked_chats_own or any(name in text for name in self._chats_own for text in seen)
         return replace(solution, linked=self._linked.attachments, notes=self._linked.notes, confined=confined)
 
-    def _add(self, read: ReadFile) -> None:
+    def _add(self, read: ReadFiles) -> None:
         self._linked += read
         attachments = (*self.question.attachments, *read.shown)
         incomplete = self.question.incomplete or bool(read.notes)
@@ -146,10 +146,10 @@ class QuestionDocuments:
             if corpus and chat in corpus.scopes:
                 self._chats_own = [entry.name for entry in (await corpus.catalogues.of(chat)).entries]
             if not self._audience.may_see(EVERYONE) and await library.corpus():
-                self._add(ReadFile(notes=(NO_LIBRARY(language, reason=NOT_KNOWN(language)),)))
+                self._add(ReadFiles(notes=(NO_LIBRARY(language, reason=NOT_KNOWN(language)),)))
         except MulloverError as error:
             log.warning("%s", error)
-            self._add(ReadFile(notes=(NO_LIBRARY(language, reason=error),)))
+            self._add(ReadFiles(notes=(NO_LIBRARY(language, reason=error),)))
             return None
         return corpus
 
@@ -163,6 +163,6 @@ class QuestionDocuments:
             return
         if link not in self._permitted:
             raise Unreadable(NOT_FROM_A_PERSON)
-        download, reader = await self._document_search.fetcher.fetch(link), Reader(self._model.window)
-        read = await read_download(link, download, self._files, reader, [each.name for each in known])
+        download, recipient = await self._document_search.fetcher.fetch(link), Recipient(self._model.window)
+        read = await read_download(link, download, self._files, recipient, [each.name for each in known])
         self._long_files += read.attachments

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from agent.materials.reading import WHOLE_TOKENS, Reader
+from agent.materials.reading import WHOLE_TOKENS, Recipient
 from agent.models.spec import ModelSpec
 from agent.text.language import Language
 
@@ -33,6 +33,6 @@ class WindowShares:
         return min(self.tokens * 8, 80_000)
 
 
-def reader_for(model: ModelSpec, strategy: str, language: Language, *, taken: int = 0) -> Reader:
+def recipient_for(model: ModelSpec, strategy: str, language: Language, *, taken: int = 0) -> Recipient:
     """What files may take of a question in which `taken` tokens are words."""
-    return Reader(WindowShares(model.window).attachments - taken, model.vision, strategy == WITH_TOOLS, language)
+    return Recipient(WindowShares(model.window).attachments - taken, model.vision, strategy == WITH_TOOLS, language)

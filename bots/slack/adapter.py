@@ -7,7 +7,7 @@ from aiohttp import web
 from bots.core.delivery.outlet import PlatformError
 from bots.core.delivery.reply import Reply
 from bots.core.platform import Diagnosis, Receiver
-from bots.service.upkeep import Tasks, background
+from bots.service.background import Tasks, background
 from bots.slack import diagnosis
 from bots.slack.api import WebApi
 from bots.slack.assistant import Assistant

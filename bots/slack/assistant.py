@@ -9,7 +9,7 @@ from agent.text.language import Language, Phrase
 from bots.core.delivery.markup.spans import clipped
 from bots.core.delivery.outlet import PlatformError, Unreachable
 from bots.core.network import Backoff
-from bots.service.upkeep import Tasks
+from bots.service.background import Tasks
 from bots.slack.api import Json, WebApi
 from bots.slack.errors import SlackRefused
 from storage.types import Incoming, Place

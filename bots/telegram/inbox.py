@@ -15,7 +15,7 @@ from bots.core.delivery.markup.spans import clipped
 from bots.core.delivery.outlet import PlatformError
 from bots.core.delivery.reply import Trace
 from bots.core.platform import Press, Receiver
-from bots.service.upkeep import Tasks
+from bots.service.background import Tasks
 from bots.telegram.albums import Albums
 from bots.telegram.api import BotApi, translated_errors
 from bots.telegram.sending import send_file

@@ -12,7 +12,7 @@ from rich.console import Console
 from agent.errors import MulloverError
 from agent.materials.files import Files
 from agent.materials.names import free_name
-from agent.materials.reading import ReadFile, read_paths
+from agent.materials.reading import ReadFiles, read_paths
 from agent.text.language import Language, language_of
 from agent.text.tokens import tokens_in
 from agent.types import Answer, Attachment, Question, Solution
@@ -22,7 +22,7 @@ from bots.core.delivery.status import status_line
 from bots.service.asking import Asker, ask
 from bots.service.audience import OPERATOR
 from bots.service.engine import Engine
-from bots.service.window_shares import reader_for
+from bots.service.window_shares import recipient_for
 from bots.settings import Settings
 from bots.terminal.progress import ProgressDisplay, StepPrinter
 from bots.terminal.screen import print_json, styled
@@ -44,8 +44,8 @@ async def print_answer(
     if out.exists() and not out.is_dir():
         raise MulloverError(f"{out} is a file. Give --out a folder.")
     language = language_of(text)
-    reader = reader_for(await engine.models.described(model), strategy, language, taken=tokens_in(text))
-    read = await read_paths(paths, engine.files, reader)
+    recipient = recipient_for(await engine.models.described(model), strategy, language, taken=tokens_in(text))
+    read = await read_paths(paths, engine.files, recipient)
     question = question_of(settings, text, language, read)
     await engine.toolkit(model)  # a download says how it goes, which the spinner would write over
     with closing(ProgressDisplay()) as display:
@@ -60,12 +60,12 @@ async def print_answer(
         print_reply(solution.answer, language, saved)
 
 
-def question_of(settings: Settings, text: str, language: Language, read: ReadFile) -> Question:
+def question_of(settings: Settings, text: str, language: Language, read: ReadFiles) -> Question:
     now = datetime.now(settings.timezone)
     return Question(text.strip(), language, attachments=read.shown, asked_at=now, incomplete=bool(read.notes))
 
 
-def print_notes(solution: Solution, read: ReadFile, language: Language) -> tuple[str, ...]:
+def print_notes(solution: Solution, read: ReadFiles, language: Language) -> tuple[str, ...]:
     """On standard error, under the time and tokens. Returns them."""
     console, notes = Console(stderr=True), (*read.notes, *read.doubts, *solution.notes)
     console.print(styled(f"{foot(solution, language)}\n", "dim"))

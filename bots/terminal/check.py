@@ -11,14 +11,14 @@ from rich.console import Console
 from agent.errors import MulloverError
 from agent.materials.documents import read_document
 from agent.materials.documents.places import with_places
-from agent.materials.reading import Reader, read_paths, remarks_on
+from agent.materials.reading import Recipient, read_paths, remarks_on
 from agent.materials.unreadable import Unreadable, decode
 from agent.strategies.verified import LONGEST_CHECKED
 from agent.text.language import language_of
 from agent.text.tokens import tokens_in
 from bots.service.asking import Asker, check, check_by_code
 from bots.service.engine import Engine
-from bots.service.window_shares import WITH_TOOLS, reader_for
+from bots.service.window_shares import WITH_TOOLS, recipient_for
 from bots.settings import Settings
 from bots.terminal.ask import json_of, print_notes, print_reply, question_of
 from bots.terminal.progress import ProgressDisplay, StepPrinter
@@ -60,11 +60,11 @@ async def print_verdicts(
 ) -> None:
     language = language_of(asked or text)
     if code_only:
-        reader = Reader(ROOM_WITHOUT_A_MODEL, language=language)
+        recipient = Recipient(ROOM_WITHOUT_A_MODEL, language=language)
     else:
-        reader = reader_for(await engine.models.described(model), WITH_TOOLS, language, taken=tokens_in(asked))
+        recipient = recipient_for(await engine.models.described(model), WITH_TOOLS, language, taken=tokens_in(asked))
         await engine.toolkit(model)  # a download says how it goes, which the spinner would write over
-    read = await read_paths(paths, engine.files, reader)
+    read = await read_paths(paths, engine.files, recipient)
     question = question_of(settings, asked, language, read)
     with closing(ProgressDisplay()) as display:
         steps = StepPrinter(display, language)

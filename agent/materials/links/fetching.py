@@ -10,7 +10,7 @@ from ipaddress import ip_address
 import httpx2
 import socksio
 
-from agent.materials.links.guard import Guard
+from agent.materials.links.guard import AddressGuard
 from agent.materials.unreadable import TOO_LARGE, Unreadable
 from agent.system.proxy import proxy_for
 from agent.system.tls import tls_context
@@ -56,7 +56,7 @@ async def system_resolver(host: str, port: int) -> list[str]:
 
 @dataclass(frozen=True)
 class Fetcher:
-    guard: Guard
+    guard: AddressGuard
     resolve: Resolver = system_resolver
     seconds: float = SECONDS
 

@@ -20,7 +20,7 @@ def is_public(address: Address) -> bool:
     return address in _UNICAST and address.is_global
 
 
-class Guard:
+class AddressGuard:
     """Lets through what is public, and the hosts, `*.domains`, addresses and networks that the operator names."""
 
     def __init__(self, allowed: Iterable[str] = ()) -> None:

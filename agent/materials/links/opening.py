@@ -12,9 +12,9 @@ from agent.materials.documents import MARKUP
 from agent.materials.files import Files
 from agent.materials.kinds import suffix_of
 from agent.materials.links.fetching import Download, Fetcher
-from agent.materials.links.written import shown, without_login
+from agent.materials.links.finding import shown, without_login
 from agent.materials.names import free_name
-from agent.materials.reading import Reader, ReadFile, read_file
+from agent.materials.reading import ReadFiles, Recipient, read_file
 from agent.materials.unreadable import Unreadable
 from agent.text.language import Phrase
 
@@ -35,8 +35,8 @@ _TOLD_BY_NAME = ("text/csv", "text/tab-separated-values", "text/markdown", "appl
 
 
 async def read_links(
-    links: Sequence[str], fetcher: Fetcher, files: Files, reader: Reader, taken: Collection[str] = ()
-) -> ReadFile:
+    links: Sequence[str], fetcher: Fetcher, files: Files, recipient: Recipient, taken: Collection[str] = ()
+) -> ReadFiles:
     """With a note for each that could not be read."""
 
     async def download(link: str) -> Download | Unreadable:
@@ -45,21 +45,23 @@ async def read_links(
         except Unreadable as refusal:
             return refusal
 
-    read = ReadFile(notes=(TOO_MANY(reader.language),) if len(links) > MOST_LINKS else ())
+    read = ReadFiles(notes=(TOO_MANY(recipient.language),) if len(links) > MOST_LINKS else ())
     downloads = await asyncio.gather(*map(download, links[:MOST_LINKS]))
     for place, (link, found) in enumerate(zip(links, downloads, strict=False)):
-        share = reader.share(len(downloads) - place, read.tokens)
+        share = recipient.share(len(downloads) - place, read.tokens)
         try:
             if isinstance(found, Unreadable):
                 raise found
             read += await read_download(link, found, files, share, [*taken, *read.names])
         except Unreadable as refusal:
-            reason = refusal.reason(reader.language)
-            read += ReadFile(notes=(NOT_OPENED(reader.language, link=shown(link), reason=reason),))
+            reason = refusal.reason(recipient.language)
+            read += ReadFiles(notes=(NOT_OPENED(recipient.language, link=shown(link), reason=reason),))
     return read
 
 
-async def read_download(link: str, found: Download, files: Files, reader: Reader, taken: Collection[str]) -> ReadFile:
+async def read_download(
+    link: str, found: Download, files: Files, recipient: Recipient, taken: Collection[str]
+) -> ReadFiles:
     """Raises Unreadable."""
     if found.media_type in _PAGES and not found.content.startswith((b"%PDF-", b"PK\x03\x04")):
         title, text = await bounded(_title_and_text, found.content, found.charset, bounds=MARKUP)
@@ -68,7 +70,7 @@ async def read_download(link: str, found: Download, files: Files, reader: Reader
         name, content = f"{title.strip()[:80] or found.url.host}.md", text.encode(errors="replace")
     else:
         name, content = _name_of(found), _as_utf8(found)
-    read = await read_file(free_name(name, taken), content, files, reader, taken)
+    read = await read_file(free_name(name, taken), content, files, recipient, taken)
     return replace(read, attachments=tuple(replace(each, url=without_login(link)) for each in read.attachments))
 
 

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from agent.materials.files import Files
-from agent.tools.outside.listing import read_listing
+from agent.tools.outside.config import read_configs
 from agent.tools.outside.server import Server
 from agent.tools.outside.tool import Confirm, OutsideTool, tool_name
 
@@ -16,7 +16,7 @@ class OutsideTools:
     """No server starts until its tools are wanted. Raises MulloverError if the file cannot be used."""
 
     def __init__(self, file: Path | None, environment: Mapping[str, str]) -> None:
-        entries = read_listing(file, environment) if file else {}
+        entries = read_configs(file, environment) if file else {}
         self.servers = [Server(name, entry) for name, entry in entries.items()]
         self.secrets = [secret for entry in entries.values() for secret in entry.secrets]
 

@@ -16,7 +16,7 @@ from mcp.types import Tool
 
 from agent.system.proxy import proxy_for
 from agent.system.tls import tls_context
-from agent.tools.outside.listing import ServerConfig
+from agent.tools.outside.config import ServerConfig
 
 _MAX_PAGES = 20
 _TIMEOUT = httpx2.Timeout(30, read=None)  # a stream may be silent for long, and each call has its own limit

@@ -9,7 +9,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from agent.errors import MulloverError
-from agent.tools.outside.listing import ServerConfig
+from agent.tools.outside.config import ServerConfig
 from agent.tools.outside.secrets import without
 
 if TYPE_CHECKING:

@@ -17,7 +17,7 @@ RESULTS = 5
 PASSAGE_LENGTH = 2000
 
 
-class Service(ABC):
+class SearchService(ABC):
     name: ClassVar[str]
     usual_url: ClassVar[str] = ""
     needs: ClassVar[str] = "SEARCH_API_KEY"

@@ -5,11 +5,11 @@ from html import unescape
 from typing import ClassVar
 
 from agent.errors import SearchError
-from agent.tools.search.service import RESULTS, Service, source
+from agent.tools.search.service import RESULTS, SearchService, source
 from agent.types import Source
 
 
-class WebPilot(Service):
+class WebPilot(SearchService):
     """Searches, and then writes one summary, so it is slow and has no address to cite."""
 
     name = "WebPilot"
@@ -22,7 +22,7 @@ class WebPilot(Service):
         return [source("WebPilot's summary of the web", "", found["content"])]
 
 
-class Zhipu(Service):
+class Zhipu(SearchService):
     name = "Zhipu search"
     usual_url = "https://open.bigmodel.cn/api/paas/v4"
     query_length = 70
@@ -33,7 +33,7 @@ class Zhipu(Service):
         return [source(hit.get("title"), hit.get("link"), hit.get("content")) for hit in found["search_result"]]
 
 
-class SearXNG(Service):
+class SearXNG(SearchService):
     name = "SearXNG"
     needs = "SEARCH_URL"
     advice: ClassVar[Mapping[int, str]] = {
@@ -48,7 +48,7 @@ class SearXNG(Service):
         return [source(hit.get("title"), hit.get("url"), hit.get("content")) for hit in found["results"]]
 
 
-class Tavily(Service):
+class Tavily(SearchService):
     name = "Tavily"
     usual_url = "https://api.tavily.com"
     advice: ClassVar[Mapping[int, str]] = dict.fromkeys((432, 433), "The plan's limit is reached. Raise it, or wait.")
@@ -58,7 +58,7 @@ class Tavily(Service):
         return [source(hit.get("title"), hit.get("url"), hit.get("content")) for hit in found["results"]]
 
 
-class Brave(Service):
+class Brave(SearchService):
     name = "Brave Search"
     usual_url = "https://api.search.brave.com/res/v1"
     query_words = 50

@@ -9,7 +9,7 @@ from urllib.parse import quote
 
 from agent.errors import SearchError
 from agent.text.language import language_of
-from agent.tools.search.service import PASSAGE_LENGTH, Service, source
+from agent.tools.search.service import PASSAGE_LENGTH, SearchService, source
 from agent.types import Source
 
 _ARTICLES = 3  # whole extracts come one to a request, and requests are rationed
@@ -17,7 +17,7 @@ _PARAGRAPHS = 2  # besides the opening
 _TERM = re.compile(r"(?=([\u3400-\u9fff]{2}))|([^\W\u3400-\u9fff]+)")  # a pair of Chinese characters, or a word
 
 
-class Wikipedia(Service):
+class Wikipedia(SearchService):
     name = "Wikipedia"
     usual_url = "https://{language}.wikipedia.org"
     needs = "SEARCH_CONTACT"

@@ -8,7 +8,7 @@ from datetime import datetime, tzinfo
 from agent.errors import MulloverError
 from agent.materials.documents import document_of
 from agent.materials.documents.places import with_places
-from agent.materials.reading import ReadFile
+from agent.materials.reading import ReadFiles
 from agent.models.spec import ModelSpec
 from agent.strategies.verified import LONGEST_CHECKED
 from agent.text.language import Language, Phrase
@@ -24,7 +24,7 @@ from bots.core.answering.view import View, framed, newest, searched
 from bots.core.bot import Bot
 from bots.service.audience import Audience
 from bots.service.evals.results.visible_runs import VisibleRuns
-from bots.service.window_shares import WindowShares, reader_for
+from bots.service.window_shares import WindowShares, recipient_for
 from storage.files import HeldFiles
 from storage.messages import StoredMessage
 from storage.types import Incoming
@@ -90,32 +90,34 @@ async def brief(
     looks_back = bool(LOOKS_BACK.search(incoming.text))
     reaches_back, zone = looks_back or is_in_thread(bot, incoming), zone_of(bot, incoming.sender)
     history = await history_before(bot, message, window.transcript if reaches_back else window.history)
-    reader = reader_for(model, mode.strategy, language, taken=size)
+    recipient = recipient_for(model, mode.strategy, language, taken=size)
     view = await _view(history, incoming, zone, window, reaches_back)
-    is_cut = (reaches_back and (history.cut or view.cut)) or (view.transcript and not reader.tools)
+    is_cut = (reaches_back and (history.cut or view.cut)) or (view.transcript and not recipient.tools)
     unseen = [THREAD_NOT_READ] if history.incomplete else [CUT_SHORT] if is_cut else []
 
     runs = VisibleRuns(bot.store, audience, language)
-    run = None if incoming.is_check else await run_followed(bot, message, history, runs, reader.room // 2)
-    shown_run = ReadFile((run.attachment,) if run else ())
-    reader = replace(reader, room=reader.room - shown_run.tokens)
-    attachments = Attachments(bot.courier(incoming), files, reader, history.kept)
+    run = None if incoming.is_check else await run_followed(bot, message, history, runs, recipient.room // 2)
+    shown_run = ReadFiles((run.attachment,) if run else ())
+    recipient = replace(recipient, room=recipient.room - shown_run.tokens)
+    attachments = Attachments(bot.courier(incoming), files, recipient, history.kept)
     own = await attachments.read(incoming)
     blind = bool(own.notes and not own.attachments)
     if blind and not (incoming.quotes or _stands_alone(incoming.text)):
         raise MulloverError("\n".join(own.notes))
 
-    posted = ReadFile()
+    posted = ReadFiles()
     above = [each.said for each in history.above if each.said.uploads and looks_back and not history.exchanges]
     for said in (*history.unread[:MAX_FILES], *above[-1:]):
-        reading = await attachments.read(said)
+        theirs = await attachments.read(said)
         # Whoever asked about a file that could not be read has been told, and may have moved on.
         was_told = said.addressed and said.sender.id == incoming.sender.id
         moved_on = was_told and (own.attachments or _stands_alone(incoming.text))
-        posted = (replace(reading, notes=()) if moved_on else reading) + posted
+        posted = (replace(theirs, notes=()) if moved_on else theirs) + posted
     read = await attachments.recall() + posted + own
-    read += ReadFile(notes=() if incoming.is_check else tuple(note(language) for note in unseen))
-    work = own_work(view.exchanges, incoming.sender.id, audience, min(window.history // 4, reader.room - read.tokens))
+    read += ReadFiles(notes=() if incoming.is_check else tuple(note(language) for note in unseen))
+    work = own_work(
+        view.exchanges, incoming.sender.id, audience, min(window.history // 4, recipient.room - read.tokens)
+    )
 
     question = Question(
         incoming.text or NO_WORDS(language),
@@ -149,7 +151,7 @@ async def _view(history: History, incoming: Incoming, zone: tzinfo, window: Wind
 
 
 async def _to_check(
-    briefing: Briefing, incoming: Incoming, read: ReadFile, own: ReadFile, files: HeldFiles
+    briefing: Briefing, incoming: Incoming, read: ReadFiles, own: ReadFiles, files: HeldFiles
 ) -> Briefing:
     """The conversation is left out, since it holds the text itself, which must not vouch for its own figures."""
     words, whole = incoming.text.removeprefix("/check").strip(), briefing.question
@@ -171,7 +173,7 @@ async def _to_check(
     return replace(briefing, question=question, checking=text)
 
 
-def _checked_file(incoming: Incoming, own: ReadFile, named: str, language: Language) -> Attachment:
+def _checked_file(incoming: Incoming, own: ReadFiles, named: str, language: Language) -> Attachment:
     """The document that is named, or else the one that is replied to, or else the first."""
     replied_to = [upload.name for upload in incoming.quoted.uploads] if incoming.quoted else []
     if not (documents := [each for each in own.attachments if each.form == "document"]):

@@ -14,7 +14,7 @@ from agent.system.backoff import pauses
 from agent.text.language import Language, Phrase
 from agent.types import Usage
 from bots.core.bot import Bot
-from bots.service.upkeep import background, every
+from bots.service.background import background, every
 from storage.budget_holds import LAPSE_SECONDS
 
 LOOK_SECONDS = (0.1, 2)  # while a question waits to see what those under way will leave

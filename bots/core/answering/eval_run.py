@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from agent.evals.report import figures, scores
 from agent.evals.summary import Mark, Summary
 from agent.evals.types import Item, Result, Transcript
-from agent.materials.links.written import links_in, shown
+from agent.materials.links.finding import links_in, shown
 from agent.text.tokens import tokens_in
 from agent.types import Attachment
 from bots.core.answering.history import History, is_in_thread

@@ -6,10 +6,10 @@ from agent.text.language import Phrase
 from bots.core.access import audience_for
 from bots.core.bot import Bot
 from bots.core.commands import buttons, consent, conversation, forget, library, people, remembering
-from bots.core.commands.command import Action, Command, Invocation
+from bots.core.commands.command import Action, Command, CommandCall
 from bots.core.commands.evals import eval_command
+from bots.core.commands.parsing import command_in
 from bots.core.commands.team import feedback, review
-from bots.core.commands.typed import command_in
 from bots.core.delivery.outlet import BadSetting, Unreachable
 from bots.core.delivery.presentation import explain
 from bots.core.delivery.reply import Reply
@@ -36,7 +36,7 @@ IN_SLACK = Phrase(
 )
 
 
-async def show_help(call: Invocation) -> str:
+async def show_help(call: CommandCall) -> str:
     def listed(*, admins_only: bool) -> str:
         chosen = (command for command in COMMANDS.values() if command.admins_only == admins_only)
         return "\n".join(f"{literal(command.synopsis)} — {command.summary(call.language)}" for command in chosen)
@@ -49,7 +49,7 @@ async def show_help(call: Invocation) -> str:
     return "\n\n".join(sections)
 
 
-async def show_how_to_check(call: Invocation) -> str:
+async def show_how_to_check(call: CommandCall) -> str:
     return HOW_TO_CHECK(call.language)
 
 
@@ -97,7 +97,7 @@ def split_command(text: str) -> tuple[str, str] | None:
 async def obey(bot: Bot, backlog: Backlog, message: StoredMessage, response: Response) -> None:
     """The job of a stored command."""
     name, _, arguments = message.incoming.text.removeprefix("/").partition(" ")
-    call = Invocation(bot, backlog, message, arguments, await audience_for(bot, message.incoming), response)
+    call = CommandCall(bot, backlog, message, arguments, await audience_for(bot, message.incoming), response)
     try:
         reply = await COMMANDS[name].run(call)
     except (Unreachable, BadSetting):

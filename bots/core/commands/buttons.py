@@ -5,7 +5,7 @@ from collections.abc import Awaitable, Callable
 from functools import partial
 
 from agent.text.language import Phrase
-from bots.core.commands.command import Action, Tap
+from bots.core.commands.command import Action, ButtonCall
 from bots.core.delivery.presentation import trace_of
 from bots.core.delivery.reply import Trace
 from bots.core.jobs.limits import not_now
@@ -23,57 +23,57 @@ ALREADY_RERUN = Phrase("I have already taken that up again; see below.", "已经
 
 
 def on_question(
-    handler: Callable[[Tap, StoredMessage], Awaitable[str | Trace | None]], *, askers_only: bool = False
+    handler: Callable[[ButtonCall, StoredMessage], Awaitable[str | Trace | None]], *, askers_only: bool = False
 ) -> Action:
     """An action whose number is that of a question in the same chat."""
 
-    async def action(tap: Tap) -> str | Trace | None:
-        message = await tap.bot.store.messages.get(tap.number)
+    async def action(call: ButtonCall) -> str | Trace | None:
+        message = await call.bot.store.messages.get(call.number)
         if (
             message is None
             or message.kind != MessageKind.QUESTION
             or message.incoming.is_empty
-            or not tap.audience.may_see(message.incoming.place.chat_key)
+            or not call.audience.may_see(message.incoming.place.chat_key)
         ):
-            return GONE(tap.language)
-        if askers_only and not tap.admin and message.incoming.sender.id != tap.press.sender.id:
-            return NOT_THE_ASKER(tap.language)
-        return await handler(tap, message)
+            return GONE(call.language)
+        if askers_only and not call.admin and message.incoming.sender.id != call.press.sender.id:
+            return NOT_THE_ASKER(call.language)
+        return await handler(call, message)
 
     return action
 
 
-async def stop(tap: Tap, message: StoredMessage) -> str | None:
-    return None if await tap.bot.store.messages.stop(message) or message.stopped else TOO_LATE(tap.language)
+async def stop(call: ButtonCall, message: StoredMessage) -> str | None:
+    return None if await call.bot.store.messages.stop(message) or message.stopped else TOO_LATE(call.language)
 
 
-async def stop_all(tap: Tap) -> str | None:
+async def stop_all(call: ButtonCall) -> str | None:
     """Whatever the presser may stop in the conversation. A press that is delivered late spares later questions."""
-    messages, press = tap.bot.store.messages, tap.press
+    messages, press = call.bot.store.messages, call.press
     waiting = await messages.open_questions(press.place.conversation)
-    earlier = [question for question in waiting if question.incoming.sent_at * 1000 <= tap.number + 1]
-    theirs = [question for question in earlier if tap.admin or question.incoming.sender.id == press.sender.id]
+    earlier = [question for question in waiting if question.incoming.sent_at * 1000 <= call.number + 1]
+    theirs = [question for question in earlier if call.admin or question.incoming.sender.id == press.sender.id]
     for question in theirs:
         await messages.stop(question)
-    return NOT_THE_ASKER(tap.language) if earlier and not theirs else None
+    return NOT_THE_ASKER(call.language) if earlier and not theirs else None
 
 
-async def trace(tap: Tap, message: StoredMessage) -> str | Trace:
+async def trace(call: ButtonCall, message: StoredMessage) -> str | Trace:
     """Someone else's may hold more of the library than the chat has been shown."""
-    if message.incoming.sender.id != tap.press.sender.id and not tap.audience.may_see(EVERYONE):
-        return NOT_THE_ASKER(tap.language)
-    if pause := await tap.bot.store.paces.paused_for(tap.press.place.chat_key):
-        return PAUSED(tap.language, seconds=math.ceil(pause))
-    return trace_of(message, message.outcome) if message.outcome and not message.outcome.erased else GONE(tap.language)
+    if message.incoming.sender.id != call.press.sender.id and not call.audience.may_see(EVERYONE):
+        return NOT_THE_ASKER(call.language)
+    if pause := await call.bot.store.paces.paused_for(call.press.place.chat_key):
+        return PAUSED(call.language, seconds=math.ceil(pause))
+    return trace_of(message, message.outcome) if message.outcome and not message.outcome.erased else GONE(call.language)
 
 
-async def ask_again(tap: Tap, message: StoredMessage, *, harder: bool = False) -> str | None:
-    bot, incoming = tap.bot, message.incoming
-    if refusal := await not_now(bot, incoming.sender.id, tap.language):
+async def ask_again(call: ButtonCall, message: StoredMessage, *, harder: bool = False) -> str | None:
+    bot, incoming = call.bot, message.incoming
+    if refusal := await not_now(bot, incoming.sender.id, call.language):
         return refusal
     fields = {"key": f"rerun:{message.id}", "reruns": message.reruns or message.id, "harder": harder or message.harder}
-    is_new = await tap.backlog.accept(incoming, MessageKind.QUESTION, message.language, **fields)
-    return None if is_new else ALREADY_RERUN(tap.language)
+    is_new = await call.backlog.accept(incoming, MessageKind.QUESTION, message.language, **fields)
+    return None if is_new else ALREADY_RERUN(call.language)
 
 
 ACTIONS = {

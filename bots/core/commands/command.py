@@ -40,7 +40,7 @@ def admins_only(sender: Person, language: Language) -> Reply:
 
 
 @dataclass(frozen=True, slots=True)
-class Invocation:
+class CommandCall:
     bot: Bot
     backlog: Backlog
     message: StoredMessage
@@ -71,7 +71,7 @@ class Command:
     arguments: str
     summary: Phrase
     # Returns the reply or its Markdown, or None after using the response itself. It runs as a job, so perhaps twice.
-    run: Callable[[Invocation], Awaitable[Reply | str | None]]
+    run: Callable[[CommandCall], Awaitable[Reply | str | None]]
     admins_only: bool = False
     strangers_too: bool = False
     in_order: bool = False  # it changes the conversation, so it waits for the questions before it
@@ -82,7 +82,7 @@ class Command:
 
 
 @dataclass(frozen=True, slots=True)
-class Tap:
+class ButtonCall:
     """A press, from someone who may use the bot, on a button whose action is "verb:number"."""
 
     bot: Bot
@@ -105,4 +105,4 @@ class Tap:
 
 
 # Runs before the press is acknowledged, so it is quick. Returns what the presser alone is shown.
-Action = Callable[[Tap], Awaitable[str | Trace | None]]
+Action = Callable[[ButtonCall], Awaitable[str | Trace | None]]

@@ -5,7 +5,7 @@ from agent.text.escaping import fenced, literal
 from agent.text.language import Phrase
 from bots.core.answering.mode import mode_of
 from bots.core.bot import Bot
-from bots.core.commands.command import Command, Invocation, admins_only
+from bots.core.commands.command import Command, CommandCall, admins_only
 from bots.core.delivery.reply import Reply
 from storage.documents import EVERYONE
 from storage.messages import MessageKind, key_of
@@ -42,12 +42,12 @@ INSTRUCTIONS_TOO_LONG = Phrase(
 )
 
 
-async def new(call: Invocation) -> str:
+async def new(call: CommandCall) -> str:
     """History stops at this very message, so there is nothing to change."""
     return STARTED_AFRESH(call.language)
 
 
-async def mode(call: Invocation) -> str:
+async def mode(call: CommandCall) -> str:
     models = call.bot.engine.models
     usual = (await call.bot.store.preferences.of_whole_bot()).model or models.spec().name
     offered = list(dict.fromkeys([usual, models.spec().name, *call.bot.engine.chat_models]))
@@ -68,7 +68,7 @@ async def mode(call: Invocation) -> str:
     return await _describe_mode(call, offered)
 
 
-async def _describe_mode(call: Invocation, models: list[str]) -> str:
+async def _describe_mode(call: CommandCall, models: list[str]) -> str:
     current = await mode_of(call.bot, call.place)
     return MODE(
         call.language,
@@ -79,7 +79,7 @@ async def _describe_mode(call: Invocation, models: list[str]) -> str:
     )
 
 
-async def instructions(call: Invocation) -> Reply | str:
+async def instructions(call: CommandCall) -> Reply | str:
     everywhere, text = _flag_and_text(call.arguments)
     preferences = call.bot.store.preferences
     if text:
@@ -121,7 +121,7 @@ def _flag_and_text(arguments: str) -> tuple[str, str]:
     return everywhere, arguments.lstrip().removeprefix(everywhere).strip()
 
 
-def _owner(call: Invocation) -> str | None:
+def _owner(call: CommandCall) -> str | None:
     return call.sender.id if call.place.private else None
 
 

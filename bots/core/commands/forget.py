@@ -2,7 +2,7 @@
 
 from agent.text.escaping import literal
 from agent.text.language import Language, Phrase
-from bots.core.commands.command import Command, Invocation, Tap, admins_only, refusal
+from bots.core.commands.command import ButtonCall, Command, CommandCall, admins_only, refusal
 from bots.core.commands.people import BAD_ID, read_id
 from bots.core.delivery.reply import Button, Reply
 from bots.core.jobs.backlog import job_for
@@ -53,7 +53,7 @@ NOT_YOURS = Phrase("Only the person who sent /forget can confirm it.", "只有�
 EXPIRED = Phrase("That request is gone. Send /forget again.", "这个请求已失效，请重新发送 /forget。")
 
 
-async def forget(call: Invocation) -> Reply:
+async def forget(call: CommandCall) -> Reply:
     person = read_id(call.place, call.arguments) if call.arguments else call.sender.id
     if person is None:
         return refusal(BAD_ID(call.language, word=literal(call.arguments)), call.language)
@@ -64,17 +64,17 @@ async def forget(call: Invocation) -> Reply:
     return Reply(ARE_YOU_SURE(call.language, whom=whom), buttons=(button,), language=call.language)
 
 
-async def confirm(tap: Tap) -> str | None:
-    request = await tap.bot.store.messages.get(tap.number)
+async def confirm(call: ButtonCall) -> str | None:
+    request = await call.bot.store.messages.get(call.number)
     if request is None or request.stopped or not request.incoming.text.startswith("/forget"):
-        return EXPIRED(tap.language)
-    if request.incoming.sender.id != tap.press.sender.id:
-        return NOT_YOURS(tap.language)
+        return EXPIRED(call.language)
+    if request.incoming.sender.id != call.press.sender.id:
+        return NOT_YOURS(call.language)
     named = request.incoming.text.removeprefix("/forget").strip()
-    person = read_id(request.incoming.place, named) if named and tap.admin else tap.press.sender.id
-    erased = await erasing.forget(tap.bot.store, person or tap.press.sender.id)
-    await tap.backlog.jobs.erase([job_for(*message) for message in erased.messages])
-    await tap.follow(Reply(_what_remains(erased, request.language), language=request.language), in_place=True)
+    person = read_id(request.incoming.place, named) if named and call.admin else call.press.sender.id
+    erased = await erasing.forget(call.bot.store, person or call.press.sender.id)
+    await call.backlog.jobs.erase([job_for(*message) for message in erased.messages])
+    await call.follow(Reply(_what_remains(erased, request.language), language=request.language), in_place=True)
     return None
 
 

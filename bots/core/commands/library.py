@@ -10,7 +10,7 @@ from agent.materials.reading import MAX_MEGABYTES, NOT_READ
 from agent.materials.unreadable import TOO_LARGE, Unreadable
 from agent.text.escaping import literal
 from agent.text.language import Phrase
-from bots.core.commands.command import Command, Invocation, admins_only, refusal
+from bots.core.commands.command import Command, CommandCall, admins_only, refusal
 from bots.core.commands.conversation import EVERYWHERE
 from bots.core.delivery.outlet import PlatformError, TooLarge
 from bots.core.delivery.reply import Reply
@@ -53,7 +53,7 @@ UNKNOWN = Phrase("There is no {name} here. `/library` lists the names.", "这里
 REMOVED = Phrase("Removed {name}.", "已移除 {name}。")
 
 
-async def library(call: Invocation) -> Reply | str:
+async def library(call: CommandCall) -> Reply | str:
     everywhere = next((word for word in call.arguments.split() if word in EVERYWHERE), "")
     verb, *name = call.arguments.replace(everywhere, "", 1).split(maxsplit=1) or ["list"]
     if everywhere and not call.admin:
@@ -71,11 +71,11 @@ async def library(call: Invocation) -> Reply | str:
     return USAGE(call.language)
 
 
-async def _seen_in(call: Invocation, kept: Library, scope: str) -> list[StoredDocument]:
+async def _seen_in(call: CommandCall, kept: Library, scope: str) -> list[StoredDocument]:
     return await kept.documents.in_scope(scope) if call.audience.may_see(scope) else []
 
 
-async def _list(call: Invocation, kept: Library) -> str:
+async def _list(call: CommandCall, kept: Library) -> str:
     sections = []
     for title, scope in ((HERE, call.place.chat_key), (FOR_EVERYONE, EVERYONE)):
         if found := sorted(await _seen_in(call, kept, scope), key=lambda each: each.name.casefold()):
@@ -85,7 +85,7 @@ async def _list(call: Invocation, kept: Library) -> str:
     return "\n\n".join([*(sections or [NOTHING_KEPT(call.language)]), USAGE(call.language)])
 
 
-async def _add(call: Invocation, kept: Library, scope: str) -> str:
+async def _add(call: CommandCall, kept: Library, scope: str) -> str:
     uploads, language = call.message.incoming.uploads, call.language
     if not uploads:
         return NO_FILES(language)
@@ -106,7 +106,7 @@ async def _add(call: Invocation, kept: Library, scope: str) -> str:
 
 
 async def _keep(
-    call: Invocation, kept: Library, scope: str, name: str, upload: Upload
+    call: CommandCall, kept: Library, scope: str, name: str, upload: Upload
 ) -> tuple[StoredDocument, LibraryChange]:
     if earlier := await kept.documents.named(scope, name):
         if reason := _why_not_change(call, kept, earlier):
@@ -125,7 +125,7 @@ async def _keep(
     return document, change
 
 
-async def _remove(call: Invocation, kept: Library, name: str, scopes: Sequence[str]) -> Reply | str:
+async def _remove(call: CommandCall, kept: Library, name: str, scopes: Sequence[str]) -> Reply | str:
     document = called(name, [each for scope in scopes for each in await _seen_in(call, kept, scope)])
     if document is None:
         return UNKNOWN(call.language, name=literal(name[:200]))
@@ -137,7 +137,7 @@ async def _remove(call: Invocation, kept: Library, name: str, scopes: Sequence[s
     return REMOVED(call.language, name=literal(document.name))
 
 
-def _why_not_change(call: Invocation, kept: Library, document: StoredDocument) -> Phrase | None:
+def _why_not_change(call: CommandCall, kept: Library, document: StoredDocument) -> Phrase | None:
     if kept.is_mirrored(document):
         return FROM_THE_FOLDER
     return None if call.admin or document.owner == call.sender.id else NOT_YOURS

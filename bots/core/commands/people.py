@@ -7,7 +7,7 @@ from agent.text.language import Language, Phrase
 from agent.text.money import money
 from agent.types import Usage
 from bots.core.answering.budgets import on_questions, start_of_today
-from bots.core.commands.command import Command, Invocation, privately, refusal
+from bots.core.commands.command import Command, CommandCall, privately, refusal
 from bots.core.delivery.presentation import usage_line
 from bots.core.delivery.reply import Reply
 from bots.settings import parse_id
@@ -38,7 +38,7 @@ ALLOWED = Phrase("Allowed: {ids}", "已允许：{ids}")
 REMOVED = Phrase("Removed: {ids}", "已移除：{ids}")
 
 
-async def usage(call: Invocation) -> Reply:
+async def usage(call: CommandCall) -> Reply:
     settings, language, calls = call.bot.settings, call.language, call.bot.store.calls
     midnight = start_of_today(call.bot).timestamp()
     today, month = await calls.usage(midnight), await calls.usage(midnight - (DAYS - 1) * 86400)
@@ -73,7 +73,7 @@ def _section(
     return "\n".join([title(language), *map(literal, lines)])
 
 
-async def _grant(call: Invocation, *, allowed: bool) -> Reply:
+async def _grant(call: CommandCall, *, allowed: bool) -> Reply:
     fixed = call.bot.settings.mullover_allow | call.bot.settings.mullover_admins
     ids = []
     for word in call.arguments.replace(",", " ").split():

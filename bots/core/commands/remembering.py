@@ -4,7 +4,7 @@ from agent.text.escaping import fenced
 from agent.text.language import Phrase
 from bots.core.bot import Bot
 from bots.core.commands.buttons import GONE, on_question
-from bots.core.commands.command import NOT_AN_ADMIN, Tap
+from bots.core.commands.command import NOT_AN_ADMIN, ButtonCall
 from bots.core.commands.conversation import INSTRUCTIONS_TOO_LONG, MAX_INSTRUCTIONS
 from bots.core.delivery.reply import Reply
 from bots.service.erasing import takes_from
@@ -22,18 +22,18 @@ WITHDRAWN = Phrase(
 )
 
 
-async def remember(tap: Tap, message: StoredMessage) -> str | None:
+async def remember(call: ButtonCall, message: StoredMessage) -> str | None:
     place = message.incoming.place
     if not (line := _offered_in(message)):
-        return GONE(tap.language)
-    if not (tap.admin or place.private):
-        return NOT_AN_ADMIN(tap.language)
-    if line in (lines := await _lines(tap.bot, place)):
-        return ALREADY_REMEMBERED(tap.language)
+        return GONE(call.language)
+    if not (call.admin or place.private):
+        return NOT_AN_ADMIN(call.language)
+    if line in (lines := await _lines(call.bot, place)):
+        return ALREADY_REMEMBERED(call.language)
     if len("\n".join((*lines, line))) > MAX_INSTRUCTIONS:
-        return INSTRUCTIONS_TOO_LONG(tap.language)
-    await _set(tap.bot, message.incoming, [*lines, line])
-    await tap.follow(Reply(f"{REMEMBERED(tap.language)}\n{fenced(line)}", language=tap.language))
+        return INSTRUCTIONS_TOO_LONG(call.language)
+    await _set(call.bot, message.incoming, [*lines, line])
+    await call.follow(Reply(f"{REMEMBERED(call.language)}\n{fenced(line)}", language=call.language))
     return None
 
 

@@ -14,7 +14,7 @@ from agent.text.language import Language, Phrase, language_of
 from bots.core.access import Standing, audience_of, how_to_join, standing_of
 from bots.core.bot import Bot
 from bots.core.commands import ACTIONS, ASK, CHECK, COMMANDS, HELP, split_command
-from bots.core.commands.command import Tap, admins_only, refusal
+from bots.core.commands.command import ButtonCall, admins_only, refusal
 from bots.core.commands.team.feedback import take_correction
 from bots.core.delivery.outlet import PlatformError
 from bots.core.delivery.reply import Reply, Trace
@@ -113,8 +113,10 @@ class Reception:
             return NOT_ALLOWED(language, id=sender.id)
         if press.message_id and not await self._is_on_record(press):
             return OLD_BUTTON(language)
-        tap = Tap(bot, self._backlog, press, int(action[2]), await audience_of(bot, sender, press.place), language)
-        return await ACTIONS[action[1]](tap)
+        call = ButtonCall(
+            bot, self._backlog, press, int(action[2]), await audience_of(bot, sender, press.place), language
+        )
+        return await ACTIONS[action[1]](call)
 
     async def _is_on_record(self, press: Press) -> bool:
         """A restore gives ids out again, so the number on a button from after the backup may name something else."""

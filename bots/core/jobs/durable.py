@@ -16,7 +16,7 @@ from dbos import DBOS, DBOSConfig, SetEnqueueOptions, SetWorkflowID, WorkflowSta
 from bots.core.jobs.balancing import LOOK_SECONDS, Balancer
 from bots.core.jobs.process_registry import ProcessRegistry
 from bots.core.jobs.queue import Job, Queue
-from bots.service.upkeep import Tasks, background, every
+from bots.service.background import Tasks, background, every
 from bots.service.waiting_line import PassedOn
 from storage.restoring import JOBS_FILE
 from storage.sql.database import Database, Disowned, libpq_url, patient, tune_sqlite

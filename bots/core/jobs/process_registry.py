@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import AsyncIterator
 from contextlib import aclosing, asynccontextmanager
 
-from bots.service.upkeep import background, every
+from bots.service.background import background, every
 from storage.leases import Lease, Peer
 from storage.sql.locks import Locks, open_locks
 from storage.store import Store

@@ -8,7 +8,7 @@ from bots.core.bot import Bot
 from bots.core.delivery.outlet import PlatformError
 from bots.core.delivery.reply import Reply
 from bots.core.jobs.process_registry import ProcessRegistry
-from bots.service.upkeep import every
+from bots.service.background import every
 from storage.disk import has_room
 from storage.messages import MessageKind
 

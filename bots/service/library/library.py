@@ -14,10 +14,10 @@ from agent.materials.passages.embedder import Embedder, NoEmbedder
 from agent.materials.passages.embedding import vectors_of
 from agent.materials.unreadable import Unreadable
 from bots.service.audience import NO_CHAT, Audience
+from bots.service.background import every
 from bots.service.library.adding import read_again
 from bots.service.library.folder import Mirror
 from bots.service.library.indexes import Catalogues, LibraryCorpus
-from bots.service.upkeep import every
 from storage.documents import EVERYONE, StoredDocument
 from storage.sql.locks import open_locks
 from storage.store import Store

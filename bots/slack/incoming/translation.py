@@ -8,7 +8,7 @@ from time import time
 
 from agent.types import Attachment
 from bots.core.commands import split_command
-from bots.core.commands.typed import PROSE_COMMANDS
+from bots.core.commands.parsing import PROSE_COMMANDS
 from bots.core.delivery.outlet import PlatformError
 from bots.core.platform import STOP_ALL, Press
 from bots.slack.api import INTAKE_DEADLINE, Json, WebApi

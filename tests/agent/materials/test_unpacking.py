@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from agent.materials.files import Folder
-from agent.materials.reading import Reader, read_file
+from agent.materials.reading import Recipient, read_file
 from agent.materials.unreadable import Unreadable
 from tests.fakes.files import packed, picture
 from tests.fakes.outlook import msg
@@ -17,7 +17,7 @@ SAMPLES = Path(__file__).parent / "samples"
 
 @pytest.fixture
 def read(tmp_path):
-    return lambda name, content, taken=(): read_file(name, content, Folder(tmp_path), Reader(20_000), taken)
+    return lambda name, content, taken=(): read_file(name, content, Folder(tmp_path), Recipient(20_000), taken)
 
 
 def texts(reading):

@@ -7,7 +7,7 @@ import pytest
 
 from agent.answers.compare import Comparer
 from agent.materials.files import Folder
-from agent.materials.reading import Reader, read_file
+from agent.materials.reading import Recipient, read_file
 from agent.models.catalog import Models
 from agent.models.spec import ModelSpec
 from agent.models.wire.client import Client
@@ -15,7 +15,7 @@ from agent.prompts import texts
 from agent.strategies import Budget, Toolkit, solve
 from agent.text.language import language_of
 from agent.tools.sandbox import Sandbox
-from agent.tools.search import open_search
+from agent.tools.search.backends import open_search
 from agent.types import Question
 from bots.core.delivery.status import status_line
 from tests.fakes.model import Failure, FakeModel, prompt_of
@@ -84,7 +84,7 @@ class Desk:
         return Toolkit(model, checker, self.sandbox, self.comparer, self.search, Budget(**budget), **tools)
 
     async def attach(self, name, content):
-        return (await read_file(name, content.encode(), self.files, Reader(room=8000))).attachments
+        return (await read_file(name, content.encode(), self.files, Recipient(room=8000))).attachments
 
     async def ask(self, question, strategy="verified", *, observer=None, harder=False, **toolkit):
         if isinstance(question, str):

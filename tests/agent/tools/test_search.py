@@ -5,8 +5,7 @@ import pytest
 
 from agent.errors import MulloverError, SearchError
 from agent.tools.protocol import ToolResult
-from agent.tools.search import open_search
-from agent.tools.search.backends import BACKENDS
+from agent.tools.search.backends import BACKENDS, open_search
 from agent.tools.search.tool import WebSearch
 from agent.types import Source
 from tests.fakes.loopback import free_port

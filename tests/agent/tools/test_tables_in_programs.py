@@ -8,7 +8,7 @@ import pytest
 from openpyxl.chart import BarChart, Reference
 
 from agent.materials.files import Folder
-from agent.materials.reading import Reader, read_file
+from agent.materials.reading import Recipient, read_file
 from agent.materials.tables.bundles import bundle_of_rows
 from agent.tools.python import PythonTool
 from agent.tools.sandbox import Sandbox
@@ -28,7 +28,7 @@ def files(tmp_path):
 
 
 async def python_with(sandbox, files, name, content):
-    return PythonTool(sandbox, files, (await read_file(name, content, files, Reader(10_000))).attachments)
+    return PythonTool(sandbox, files, (await read_file(name, content, files, Recipient(10_000))).attachments)
 
 
 async def sheet_of(result, files, **options):

@@ -5,7 +5,7 @@ from contextlib import AsyncExitStack, aclosing
 import pytest
 from aiohttp import web
 
-from agent.materials.reading import Reader, read_file
+from agent.materials.reading import Recipient, read_file
 from agent.tools.search.tool import WebSearch
 from agent.types import Answer, Question, Solution, Source, Status, Turn
 from bots.service.audience import Audience
@@ -179,7 +179,7 @@ async def test_a_long_attachment_is_searched_and_read_by_page_and_section(office
     rows = "\n".join(f"Line {name} 10 20" for name in "abcdefghijklmnopqrstuvwxyz" * 4)
     pages = [filler] * 4 + [f"Costs\nIn thousands 2024 2023\n{rows}\nWarehouse rent 7,310 6,920\n{rows}", filler]
     content = pdf(*pages, bookmarks=[("History", 1), ("Costs", 5), ("Outlook", 6)])
-    reading = await read_file("report.pdf", content, office.engine.files, Reader(600))
+    reading = await read_file("report.pdf", content, office.engine.files, Recipient(600))
     tools = await office.consult(Question("Rent?", attachments=reading.attachments))
 
     found = (await tools["search_documents"]({"query": "warehouse rent"})).sources

@@ -68,7 +68,7 @@ def _delimited(text: str, expected: str, columns: Columns) -> DatasetTable:
     return table_of(rows, columns)
 
 
-def _header_width(grid: delimited.Grid, columns: Columns) -> int:
+def _header_width(grid: delimited.Rows, columns: Columns) -> int:
     rows = rows_of(enumerate(grid))
     return 0 if (header := find_header(rows, columns)) is None else len(rows[header].cells)
 

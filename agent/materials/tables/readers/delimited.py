@@ -23,23 +23,23 @@ BROKEN_QUOTES = Phrase(
 
 csv.field_size_limit(MAX_BYTES)
 
-Grid = list[list[str]]
+Rows = list[list[str]]
 
 
 class BrokenQuotes(Unreadable):
     pass
 
 
-def separator_of(text: str, expected: str = ",", has_header: Callable[[Grid], bool] = lambda grid: False) -> str:
+def separator_of(text: str, expected: str = ",", has_header: Callable[[Rows], bool] = lambda rows: False) -> str:
     """The one that reveals a header that the caller knows, or else splits the most rows alike."""
 
     def fit(separator: str) -> tuple[bool, int]:
-        grid: Grid = []
+        rows: Rows = []
         with suppress(BrokenQuotes):  # the rows before the fault are still evidence
             for cells in islice(split(text[:SAMPLE], separator, quotes=separator != "\t"), SAMPLE_ROWS):
-                grid.append(cells)
-        widths = Counter(len(cells) for cells in grid if len(cells) > 1 and any(map(str.strip, cells)))
-        return has_header(grid), max(widths.values(), default=0)
+                rows.append(cells)
+        widths = Counter(len(cells) for cells in rows if len(cells) > 1 and any(map(str.strip, cells)))
+        return has_header(rows), max(widths.values(), default=0)
 
     # In a tie the comma comes last, whatever the suffix: "a;1,5" holds a decimal comma.
     return max(sorted(expected + SEPARATORS, key=lambda separator: separator == ","), key=fit)

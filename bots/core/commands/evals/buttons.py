@@ -7,7 +7,7 @@ from dataclasses import asdict
 from agent.errors import MulloverError
 from agent.text.language import Phrase
 from bots.core.commands.buttons import TOO_LATE
-from bots.core.commands.command import ADMINS_ONLY, Action, Tap
+from bots.core.commands.command import ADMINS_ONLY, Action, ButtonCall
 from bots.core.commands.evals.services import default_for, runs_for
 from bots.core.delivery.reply import Reply
 from bots.service.evals.results.visible_runs import NO_SUCH_RUN
@@ -23,63 +23,63 @@ NOT_STARTED = Phrase(
 )
 
 
-def on_run(handler: Callable[[Tap, StoredRun], Awaitable[str | None]]) -> Action:
+def on_run(handler: Callable[[ButtonCall, StoredRun], Awaitable[str | None]]) -> Action:
     """An admin's action, whose number is that of a run."""
 
-    async def action(tap: Tap) -> str | None:
-        if not tap.admin:
-            return ADMINS_ONLY(tap.language, id=tap.press.sender.id)
-        if (run := await tap.bot.store.runs.get(tap.number)) and runs_for(tap).may_mention(run):
-            return await handler(tap, run)
-        return Wording(tap.language).say(NO_SUCH_RUN, run=tap.number)
+    async def action(call: ButtonCall) -> str | None:
+        if not call.admin:
+            return ADMINS_ONLY(call.language, id=call.press.sender.id)
+        if (run := await call.bot.store.runs.get(call.number)) and runs_for(call).may_mention(run):
+            return await handler(call, run)
+        return Wording(call.language).say(NO_SUCH_RUN, run=call.number)
 
     return action
 
 
-def key_of(tap: Tap, purpose: str, *more: object) -> str:
+def key_of(call: ButtonCall, purpose: str, *more: object) -> str:
     """Under which a press is stored. Only the first press with a key counts."""
-    return ":".join(map(str, (purpose, tap.press.place.chat_key, tap.press.message_id, *more)))
+    return ":".join(map(str, (purpose, call.press.place.chat_key, call.press.message_id, *more)))
 
 
-async def as_message(tap: Tap, kind: MessageKind, text: str, **fields: object) -> str | None:
+async def as_message(call: ButtonCall, kind: MessageKind, text: str, **fields: object) -> str | None:
     """The press becomes a message from whoever pressed."""
-    pressed = Incoming(tap.press.place, tap.press.message_id, tap.press.sender, text, time.time())
-    return None if await tap.backlog.accept(pressed, kind, tap.language, **fields) else DECIDED(tap.language)
+    pressed = Incoming(call.press.place, call.press.message_id, call.press.sender, text, time.time())
+    return None if await call.backlog.accept(pressed, kind, call.language, **fields) else DECIDED(call.language)
 
 
-async def start(tap: Tap, run: StoredRun) -> str | None:
+async def start(call: ButtonCall, run: StoredRun) -> str | None:
     """As a command that asks for the run again, and so needs no second offer."""
-    return await _decide(tap, MessageKind.COMMAND, f"/eval resume {run.id}", reruns=run.follower or 0)
+    return await _decide(call, MessageKind.COMMAND, f"/eval resume {run.id}", reruns=run.follower or 0)
 
 
-async def decline(tap: Tap, run: StoredRun) -> str | None:
-    notice = Reply(Wording(tap.language).say(NOT_STARTED, run=run.id))
-    return await _decide(tap, MessageKind.NOTICE, "", notice=asdict(notice))
+async def decline(call: ButtonCall, run: StoredRun) -> str | None:
+    notice = Reply(Wording(call.language).say(NOT_STARTED, run=run.id))
+    return await _decide(call, MessageKind.NOTICE, "", notice=asdict(notice))
 
 
-async def _decide(tap: Tap, kind: MessageKind, text: str, **fields: object) -> str | None:
+async def _decide(call: ButtonCall, kind: MessageKind, text: str, **fields: object) -> str | None:
     """Answer an offer in its own message. Its two buttons have one key."""
-    return await as_message(tap, kind, text, key=key_of(tap, "offer"), posted=(tap.press.message_id,), **fields)
+    return await as_message(call, kind, text, key=key_of(call, "offer"), posted=(call.press.message_id,), **fields)
 
 
-async def cancel(tap: Tap, run: StoredRun) -> str | None:
-    return None if await tap.bot.store.runs.end(run, State.CANCELLED) else TOO_LATE(tap.language)
+async def cancel(call: ButtonCall, run: StoredRun) -> str | None:
+    return None if await call.bot.store.runs.end(run, State.CANCELLED) else TOO_LATE(call.language)
 
 
-async def apply(tap: Tap, run: StoredRun) -> None:
+async def apply(call: ButtonCall, run: StoredRun) -> None:
     """As a command, since finding the arm means reading every result."""
-    await as_message(tap, MessageKind.COMMAND, f"/eval apply {run.id}", key=key_of(tap, "apply", tap.press.handle))
+    await as_message(call, MessageKind.COMMAND, f"/eval apply {run.id}", key=key_of(call, "apply", call.press.handle))
 
 
-async def undo(tap: Tap) -> str | None:
-    if not tap.admin:
-        return ADMINS_ONLY(tap.language, id=tap.press.sender.id)
+async def undo(call: ButtonCall) -> str | None:
+    if not call.admin:
+        return ADMINS_ONLY(call.language, id=call.press.sender.id)
     try:
-        with Wording(tap.language).refusals():
-            text = await default_for(tap).undo(tap.press.sender.id, only=tap.number)
+        with Wording(call.language).refusals():
+            text = await default_for(call).undo(call.press.sender.id, only=call.number)
     except MulloverError as error:
         return str(error)
-    await tap.follow(Reply(text, language=tap.language), in_place=True)
+    await call.follow(Reply(text, language=call.language), in_place=True)
     return None
 
 

@@ -2,7 +2,7 @@
 
 from agent.text.escaping import literal
 from agent.text.language import Language, Phrase
-from bots.core.commands.command import Command, Invocation
+from bots.core.commands.command import Command, CommandCall
 from bots.core.commands.evals import buttons, next_steps, scheduling
 from bots.core.commands.evals.batches import enqueue_first
 from bots.core.commands.evals.following import CANCEL, MOVED_ON, description, follow
@@ -29,7 +29,7 @@ TOO_MANY = Phrase(
 )
 
 
-async def evaluate(call: Invocation) -> Reply | str | None:
+async def evaluate(call: CommandCall) -> Reply | str | None:
     bot, wording = call.bot, Wording(call.language)
     with wording.refusals():
         arguments = parse(split(call.arguments))
@@ -50,7 +50,7 @@ async def evaluate(call: Invocation) -> Reply | str | None:
                 return await _run(call, arguments)
 
 
-async def _run(call: Invocation, arguments: Arguments) -> str | None:
+async def _run(call: CommandCall, arguments: Arguments) -> str | None:
     await call.response.open(Reply(PREPARING(call.language)))
     if arguments.dry_run:
         return (await dry_run(call.bot.store, call.bot.engine.models, await plan(call, arguments))).text(call.language)
@@ -64,7 +64,7 @@ async def _run(call: Invocation, arguments: Arguments) -> str | None:
     return None
 
 
-async def _begin(call: Invocation, arguments: Arguments, run: StoredRun | None) -> StoredRun | None:
+async def _begin(call: CommandCall, arguments: Arguments, run: StoredRun | None) -> StoredRun | None:
     """None when the run is large, and has been offered with a button instead."""
     store, planner = call.bot.store, planner_for(call)
     if sum(bool(other.follower) for other in await store.runs.latest(state=State.RUNNING)) >= MOST_RUNNING:

@@ -16,7 +16,7 @@ from agent.evals.report import SectionedText, contents, figures, findings
 from agent.evals.summary import Summary
 from agent.text.escaping import literal
 from agent.text.language import Phrase
-from bots.core.commands.command import Invocation
+from bots.core.commands.command import CommandCall
 from bots.core.commands.evals import next_steps
 from bots.core.commands.evals.replies import reply_of
 from bots.core.commands.evals.services import default_for, runs_for
@@ -57,7 +57,7 @@ def description(run: StoredRun, wording: Wording) -> str:
     return f"**{literal(title(run, wording))}**\n\n{contents(run.record, run.notes)}"
 
 
-async def follow(call: Invocation, run: StoredRun) -> None:
+async def follow(call: CommandCall, run: StoredRun) -> None:
     store = call.bot.store
     if await store.runs.goes_on(run):
         await _show_progress(call, run)
@@ -67,7 +67,7 @@ async def follow(call: Invocation, run: StoredRun) -> None:
     await _deliver(call, await RunReport.of(store, ended, call.audience, call.language))
 
 
-async def _show_progress(call: Invocation, run: StoredRun) -> None:
+async def _show_progress(call: CommandCall, run: StoredRun) -> None:
     store, response, wording = call.bot.store, call.response, Wording(call.language)
     shown = _progress(run, await store.results.count(run), wording)
     await response.show(shown)
@@ -90,7 +90,7 @@ def _progress(run: StoredRun, count: Count, wording: Wording) -> Reply:
     return Reply(text, buttons=(Button(wording.say(CANCEL), f"eval_cancel:{run.id}"),), language=wording.language)
 
 
-async def _deliver(call: Invocation, report: RunReport) -> None:
+async def _deliver(call: CommandCall, report: RunReport) -> None:
     run, summary, language, wording = report.run, report.summary, call.language, Wording(call.language)
     if run.record.terms.scheduled and (line := _one_line(report, wording)):
         await call.response.show(Reply(line, language=language), once=True)
@@ -125,14 +125,14 @@ def _one_line(report: RunReport, wording: Wording) -> str:
     return literal(wording.say(STEADY, title=title(run, wording), baseline=gate.comparison.before.run.id, changes=said))
 
 
-async def _apply_button(call: Invocation, summary: Summary) -> tuple[Button, ...]:
+async def _apply_button(call: CommandCall, summary: Summary) -> tuple[Button, ...]:
     run, chosen = summary.run, recommend(summary).chosen if len(summary.arms) > 1 else None
     if chosen is None or await default_for(call).is_already(run, chosen.arm):
         return ()
     return (Button(APPLY(call.language, arm=figures.letter(run, chosen.arm)), f"eval_apply:{run.id}"),)
 
 
-async def _send_files(call: Invocation, report: RunReport) -> list[str]:
+async def _send_files(call: CommandCall, report: RunReport) -> list[str]:
     """Those that have not gone yet. Returns a note for each that cannot go."""
     run, notes = report.run, []
     with tempfile.TemporaryDirectory(prefix="mullover-") as folder:

@@ -9,7 +9,7 @@ from agent.evals.datasets import KNOWN
 from agent.evals.report import figures
 from agent.strategies import STRATEGIES
 from agent.text.language import Language, Phrase
-from bots.core.commands.command import Tap
+from bots.core.commands.command import ButtonCall
 from bots.core.commands.evals.buttons import as_message, key_of, on_run
 from bots.core.commands.evals.manual import own_file
 from bots.core.delivery.reply import Button, Reply, Trace
@@ -74,61 +74,60 @@ def _as_it_was(run: StoredRun) -> _Choice:
     return _Choice("", [*dict.fromkeys(arm.strategy for arm in arms)], [*dict.fromkeys(arm.model for arm in arms)])
 
 
-async def _datasets(tap: Tap, run: StoredRun) -> _Menu:
-    offered = await choices.datasets(tap.bot.settings.datasets_dir, tap.language)
+async def _datasets(call: ButtonCall, run: StoredRun) -> _Menu:
+    offered = await choices.datasets(call.bot.settings.datasets_dir, call.language)
     offered.pop(run.record.dataset, None)
-    if not await tap.bot.store.candidates.in_stage(Stage.ACCEPTED):
+    if not await call.bot.store.candidates.in_stage(Stage.ACCEPTED):
         offered.pop(TEAM, None)
-    text = "\n\n".join((WHICH_DATASET(tap.language, count=SAMPLE), choices.listed(offered), own_file(tap.language)))
+    text = "\n\n".join((WHICH_DATASET(call.language, count=SAMPLE), choices.listed(offered), own_file(call.language)))
     named = {name: f"{name} --limit {SAMPLE}" if name in KNOWN else f'"{name}"' for name in offered}
     return text, [replace(_as_it_was(run), label=name, dataset=dataset) for name, dataset in named.items()]
 
 
-async def _models(tap: Tap, run: StoredRun) -> _Menu:
-    models = await choices.models(tap.bot.engine, tap.bot.store, tap.language)
+async def _models(call: ButtonCall, run: StoredRun) -> _Menu:
+    models = await choices.models(call.bot.engine, call.bot.store, call.language)
     others = _other_than(run, models)
-    text = (
-        f"{(WHICH_MODEL if others else NO_OTHER_MODEL)(tap.language)}\n\n{choices.models_listed(models, tap.language)}"
-    )
+    heading = WHICH_MODEL if others else NO_OTHER_MODEL
+    text = f"{heading(call.language)}\n\n{choices.models_listed(models, call.language)}"
     return text, [replace(_as_it_was(run), label=name, models=[name]) for name in others]
 
 
-async def _rivals(tap: Tap, run: StoredRun) -> _Menu:
-    was, arm, versus = _as_it_was(run), run.record.arms[0], partial(VERSUS, tap.language)
+async def _rivals(call: ButtonCall, run: StoredRun) -> _Menu:
+    was, arm, versus = _as_it_was(run), run.record.arms[0], partial(VERSUS, call.language)
     models = [
         replace(was, label=versus(first=arm.model, second=name), models=[arm.model, name])
-        for name in _other_than(run, await choices.models(tap.bot.engine, tap.bot.store, tap.language))
+        for name in _other_than(run, await choices.models(call.bot.engine, call.bot.store, call.language))
     ]
     strategies = [
         replace(was, label=versus(first=arm.strategy, second=name), strategies=[arm.strategy, name])
         for name in STRATEGIES
         if name != arm.strategy
     ]
-    return WHICH_RIVAL(tap.language), models + strategies
+    return WHICH_RIVAL(call.language), models + strategies
 
 
 def _other_than(run: StoredRun, models: Iterable[str]) -> list[str]:
     return [name for name in models if name not in _as_it_was(run).models][:MOST_MODELS]
 
 
-async def _open(menu: Callable[[Tap, StoredRun], Awaitable[_Menu]], tap: Tap, run: StoredRun) -> None:
-    text, offered = await menu(tap, run)
+async def _open(menu: Callable[[ButtonCall, StoredRun], Awaitable[_Menu]], call: ButtonCall, run: StoredRun) -> None:
+    text, offered = await menu(call, run)
     keys = (Button(figures.one_line(choice.label), f"eval_pick:{run.id * MARKS + choice.mark}") for choice in offered)
-    await tap.follow(Reply(text, buttons=tuple(keys), language=tap.language))
+    await call.follow(Reply(text, buttons=tuple(keys), language=call.language))
 
 
-async def _pick(mark: int, tap: Tap, run: StoredRun) -> str | None:
-    offered = [choice for menu in (_datasets, _models, _rivals) for choice in (await menu(tap, run))[1]]
+async def _pick(mark: int, call: ButtonCall, run: StoredRun) -> str | None:
+    offered = [choice for menu in (_datasets, _models, _rivals) for choice in (await menu(call, run))[1]]
     choice = next((choice for choice in offered if choice.mark == mark), None)
     if choice is None or run.follower is None:
-        return NOT_OFFERED(tap.language)
+        return NOT_OFFERED(call.language)
     reruns = None if choice.dataset else run.follower
-    return await as_message(tap, MessageKind.COMMAND, choice.command, key=key_of(tap, "pick", mark), reruns=reruns)
+    return await as_message(call, MessageKind.COMMAND, choice.command, key=key_of(call, "pick", mark), reruns=reruns)
 
 
-async def pick(tap: Tap) -> str | Trace | None:
-    run_id, mark = divmod(tap.number, MARKS)
-    return await on_run(partial(_pick, mark))(replace(tap, number=run_id))
+async def pick(call: ButtonCall) -> str | Trace | None:
+    run_id, mark = divmod(call.number, MARKS)
+    return await on_run(partial(_pick, mark))(replace(call, number=run_id))
 
 
 ACTIONS = {

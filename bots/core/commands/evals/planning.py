@@ -9,7 +9,7 @@ from agent.errors import DatasetError
 from agent.evals.datasets import MAX_BYTES, is_dataset, read_uploads, sample
 from agent.evals.types import Terms
 from agent.text.language import Phrase
-from bots.core.commands.command import Invocation
+from bots.core.commands.command import CommandCall
 from bots.core.commands.evals.services import planner_for, runs_for
 from bots.core.delivery.outlet import PlatformError
 from bots.service.evals.command.arguments import Arguments
@@ -38,7 +38,7 @@ NOT_A_DATASET = Phrase(
 RUN_GONE = Phrase("That run is no longer here.", "那次评测已经不在这里了。")
 
 
-async def plan(call: Invocation, arguments: Arguments) -> Plan:
+async def plan(call: CommandCall, arguments: Arguments) -> Plan:
     """Files that are not instructions make the dataset, as a folder's would."""
     planner = planner_for(call)
     if call.message.reruns:  # the items and instructions of the run that this message showed
@@ -66,7 +66,7 @@ async def plan(call: Invocation, arguments: Arguments) -> Plan:
     return await planner.plan(arguments, dataset, attached)
 
 
-async def _download(call: Invocation, uploads: Sequence[Upload]) -> dict[str, bytes]:
+async def _download(call: CommandCall, uploads: Sequence[Upload]) -> dict[str, bytes]:
     attached: dict[str, bytes] = {}
     for upload in uploads:
         if upload.name in attached:
@@ -76,7 +76,7 @@ async def _download(call: Invocation, uploads: Sequence[Upload]) -> dict[str, by
     return attached
 
 
-async def _sent_earlier(call: Invocation, arguments: Arguments) -> list[Upload]:
+async def _sent_earlier(call: CommandCall, arguments: Arguments) -> list[Upload]:
     """The files of the latest message that has a dataset, or the one that is named."""
     if arguments.dataset and not is_dataset(arguments.dataset):
         return []
@@ -89,7 +89,7 @@ async def _sent_earlier(call: Invocation, arguments: Arguments) -> list[Upload]:
     return []
 
 
-async def _said_before(call: Invocation) -> list[Incoming]:
+async def _said_before(call: CommandCall) -> list[Incoming]:
     """Newest first. A thread is about one thing, so all of it counts. An open chat moves on with each question."""
     message, place = call.message, call.place
     if place.thread and call.bot.platforms[place.platform].has_threads:

@@ -16,7 +16,7 @@ from agent.text.escaping import literal
 from agent.text.language import Phrase
 from agent.text.money import money
 from bots.core.bot import Bot
-from bots.core.commands.command import Invocation
+from bots.core.commands.command import CommandCall
 from bots.core.commands.evals.services import planner_for, runs_for
 from bots.core.jobs.backlog import Backlog
 from bots.core.jobs.queue import Job, Queue
@@ -75,7 +75,7 @@ def runs_now(arguments: Arguments) -> bool:
     return arguments.verb == "schedule" and arguments.words == ("now",)
 
 
-async def schedule(call: Invocation, arguments: Arguments) -> str:
+async def schedule(call: CommandCall, arguments: Arguments) -> str:
     say = Wording(call.language).say
     match [word.lower() for word in arguments.words]:
         case [] if not arguments.runs:
@@ -90,7 +90,7 @@ async def schedule(call: Invocation, arguments: Arguments) -> str:
     raise EvalError(HOW)
 
 
-async def _set(call: Invocation, arguments: Arguments, every: str, words: list[str]) -> str:
+async def _set(call: CommandCall, arguments: Arguments, every: str, words: list[str]) -> str:
     runs, planner = runs_for(call), planner_for(call)
     pinned = {name.lower(): run.id for name, run in (await runs.pinned()).items()}
     timetable = _timetable(every, [word for word in words if word not in pinned])
@@ -127,7 +127,7 @@ def next_time(timetable: Timetable, after: float, zone: tzinfo | None) -> int:
     return int(moment.timestamp())
 
 
-async def _line(call: Invocation, schedule: Schedule) -> str:
+async def _line(call: CommandCall, schedule: Schedule) -> str:
     say, timetable, cap = Wording(call.language).say, schedule.timetable, schedule.terms.max_cost
     return say(
         LINE,
@@ -141,7 +141,7 @@ async def _line(call: Invocation, schedule: Schedule) -> str:
     )
 
 
-async def _schedules(call: Invocation) -> dict[int, Schedule]:
+async def _schedules(call: CommandCall) -> dict[int, Schedule]:
     """Those that post here, and those of any run that may be mentioned here."""
     pinned = await runs_for(call).pinned()
     return {
@@ -151,7 +151,7 @@ async def _schedules(call: Invocation) -> dict[int, Schedule]:
     }
 
 
-async def _named(call: Invocation, arguments: Arguments) -> Schedule:
+async def _named(call: CommandCall, arguments: Arguments) -> Schedule:
     """The id may be left out where there is only one."""
     schedules = await _schedules(call)
     named = arguments.runs or list(schedules)
@@ -160,7 +160,7 @@ async def _named(call: Invocation, arguments: Arguments) -> Schedule:
     return schedules[named[0]]
 
 
-async def repeat_baseline(call: Invocation, arguments: Arguments) -> StoredRun:
+async def repeat_baseline(call: CommandCall, arguments: Arguments) -> StoredRun:
     """A new run of the baseline's own items and arms, on the models and prompts as they are today."""
     schedule = await _named(call, arguments)
     if not call.admin:

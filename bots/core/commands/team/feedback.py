@@ -15,7 +15,7 @@ from bots.core.answering.history import history_before
 from bots.core.answering.view import framed, newest
 from bots.core.bot import Bot
 from bots.core.commands.buttons import GONE, on_question
-from bots.core.commands.command import Tap
+from bots.core.commands.command import ButtonCall
 from bots.core.delivery.reply import Button, Reply
 from bots.core.jobs.backlog import Backlog
 from bots.core.jobs.limits import not_now
@@ -62,31 +62,31 @@ CONTEXT = Phrase("Earlier in the conversation:", "之前的对话：")
 ASKED_ON = Phrase("(Asked on {day:%Y-%m-%d}.)", "（提问日期：{day:%Y-%m-%d}）")
 
 
-async def right(tap: Tap, message: StoredMessage) -> str | None:
+async def right(call: ButtonCall, message: StoredMessage) -> str | None:
     if message.outcome is None or message.outcome.erased:
-        return GONE(tap.language)
+        return GONE(call.language)
     answer = message.outcome.solution.answer
-    await _withdraw(tap, message)
-    if await _is_confined(tap.bot, message):
-        return STAYS_HERE(tap.language)
-    if not answer.checkable or await tap.bot.store.candidates.of_message(message.id):
-        return THANKS(tap.language)
+    await _withdraw(call, message)
+    if await _is_confined(call.bot, message):
+        return STAYS_HERE(call.language)
+    if not answer.checkable or await call.bot.store.candidates.of_message(message.id):
+        return THANKS(call.language)
     stage = Stage.NEEDS_CONSENT if message.incoming.place.private else Stage.PROPOSED
-    candidate = await _nominate(tap, message, stage, answer.short or answer.text)
+    candidate = await _nominate(call, message, stage, answer.short or answer.text)
     if stage == Stage.PROPOSED:
-        return PROPOSED(tap.language)
-    text = f"{THANKS(tap.language)} {MAY_I_SHARE(tap.language)}"
-    await tap.follow(Reply(text, buttons=_consent_buttons(candidate, tap.language)))
+        return PROPOSED(call.language)
+    text = f"{THANKS(call.language)} {MAY_I_SHARE(call.language)}"
+    await call.follow(Reply(text, buttons=_consent_buttons(candidate, call.language)))
     return None
 
 
-async def wrong(tap: Tap, message: StoredMessage) -> str | None:
-    if await _is_confined(tap.bot, message):
-        return STAYS_HERE(tap.language)
-    await _withdraw(tap, message)
-    candidate = await _nominate(tap, message, Stage.NEEDS_ANSWER, None)
-    text = WHAT_IS_RIGHT(tap.language, name=literal(tap.press.sender.name or tap.press.sender.id))
-    await tap.follow(Reply(text, buttons=(Button(SKIP(tap.language), f"keep:{candidate.id}"),)))
+async def wrong(call: ButtonCall, message: StoredMessage) -> str | None:
+    if await _is_confined(call.bot, message):
+        return STAYS_HERE(call.language)
+    await _withdraw(call, message)
+    candidate = await _nominate(call, message, Stage.NEEDS_ANSWER, None)
+    text = WHAT_IS_RIGHT(call.language, name=literal(call.press.sender.name or call.press.sender.id))
+    await call.follow(Reply(text, buttons=(Button(SKIP(call.language), f"keep:{candidate.id}"),)))
     return None
 
 
@@ -111,34 +111,34 @@ async def take_correction(bot: Bot, backlog: Backlog, incoming: Incoming, langua
     return True
 
 
-async def share(tap: Tap) -> str | None:
-    candidate = await _own(tap)
+async def share(call: ButtonCall) -> str | None:
+    candidate = await _own(call)
     if candidate is None or candidate.stage != Stage.NEEDS_CONSENT:
-        return NOT_YOURS(tap.language)
-    await tap.bot.store.candidates.update(candidate.id, stage=Stage.PROPOSED)
-    await tap.follow(Reply(PROPOSED(tap.language)), in_place=True)
+        return NOT_YOURS(call.language)
+    await call.bot.store.candidates.update(candidate.id, stage=Stage.PROPOSED)
+    await call.follow(Reply(PROPOSED(call.language)), in_place=True)
     return None
 
 
-async def keep(tap: Tap) -> str | None:
-    if (candidate := await _own(tap)) is None:
-        return NOT_YOURS(tap.language)
-    await tap.bot.store.candidates.remove(candidate.id)
-    await tap.follow(Reply(NOT_KEPT(tap.language)), in_place=True)
+async def keep(call: ButtonCall) -> str | None:
+    if (candidate := await _own(call)) is None:
+        return NOT_YOURS(call.language)
+    await call.bot.store.candidates.remove(candidate.id)
+    await call.follow(Reply(NOT_KEPT(call.language)), in_place=True)
     return None
 
 
-async def ask_instead(tap: Tap) -> str | None:
+async def ask_instead(call: ButtonCall) -> str | None:
     """The message that was taken as a correction was a new question."""
-    bot, press, candidate = tap.bot, tap.press, await _own(tap)
+    bot, press, candidate = call.bot, call.press, await _own(call)
     if candidate is None or candidate.answer is None:
-        return NOT_YOURS(tap.language)
-    if refusal := await not_now(bot, press.sender.id, tap.language):
+        return NOT_YOURS(call.language)
+    if refusal := await not_now(bot, press.sender.id, call.language):
         return refusal
     question = Incoming(press.place, press.message_id, press.sender, candidate.answer, time.time())
-    await tap.backlog.accept(question, MessageKind.QUESTION, tap.language)
+    await call.backlog.accept(question, MessageKind.QUESTION, call.language)
     await bot.store.candidates.remove(candidate.id)
-    await tap.follow(Reply(TAKEN_AS_QUESTION(tap.language)), in_place=True)
+    await call.follow(Reply(TAKEN_AS_QUESTION(call.language)), in_place=True)
     return None
 
 
@@ -146,20 +146,20 @@ def _consent_buttons(candidate: Candidate, language: Language) -> tuple[Button, 
     return Button(SHARE(language), f"share:{candidate.id}"), Button(KEEP_PRIVATE(language), f"keep:{candidate.id}")
 
 
-def _is_open_to(tap: Tap, candidate: Candidate) -> bool:
-    return candidate.person == tap.press.sender.id and candidate.stage not in (Stage.ACCEPTED, Stage.DROPPED)
+def _is_open_to(call: ButtonCall, candidate: Candidate) -> bool:
+    return candidate.person == call.press.sender.id and candidate.stage not in (Stage.ACCEPTED, Stage.DROPPED)
 
 
-async def _own(tap: Tap) -> Candidate | None:
-    candidate = await tap.bot.store.candidates.get(tap.number)
-    return candidate if candidate and _is_open_to(tap, candidate) else None
+async def _own(call: ButtonCall) -> Candidate | None:
+    candidate = await call.bot.store.candidates.get(call.number)
+    return candidate if candidate and _is_open_to(call, candidate) else None
 
 
-async def _withdraw(tap: Tap, message: StoredMessage) -> None:
+async def _withdraw(call: ButtonCall, message: StoredMessage) -> None:
     """A person's latest word on an answer replaces their earlier one."""
-    for candidate in await tap.bot.store.candidates.of_message(message.id):
-        if _is_open_to(tap, candidate):
-            await tap.bot.store.candidates.remove(candidate.id)
+    for candidate in await call.bot.store.candidates.of_message(message.id):
+        if _is_open_to(call, candidate):
+            await call.bot.store.candidates.remove(candidate.id)
 
 
 async def _is_confined(bot: Bot, message: StoredMessage) -> bool:
@@ -169,9 +169,9 @@ async def _is_confined(bot: Bot, message: StoredMessage) -> bool:
     return any(outcome.solution.confined for outcome in outcomes if outcome)
 
 
-async def _nominate(tap: Tap, message: StoredMessage, stage: Stage, answer: str | None) -> Candidate:
+async def _nominate(call: ButtonCall, message: StoredMessage, stage: Stage, answer: str | None) -> Candidate:
     """Write the question out with its context, so that it can be asked alone."""
-    bot, incoming, language = tap.bot, message.incoming, message.language
+    bot, incoming, language = call.bot, message.incoming, message.language
     window = WindowShares((await bot.engine.models.described()).window)
     history, zone = await history_before(bot, message, window.history), zone_of(bot, incoming.sender)
     view = framed(newest(history.exchanges, zone, window.history), history, zone, window.history // 4)
@@ -187,7 +187,7 @@ async def _nominate(tap: Tap, message: StoredMessage, stage: Stage, answer: str 
     contents = await _contents(bot, files)
     candidate = await bot.store.candidates.add(
         message_id=message.id,
-        person=tap.press.sender.id,
+        person=call.press.sender.id,
         conversation=incoming.place.conversation,
         stage=stage,
         question="\n\n".join(parts),

@@ -1,8 +1,10 @@
 """/team: an admin goes through the candidates, and exports the accepted ones."""
 
+from functools import partial
+
 from agent.text.escaping import fenced
 from agent.text.language import Language, Phrase
-from bots.core.commands.command import ADMINS_ONLY, Command, Invocation, Tap
+from bots.core.commands.command import ADMINS_ONLY, ButtonCall, Command, CommandCall
 from bots.core.delivery.reply import Button, File, Reply
 from bots.service.audience import ADMINS, Audience
 from bots.service.evals.planning.datasets import exported, team_dataset
@@ -43,7 +45,7 @@ ACCEPT = Phrase("Accept", "收录")
 DROP = Phrase("Drop", "舍弃")
 
 
-async def team(call: Invocation) -> str | None:
+async def team(call: CommandCall) -> str | None:
     candidates = call.bot.store.candidates
     verb, *rest = call.arguments.split(maxsplit=2) or [""]
     match verb.lower(), rest:
@@ -62,19 +64,11 @@ async def team(call: Invocation) -> str | None:
     return None
 
 
-async def accept(tap: Tap) -> str | None:
-    return await _pressed(tap, Stage.ACCEPTED)
-
-
-async def drop(tap: Tap) -> str | None:
-    return await _pressed(tap, Stage.DROPPED)
-
-
-async def _pressed(tap: Tap, stage: Stage) -> str | None:
-    if not tap.admin:
-        return ADMINS_ONLY(tap.language, id=tap.press.sender.id)
-    await _decide(tap.bot.store.candidates, tap.number, stage)
-    await tap.follow(await _next_to_review(tap.bot.store.candidates, tap.audience, tap.language), in_place=True)
+async def _pressed(call: ButtonCall, stage: Stage) -> str | None:
+    if not call.admin:
+        return ADMINS_ONLY(call.language, id=call.press.sender.id)
+    await _decide(call.bot.store.candidates, call.number, stage)
+    await call.follow(await _next_to_review(call.bot.store.candidates, call.audience, call.language), in_place=True)
     return None
 
 
@@ -112,7 +106,7 @@ def _end_of(text: str) -> str:
     return fenced(text if len(text) <= LONGEST_SHOWN else "…" + text[-LONGEST_SHOWN:])
 
 
-async def _export(call: Invocation) -> str:
+async def _export(call: CommandCall) -> str:
     if not call.audience.may_see(ADMINS):
         return EXPORT_IN_PRIVATE(call.language)
     items = (await team_dataset(call.bot.store)).items
@@ -129,4 +123,4 @@ COMMANDS = (
         admins_only=True,
     ),
 )
-ACTIONS = {"accept": accept, "drop": drop}
+ACTIONS = {"accept": partial(_pressed, stage=Stage.ACCEPTED), "drop": partial(_pressed, stage=Stage.DROPPED)}

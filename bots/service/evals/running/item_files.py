@@ -7,11 +7,11 @@ from agent.errors import MulloverError
 from agent.evals.types import Arm, Dataset, Item, Run
 from agent.materials.files import Files
 from agent.materials.names import free_name
-from agent.materials.reading import TOO_LONG, Reader, ReadFile, read_file
+from agent.materials.reading import TOO_LONG, ReadFiles, Recipient, read_file
 from agent.materials.unreadable import Unreadable
 from agent.types import Attachment
 from bots.service.engine import Engine
-from bots.service.window_shares import reader_for
+from bots.service.window_shares import recipient_for
 from storage.evals.candidates import TEAM, candidates
 from storage.evals.runs import runs
 from storage.store import Store
@@ -48,40 +48,42 @@ class ItemFileCache:
         self._store = store
         self._engine = engine
         self._run = run
-        self._kept: dict[tuple[tuple[Attachment, ...], Reader], ReadFile] = {}
+        self._kept: dict[tuple[tuple[Attachment, ...], Recipient], ReadFiles] = {}
         self._turn = asyncio.Lock()
 
-    async def of(self, item: Item, arm: Arm) -> ReadFile:
+    async def of(self, item: Item, arm: Arm) -> ReadFiles:
         if not item.files:
-            return ReadFile()
+            return ReadFiles()
         spec = await self._engine.models.described(arm.model)
-        reader = reader_for(spec, arm.strategy, "en")
+        recipient = recipient_for(spec, arm.strategy, "en")
         async with self._turn:
-            reading = self._kept.pop((item.files, reader), None) or await self._read(item, reader)
-            self._kept[item.files, reader] = reading
+            read = self._kept.pop((item.files, recipient), None) or await self._read(item, recipient)
+            self._kept[item.files, recipient] = read
             if len(self._kept) > MOST_CACHED:
                 del self._kept[next(iter(self._kept))]
-        return reading
+        return read
 
-    async def _read(self, item: Item, reader: Reader) -> ReadFile:
-        reading, files = ReadFile(), files_of(self._store, self._run, item)
+    async def _read(self, item: Item, recipient: Recipient) -> ReadFiles:
+        read, files = ReadFiles(), files_of(self._store, self._run, item)
         for position, file in enumerate(item.files):
-            share = reader.share(len(item.files) - position, reading.tokens)
+            share = recipient.share(len(item.files) - position, read.tokens)
             content = await content_of(self._store, file)
             try:
-                reading += await _as_much_as_fits(file.name, content, files, share, reading.names)
+                read += await _as_much_as_fits(file.name, content, files, share, read.names)
             except Unreadable as refusal:
                 raise MulloverError(f"{file.name} was not read: {refusal}") from refusal
-        return reading
+        return read
 
 
-async def _as_much_as_fits(name: str, content: bytes, files: Files, reader: Reader, taken: list[str]) -> ReadFile:
+async def _as_much_as_fits(
+    name: str, content: bytes, files: Files, recipient: Recipient, taken: list[str]
+) -> ReadFiles:
     """An arm without tools gets the outline of a long file. That it cannot see the rest is part of its score."""
     name = free_name(name, taken)
     try:
-        return await read_file(name, content, files, reader, taken)
+        return await read_file(name, content, files, recipient, taken)
     except Unreadable as refusal:
         if refusal.phrase is not TOO_LONG:
             raise
-        outlined = await read_file(name, content, files, replace(reader, tools=True), taken)
-        return outlined + ReadFile(notes=(str(refusal),))
+        outlined = await read_file(name, content, files, replace(recipient, tools=True), taken)
+        return outlined + ReadFiles(notes=(str(refusal),))

@@ -227,7 +227,7 @@ class Runner:
         grader = partial(grade, comparer=engine.comparer, judge=judge, sandbox=engine.sandbox)
 
         async def solver(question: Question, observer: Observer) -> Solution:
-            reading, instructions = await self._files.of(item, arm), record.instructions.get(arm.instructions, "")
+            read, instructions = await self._files.of(item, arm), record.instructions.get(arm.instructions, "")
             asker = Asker(
                 tools_for=Audience(self._run.home),
                 model=arm.model,
@@ -238,7 +238,7 @@ class Runner:
                 replay=replay,
             )
             question = replace(
-                question, attachments=reading.attachments, incomplete=bool(reading.notes), instructions=instructions
+                question, attachments=read.attachments, incomplete=bool(read.notes), instructions=instructions
             )
             solution = await ask(engine, asker, question, arm.strategy, observer)
             replay.require_no_failure(solution.usage)

@@ -5,8 +5,8 @@ from collections.abc import Mapping, Sequence
 
 from agent.evals.grading import grade
 from agent.evals.types import Grade, Item
+from bots.service.background import background
 from bots.service.engine import Engine
-from bots.service.upkeep import background
 
 NO_REPLY = Grade(False, None, "The file has no reply to it.")
 

@@ -8,8 +8,8 @@ import pytest
 from aiohttp import web
 
 from agent.materials.links.fetching import Fetcher
-from agent.materials.links.guard import Guard, is_public
-from agent.materials.links.written import pasted_links
+from agent.materials.links.finding import pasted_links
+from agent.materials.links.guard import AddressGuard, is_public
 from agent.materials.unreadable import Unreadable
 from tests.fakes.loopback import serving
 
@@ -46,14 +46,14 @@ async def loopback(host, port):
 async def test_a_private_address_is_refused_before_any_connection(site, host):
     port, visits = site
     with pytest.raises(Unreadable, match="MULLOVER_LINK_HOSTS"):
-        await Fetcher(Guard(), loopback).fetch(f"http://{host}:{port}/")
+        await Fetcher(AddressGuard(), loopback).fetch(f"http://{host}:{port}/")
     assert visits == []
 
 
 @pytest.mark.parametrize("allowed", ["wiki.test", "*.test", "127.0.0.1", "127.0.0.0/8"])
 async def test_what_the_operator_names_is_opened_at_the_address_that_was_checked(site, allowed):
     port, visits = site
-    download = await Fetcher(Guard([allowed]), loopback).fetch(f"http://wiki.test:{port}/a")
+    download = await Fetcher(AddressGuard([allowed]), loopback).fetch(f"http://wiki.test:{port}/a")
 
     assert (download.content, visits) == (b"hello", ["wiki.test/a"])
 
@@ -62,7 +62,9 @@ async def test_what_the_operator_names_is_opened_at_the_address_that_was_checked
 async def test_each_redirect_is_checked_again(site, target, reason):
     port, visits = site
     with pytest.raises(Unreadable, match=reason):
-        await Fetcher(Guard(["wiki.test"]), loopback).fetch(f"http://wiki.test:{port}/away?to={target.format(port)}")
+        await Fetcher(AddressGuard(["wiki.test"]), loopback).fetch(
+            f"http://wiki.test:{port}/away?to={target.format(port)}"
+        )
     assert visits == ["wiki.test/away"]
 
 
@@ -72,7 +74,7 @@ async def test_each_redirect_is_checked_again(site, target, reason):
 )
 async def test_limits(site, path, seconds, reason):
     with pytest.raises(Unreadable, match=reason):
-        await Fetcher(Guard(["wiki.test"]), loopback, seconds).fetch(f"http://wiki.test:{site[0]}/{path}")
+        await Fetcher(AddressGuard(["wiki.test"]), loopback, seconds).fetch(f"http://wiki.test:{site[0]}/{path}")
 
 
 def test_which_addresses_are_public():

@@ -9,7 +9,7 @@ import pytest
 
 from agent.materials.files import Folder
 from agent.materials.kinds import kind_of
-from agent.materials.reading import Reader, pages_of, read_file
+from agent.materials.reading import Recipient, pages_of, read_file
 from agent.materials.tables.opening import tables_in
 from agent.materials.unreadable import Unreadable
 from agent.text.tokens import tokens_in
@@ -248,7 +248,7 @@ def test_json_in_its_usual_shapes(tables, text):
 async def test_a_long_table_is_described_in_a_few_lines_and_is_no_evidence_for_a_figure(tmp_path, form):
     frame = pd.DataFrame({"Region": ["North", "South"] * 5000, "Amount": range(10_000)})
     content = frame.to_csv(index=False).encode() if form == "csv" else frame.to_parquet()
-    [table] = (await read_file(f"a.{form}", content, files := Folder(tmp_path), Reader(10_000))).attachments
+    [table] = (await read_file(f"a.{form}", content, files := Folder(tmp_path), Recipient(10_000))).attachments
 
     assert (table.form, table.whole, tokens_in(table.text) < 100) == ("table", False, True)
     assert all(part in table.text for part in ("10,000 rows", f'tables["a.{form}"]', "'North', 'South'"))
@@ -259,7 +259,7 @@ async def test_a_long_table_is_described_in_a_few_lines_and_is_no_evidence_for_a
 async def test_many_wide_sheets_are_described_within_the_room(tmp_path):
     sheet = [[f"measure {number}" for number in range(60)], range(60), range(1, 61)]
     content = workbook(**{f"Week {number}": sheet for number in range(12)})
-    [table] = (await read_file("a.xlsx", content, Folder(tmp_path), Reader(700))).attachments
+    [table] = (await read_file("a.xlsx", content, Folder(tmp_path), Recipient(700))).attachments
 
     assert tokens_in(table.text) <= 700
     assert "a.xlsx/Week 11" in table.text

@@ -9,7 +9,7 @@ from openpyxl.comments import Comment
 
 from agent.materials.files import Folder
 from agent.materials.kinds import kind_of
-from agent.materials.reading import Reader, pages_of, read_file
+from agent.materials.reading import Recipient, pages_of, read_file
 from agent.materials.tables.opening import tables_in
 from agent.materials.tables.readers.recalculating import recalculated
 from tests.fakes.files import workbook
@@ -74,7 +74,7 @@ async def test_the_model_and_the_check_see_what_only_formats_and_comments_say(tm
         sheet.column_dimensions["D"].hidden = sheet.row_dimensions[3].hidden = True
 
     content = workbook(adjust, S=[("Trip", "Cost", "Tax", "Cap"), ("Reno", 120, 0.07, 5000), ("Nice", 90, 0.2, 4000)])
-    [file] = (await read_file("a.xlsx", content, files := Folder(tmp_path), Reader(10_000))).attachments
+    [file] = (await read_file("a.xlsx", content, files := Folder(tmp_path), Recipient(10_000))).attachments
     evidence = "\n".join(page.text for page in await pages_of(file, files))
 
     for words in ("Reno,120,$,0.07", "Nice,90,€", "mixes units", "0.25 is 25%", "divided by 1,000", "B2", "Disputed"):

@@ -53,7 +53,7 @@ class ServerConfig(BaseModel):
         return secrets_among(named, [self.url, *self.args, *self.env.values(), *dict(self.substituted).values()])
 
 
-def read_listing(file: Path, environment: Mapping[str, str]) -> dict[str, ServerConfig]:
+def read_configs(file: Path, environment: Mapping[str, str]) -> dict[str, ServerConfig]:
     try:
         listing = json.loads(content if (content := file.read_bytes()).strip() else '{"mcpServers": {}}')
     except OSError as error:
