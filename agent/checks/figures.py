@@ -54,6 +54,8 @@ def holds(held: Figure, figure: Figure, scales: Collection[Fraction] = (), *, si
         spans = (each for each in held.moments if each.hour is not None and each.day is None)
         minutes = (60 * (each.hour or 0) + (each.minute or 0) + Fraction(each.second or 0, 60) for each in spans)
         return any(shows(figure, each / 60 * hours) for each in minutes)
+    if held.moments and figure.ordinal:
+        return any(each.day == figure.numbers[0].value for each in held.moments)
     if figure.moments or held.moments:
         return any(_is_part_of(said, known) for said in _moments(figure) for known in _moments(held))
     return any(shows(figure, value, signed=signed) for value in _in_terms_of(figure, held, scales))

@@ -27,10 +27,11 @@ _EXPONENT = re.compile(
     r"[eE]([-+]?\d{1,3})(?![A-Za-z\d])| ?[×x*·] ?10\^(?:([-+]?\d{1,3})|\(([-+]?\d{1,3})\))(?![\d.]\d|\d)"
 )
 _MONEY_AFTER = re.compile(rf"[A-Za-z]{{0,2}} ?(?:{CURRENCY}|(?i:euro|dollar))(?! ?\(?\d)")
-_ORDINAL = re.compile(r"(?:st|nd|rd|th)\b")
+_ORDINAL = re.compile(r"(?:st|nd|rd|th)\b|(?= ?(?:号|日(?!元)))")
 _PROSE_IN = re.compile(r"in(?: (?![x×] )[\w$€£¥(\"“]|-)")
 _NEXT_PART = re.compile(r" ?(?:and |零)?(?=\d)")
 _SMALLER = {"h": "min", "min": "s", "day": "h", "year": "month", "ft": "in"}
+_HOURS_AND_MINUTES = re.compile(r"(?<![a-z])h ?\d\d(?![.,]?\d)")  # 4 h 15
 _SHORT_NAMES = {"min": re.compile(r" ?(?:分|m\b)")}
 
 
@@ -102,7 +103,7 @@ def _may_be_cells(text: str, start: int, end: int, likeliest: Number) -> bool:
 
 def _with_suffix(text: str, figure: Figure, currency: str | None) -> Figure:
     if ordinal := _ORDINAL.match(text, figure.end):
-        return replace(figure, end=ordinal.end())
+        return replace(figure, end=ordinal.end(), ordinal=True)
     at = _past_gap(text, figure.end)
     is_money = currency in CURRENCIES or bool(_MONEY_AFTER.match(text, at))
     if scale := read_scale(text, at, money=is_money):
@@ -146,6 +147,8 @@ def _with_smaller_parts(text: str, figure: Figure) -> Figure:
     smaller = _SMALLER.get(figure.unit, "")
     if part.unit != smaller and smaller in _SHORT_NAMES and (short := _SHORT_NAMES[smaller].match(text, bare.end)):
         part = replace(bare, unit=smaller, end=short.end())
+    if _HOURS_AND_MINUTES.match(text, figure.end - 1) and part == bare:
+        part = replace(bare, unit=smaller)
     number = part.numbers[0]
     if is_han_scale and gap[0] in ("", "零"):
         one = figure.scale / part.scale

@@ -21,6 +21,7 @@ _MONTH = rf"(?P<month>{MONTH})(?:\.(?=,? \d))?"
 _DAY = r"(?P<day>[0-3]?\d)(?:st|nd|rd|th|er)?(?![\d%A-Za-z]|[.:]\d|,\d{3}(?!\d))"
 _YEAR = r"(?P<year>[12]\d{3})(?![\d%]|[.,]\d)"
 _HAN = "[零〇一二两三四五六七八九十]"
+_IN_PYTHON = r"(?:(?<=\.date\()|(?<=\.datetime\())"  # as a list of dates is printed
 _END = r"(?!\d|(?P=mark)\d)"
 _DATES = [
     re.compile(pattern)
@@ -28,6 +29,7 @@ _DATES = [
         rf"(?P<year>[12]\d{{3}})(?P<mark>[-/.])(?P<month>\d\d?)(?P=mark)(?P<day>\d\d?){_END}",
         rf"(?P<first>\d\d?)(?P<mark>[-/.])(?P<other>\d\d?)(?P=mark)(?P<year>[12]\d{{3}}){_END}",
         rf"(?P<first>\d\d?(?=/)|\d\d(?=\.\d\d))(?P<mark>[/.])(?P<other>\d\d?)(?P=mark)(?P<year>\d\d){_END}",
+        rf"{_IN_PYTHON}(?P<year>\d{{4}}), (?P<month>\d\d?), (?P<day>\d\d?)",
         r"(?P<year>(?:19|20)\d\d)-(?P<month>[01]\d)(?![\d%-]|[.,]\d{3})",
         rf"{_DAY}(?:\.? |-)(?:of |de )?{_MONTH}(?:(?:,? |-| de ){_YEAR}|(?! [0-3]?\d(?![\d:])))",
         rf"{_MONTH} {{1,2}}(?:the )?{_DAY}(?:(?:, {{0,2}}| ){_YEAR})?",
@@ -53,7 +55,7 @@ _TIMES = [
 ]
 _THEN = re.compile(r"T|,? (?:at )?|")
 # Spares the patterns above most plain numbers.
-_MAY_OPEN = re.compile(r"\D|\d{1,4}(?:[-/:]\d|\.\d\d?[. apAP]|(?:[a-z]{2}|\.)?[ -]?(?:[A-Za-z]|[年月点时]))")
+_MAY_OPEN = re.compile(r"\D|\d{4}, \d|\d{1,4}(?:[-/:]\d|\.\d\d?[. apAP]|(?:[a-z]{2}|\.)?[ -]?(?:[A-Za-z]|[年月点时]))")
 _LEAP_YEAR = 2000
 
 

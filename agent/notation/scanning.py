@@ -40,7 +40,7 @@ def figures_in(text: str) -> list[Figure]:
 
 def in_source(figure: Figure, plain: PlainText) -> Figure:
     text, start, end = plain.quote(figure.start, figure.end)
-    return Figure(text, start, end, figure.numbers, figure.moments, figure.scale, figure.unit, figure.spelled)
+    return replace(figure, text=text, start=start, end=end)
 
 
 def scan(text: str) -> list[Figure]:
