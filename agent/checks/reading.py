@@ -70,6 +70,11 @@ class Reading(Said):
     instead: dict[str, Lines] = Field(default_factory=dict)  # the reply's own values, for the results of a search
     compute: str = ""  # a request for a program, where the reply works something out and none has run
 
+    @property
+    def finds_all_computed(self) -> bool:
+        """Nothing that was asked for is missing from the checker's results, or was typed into them."""
+        return not (self.open or "R" in self.typed)
+
 
 def parsed(kind: type[Reply], text: str) -> Reply | None:
     """The JSON object in a model's reply. None if there is none of this kind."""

@@ -44,6 +44,31 @@ async def agrees(stated: str, results: Sequence[ProgramResult], question: Questi
     return places == sorted(places) or all(_named_by(part, results) for part in parts)
 
 
+def holds_in_order(stated: str, results: Sequence[ProgramResult]) -> bool:
+    """Whether each list stands in the answer in its order, and so do the single values, whatever words lie between.
+
+    That is no agreement by itself, since the words may undo it. A yes or no is in the wording, and is not looked for.
+    """
+    lists = [result for result in results if len(result.members) > 1]
+    singles = [result for result in results if result not in lists and result.value not in ("yes", "no")]
+    runs = [singles, *([replace(result, members=(each,)) for each in result.members] for result in lists)]
+    return any(runs) and all(_stand_in_turn(run, stated) for run in runs)
+
+
+def _stand_in_turn(values: Sequence[ProgramResult], text: str) -> bool:
+    for value in values:
+        if is_numeric(value):
+            [computed] = figures_of(value)
+            ends = (each.end for each in figures_claimed(text) if holds(computed, each, signed=True))
+        else:
+            pattern = rf"(?<![A-Za-z\d]){re.escape(value.value)}(?![A-Za-z\d])"
+            ends = (each.end() for each in re.finditer(pattern, text, re.IGNORECASE))
+        if (end := next(ends, None)) is None:
+            return False
+        text = text[end:]
+    return True
+
+
 def is_numeric(result: ProgramResult) -> bool:
     """Whether each member is one figure, with at most a word after it, such as a unit that we do not know."""
 

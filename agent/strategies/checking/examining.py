@@ -160,5 +160,4 @@ def _with_grounds(case: Case) -> Case:
     if not (reading and case.evidence.results):
         return case
     is_borne_out = _shows_every_result(case) or _rests_on_a_result(case) if case.matches is None else case.matches
-    is_whole = not (reading.open or "R" in reading.typed)
-    return case.on(computed=bool(is_borne_out and is_whole), agreement=(2, 2) if case.matches else None)
+    return case.on(computed=is_borne_out and reading.finds_all_computed, agreement=(2, 2) if case.matches else None)

@@ -12,7 +12,7 @@ from agent.checks.evidence import Line, Program, size_of
 from agent.checks.figures import figures_claimed, figures_of, holds
 from agent.checks.findings import Finding
 from agent.checks.reading import Label, Said, parsed
-from agent.checks.stated import agrees, is_numeric
+from agent.checks.stated import agrees, holds_in_order, is_numeric
 from agent.checks.sums import false_sums
 from agent.models.protocol import Request
 from agent.prompts import texts
@@ -78,10 +78,11 @@ def _following(ruling: Ruling | None, case: Case, doubts: list[Finding]) -> Case
         rest = (each for each in dismissing(case, dismissed).findings if each not in case.on_its_answer)
         return replace(case, findings=(answer, *rest), remark=erred).on(differs=True)
 
+    is_reworded = _is_only_reworded(case)
     case = dismissing(replace(case, findings=tuple(filterfalse(_hangs_on_results, case.findings))), dismissed)
     match ruling.answer:
         case "same":
-            return case.on(agreement=(2, 2))
+            return case.on(agreement=(2, 2), computed=is_reworded)
         case "checker":
             return replace(case, remark=erred).on(differs=True)
         case "question":
@@ -116,6 +117,12 @@ def values_of(results: tuple[ProgramResult, ...]) -> str:
 
 def _hangs_on_results(finding: Finding) -> bool:
     return finding.by_result and not finding.verdict.confirmed
+
+
+def _is_only_reworded(case: Case) -> bool:
+    """The second key, where the second look says that two answers are the same."""
+    is_read = case.reading and case.reading.finds_all_computed and not any(map(_hangs_on_results, case.findings))
+    return bool(is_read) and not case.none_or_several and holds_in_order(case.stated or "", case.evidence.results)
 
 
 def _overruled(case: Case, why: str) -> Case:
