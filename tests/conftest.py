@@ -12,7 +12,7 @@ from hypothesis import settings
 from agent.tools.sandbox import Sandbox
 from storage.sql.database import locate
 from storage.store import open_store
-from tests.harness import World, empty_postgres
+from tests.harness import ROOT, World, empty_postgres
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=100)
 settings.load_profile("seeded")
@@ -23,6 +23,9 @@ signal.signal(signal.SIGINT, signal.default_int_handler)
 # Where bytecode is not kept, as in many containers, each of hundreds of child processes would compile Mullover again.
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 sys.dont_write_bytecode = False
+
+# They run this checkout, whichever is installed.
+os.environ["PYTHONPATH"] = os.pathsep.join(filter(None, (str(ROOT), os.environ.get("PYTHONPATH"))))
 
 gc.set_threshold(100_000, 20, 100)  # as `mullover` does
 

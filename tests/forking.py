@@ -1,6 +1,6 @@
 """Starting `mullover` as a fork of a process that has imported the libraries, which take most of a start.
 
-None of Mullover is imported beforehand, so a command still loads its own parts in its own order.
+Of Mullover it holds only what every command begins with, so each still loads its own parts in its own order.
 """
 
 import asyncio
@@ -13,12 +13,12 @@ import sys
 from pathlib import Path
 
 _LIBRARIES = """
-    aiohttp.web aiohttp_socks aiosqlite croniter dbos filelock httpcore2 jinja2 markdown_it numpy openai
-    openai.types.responses prometheus_client psutil pydantic_settings rich.progress rich.table slack_bolt.async_app
+    aiohttp.web aiohttp_socks aiosqlite croniter dbos filelock httpcore2 jinja2 matplotlib.figure numpy openai
+    openai.types.responses prometheus_client rich.progress rich.table slack_bolt.async_app
     sqlalchemy.dialects.postgresql sqlalchemy.dialects.sqlite sqlalchemy.ext.asyncio telegram typer
 """
 _SERVER = multiprocessing.get_context("forkserver")
-_SERVER.set_forkserver_preload(_LIBRARIES.split())
+_SERVER.set_forkserver_preload([*_LIBRARIES.split(), "bots.settings", "bots.wiring"])
 
 
 class Fork:

@@ -5,9 +5,11 @@ import json
 import os
 import re
 import secrets
+import shutil
 import sys
 from contextlib import AsyncExitStack, asynccontextmanager, contextmanager, suppress
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from urllib.parse import urlsplit
@@ -39,12 +41,17 @@ class Finished:
         return json.loads(self.out)
 
 
+def in_a_test():
+    """Benchmarks use this harness too, and take none of its short cuts."""
+    return "PYTEST_CURRENT_TEST" in os.environ
+
+
 async def start(*arguments, env, streams):
     """Start `mullover ARGUMENTS`, with its three standard streams on these files.
 
-    A test gets a fork, unless it sets a variable that only a new interpreter heeds. A benchmark never does.
+    A test gets a fork, unless it sets a variable that only a new interpreter heeds.
     """
-    forks = "PYTEST_CURRENT_TEST" in os.environ and not any(name.startswith("PYTHON") for name in env)
+    forks = in_a_test() and not any(name.startswith("PYTHON") for name in env)
     env = {**os.environ, "PYTHONPATH": str(ROOT), **{name: str(value) for name, value in env.items()}}
     arguments = [str(argument) for argument in arguments]
     if forks:
@@ -151,6 +158,8 @@ class World:
         from bots.settings import Settings
 
         settings = Settings(**{name.lower(): value for name, value in (self.env | env).items()})
+        if in_a_test() and not (settings.database_url or settings.mullover_data_dir.exists()):
+            shutil.copytree(await unused_installation(), settings.mullover_data_dir)
         task = asyncio.create_task(run(settings, listen=True, work=True))
         try:
             await until_health(self.port, running=lambda: not task.done())
@@ -202,6 +211,23 @@ class World:
         sent = self.slack.say(text, user=user, channel=channel, thread=thread, dm=dm, **options)
         thread = thread if dm else thread or sent
         return await settled(lambda: [m for m in self.slack.messages(channel, thread) if id(m) not in before])
+
+
+@cache
+def _scratch():
+    return TemporaryDirectory(prefix="mullover-tests-")
+
+
+async def unused_installation():
+    """The data of a bot that was started, asked nothing, and stopped. A first start migrates, and waits for DBOS."""
+    if not (data := Path(_scratch().name, "data")).exists():
+        with TemporaryDirectory() as folder:
+            async with World(folder) as world:
+                bot = await world.spawn(TELEGRAM_BOT_TOKEN="", SLACK_BOT_TOKEN="", MULLOVER_API_KEYS="a-key")
+                bot.terminate()
+                assert await bot.wait() == 0, world.log
+            Path(folder, "data").rename(data)
+    return data
 
 
 def is_placeholder(message):
