@@ -16,6 +16,7 @@ from agent.materials.tables.table import Array, CellRange, CellRole, Frame
 LOOK = 12  # rows on either side that show what a column holds
 DEEPEST = 4  # cuts within cuts
 LONGEST_LABEL = 80
+FEW_CELLS = 20_000
 
 _WIDE = {ord(wide): ord(wide) - 0xFEE0 for wide in "０１２３４５６７８９．，－＋％（）＄"}
 _WIDE_FIGURE = r"[-\d.,０-９．，－＋％（）＄￥]*[０-９．，％][-\d.,０-９．，－＋％（）＄￥]*"
@@ -30,8 +31,8 @@ class Grid:
     @classmethod
     def of_texts(cls, texts: Frame, typed: Array = None) -> "Grid":
         typed = np.full(texts.shape, np.nan) if typed is None else typed
-        for column in texts.columns:
-            if (wide := texts[column].str.fullmatch(_WIDE_FIGURE)).any():
+        for column, wide in zip(texts.columns, _matching(texts, _WIDE_FIGURE).T, strict=True):
+            if wide.any():
                 texts.loc[wide, column] = texts[column][wide].str.translate(_WIDE)
         figures = (_matching(texts, FIGURE) & ~_matching(texts, DATE)) | ~np.isnan(typed)
         return cls(texts, typed, figures)[:, :]
@@ -112,6 +113,9 @@ class Grid:
 
 
 def _matching(texts: Frame, pattern: str) -> Array:
+    if texts.size <= FEW_CELLS:  # as one column, since compiling the pattern for each would be most of the work
+        cells = pd.Series(texts.to_numpy().ravel(), dtype=str)
+        return cells.str.fullmatch(pattern).to_numpy(bool).reshape(texts.shape)
     found = np.zeros(texts.shape, bool)
     for place, (_, cells) in enumerate(texts.items()):
         found[:, place] = cells.str.fullmatch(pattern).to_numpy(bool)
