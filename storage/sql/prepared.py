@@ -8,7 +8,7 @@ import asyncio
 from collections import namedtuple
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import AsyncExitStack
-from functools import cache
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -44,6 +44,9 @@ class Compiled:
         return self._row(*map(_apply, self._decoders, row))
 
 
+_compile = lru_cache(maxsize=256)(Compiled)
+
+
 def _apply(convert: Callable[[Any], Any] | None, value: Any) -> Any:
     return convert(value) if convert else value
 
@@ -52,12 +55,11 @@ class Shortcut:
     def __init__(self, file: Path, set_up: Sequence[str] = ()) -> None:
         self._file = file
         self._set_up = [*(f"PRAGMA {pragma}" for pragma in PRAGMAS), *set_up]
-        self._compile = cache(Compiled)
         self._connection: aiosqlite.Connection | None = None
         self._connecting = asyncio.Lock()
 
     async def execute(self, statement: sa.Executable, values: Mapping[str, Any]) -> list[Any]:
-        compiled = self._compile(statement, tuple(values))
+        compiled = _compile(statement, tuple(values))
         connection = self._connection or await self._connect()
         return [
             compiled.decode(row) for row in await connection.execute_fetchall(compiled.sql, compiled.encode(values))
