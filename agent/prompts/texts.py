@@ -151,11 +151,11 @@ PRINTED_EXAMPLES = (  # a request, what its program printed, the reply, and its 
     ),
     (
         Phrase(
-            "What is the longest delay?\n\nFormat: #longest_delay(hours), where hours has one decimal.",
-            "最长延误多久？\n\n格式：#最长延误(小时数)，保留一位小数。",
+            'What is the longest delay?\n\nFormat: {{"delay": hours}}, where hours has one decimal.',
+            '最长延误多久？\n\n格式：{{"延误": 小时数}}，保留一位小数。',
         ),
         Phrase("max: 7.2638", "最大值: 7.2638"),
-        Phrase("#longest_delay(7.3)", "#最长延误(7.3)"),
+        Phrase('{{"delay": 7.3}}', '{{"延误": 7.3}}'),
         Phrase("7.3", "7.3"),
     ),
 )
