@@ -6,13 +6,14 @@ import itertools
 import os
 import socket
 from contextlib import asynccontextmanager, suppress
+from functools import cache
 
 from aiohttp import web
 
-# A port must stay free until its test uses it. So these lie below the ports that the system hands out, and each test
-# worker has a block of its own.
+# A port must stay free until its test uses it. So these lie below the ports that the system hands out, and each
+# process has a block of its own.
+_PORTS = range(10_000, 32_000)
 _BLOCK = 500
-_FIRST_PORT = 10_000 + _BLOCK * int(os.environ.get("PYTEST_XDIST_WORKER", "gw0").removeprefix("gw"))
 _turns = itertools.count(os.getpid())
 
 
@@ -29,11 +30,26 @@ async def serving(app):
 
 
 def free_port():
-    for turn in itertools.islice(_turns, _BLOCK):
-        with socket.socket() as probe, suppress(OSError):
-            probe.bind(("127.0.0.1", _FIRST_PORT + turn % _BLOCK))
-            return probe.getsockname()[1]
-    raise OSError(f"The {_BLOCK} ports from {_FIRST_PORT} are all in use.")
+    first = _claim_on_block().getsockname()[1] + 1
+    ports = (first + turn % (_BLOCK - 1) for turn in itertools.islice(_turns, _BLOCK))
+    with _bound_to_one_of(ports) as probe:
+        return probe.getsockname()[1]
+
+
+@cache
+def _claim_on_block():
+    """Its first port, held until the process ends."""
+    return _bound_to_one_of(_PORTS[::_BLOCK])
+
+
+def _bound_to_one_of(ports):
+    holder = socket.socket()
+    for port in ports:
+        with suppress(OSError):
+            holder.bind(("127.0.0.1", port))
+            return holder
+    holder.close()
+    raise OSError("The ports that tests use are all taken.")
 
 
 async def eventually(condition, timeout=60, pause=0.01):
