@@ -10,13 +10,13 @@ from agent.materials.files import id_of
 from agent.materials.images import data_url
 from agent.materials.names import free_name
 from agent.materials.reading import MAX_MEGABYTES, NOT_READ, ReadFiles, Recipient, read_file, unread_pages
-from agent.materials.unreadable import TOO_LARGE, Unreadable
+from agent.materials.unreadable import Unreadable
 from agent.text.language import Phrase
 from agent.text.tokens import tokens_in
 from agent.types import Attachment
 from bots.core.answering.voice_messages import NO_TRANSCRIBER, is_recording
 from bots.core.delivery.courier import Courier
-from bots.core.delivery.outlet import PlatformError, TooLarge
+from bots.core.delivery.outlet import PlatformError
 from storage.files import HeldFiles
 from storage.messages import key_of
 from storage.types import Incoming, Upload
@@ -83,10 +83,7 @@ class Attachments:
     async def _read(self, upload: Upload, files: HeldFiles, recipient: Recipient) -> ReadFiles:
         if is_recording(upload):
             raise Unreadable(NO_TRANSCRIBER)
-        try:
-            content = await self._courier.download(upload, MAX_MEGABYTES * 1_000_000)
-        except TooLarge as error:
-            raise Unreadable(TOO_LARGE, megabytes=min(error.limit // 1_000_000, MAX_MEGABYTES)) from None
+        content = await self._courier.download_to_read(upload, MAX_MEGABYTES)
         file_id = await asyncio.to_thread(id_of, content)
         same = next((file for file in self._earlier if file.id == file_id), None)  # it was sent again
         name = same.name if same else free_name(upload.name, self._names)

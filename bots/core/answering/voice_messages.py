@@ -3,12 +3,12 @@
 from dataclasses import replace
 
 from agent.errors import ModelError, MulloverError
-from agent.materials.unreadable import TOO_LARGE, Unreadable
+from agent.materials.unreadable import Unreadable
 from agent.models.transcription import transcribe
 from agent.text.language import Phrase, language_of
 from agent.types import Attachment
 from bots.core.bot import Bot
-from bots.core.delivery.outlet import PlatformError, TooLarge
+from bots.core.delivery.outlet import PlatformError
 from storage.messages import StoredMessage
 from storage.types import Incoming, Upload
 
@@ -57,12 +57,10 @@ async def transcript_of(bot: Bot, incoming: Incoming, recording: Upload) -> Atta
     """Raises Unreadable or PlatformError."""
     if not (transcriber := bot.settings.mullover_transcriber):
         raise Unreadable(NO_TRANSCRIBER)
+    content = await bot.courier(incoming).download_to_read(recording, MAX_MEGABYTES)
     try:
-        content = await bot.courier(incoming).download(recording, MAX_MEGABYTES * 1_000_000)
         client = await bot.engine.models.client(transcriber)
         words = await transcribe(client, recording.name, recording.media_type, content)
-    except TooLarge:
-        raise Unreadable(TOO_LARGE, megabytes=MAX_MEGABYTES) from None
     except ModelError as error:
         raise Unreadable(FAILED, error=error) from error
     if not words:

@@ -7,12 +7,12 @@ from tempfile import TemporaryDirectory
 
 from agent.materials.names import free_name
 from agent.materials.reading import MAX_MEGABYTES, NOT_READ
-from agent.materials.unreadable import TOO_LARGE, Unreadable
+from agent.materials.unreadable import Unreadable
 from agent.text.escaping import literal
 from agent.text.language import Phrase
 from bots.core.commands.command import Command, CommandCall, admins_only, refusal
 from bots.core.commands.conversation import EVERYWHERE
-from bots.core.delivery.outlet import PlatformError, TooLarge
+from bots.core.delivery.outlet import PlatformError
 from bots.core.delivery.reply import Reply
 from bots.service.library.adding import FROM_THE_FOLDER, LibraryChange, add, called, described
 from bots.service.library.library import Library
@@ -113,10 +113,7 @@ async def _keep(
             raise Unreadable(reason)
     elif scope != EVERYONE and len(await kept.documents.in_scope(scope)) >= MOST_IN_A_CHAT:
         raise Unreadable(FULL)
-    try:
-        content = await call.response.courier.download(upload, MAX_MEGABYTES * 1_000_000)
-    except TooLarge:
-        raise Unreadable(TOO_LARGE, megabytes=MAX_MEGABYTES) from None
+    content = await call.response.courier.download_to_read(upload, MAX_MEGABYTES)
     with TemporaryDirectory(prefix="mullover-") as folder:
         await asyncio.to_thread((path := Path(folder, "upload")).write_bytes, content)
         document, change = await add(kept.documents, scope, name, path, owner=call.sender.id)

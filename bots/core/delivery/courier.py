@@ -8,8 +8,9 @@ from contextlib import AbstractAsyncContextManager
 from itertools import count
 from typing import Generic, TypeVar
 
+from agent.materials.unreadable import TOO_LARGE, Unreadable
 from agent.system.backoff import pauses
-from bots.core.delivery.outlet import CallKind, Outlet, Page, PlatformError, RateLimited, ShutOut, Unreachable
+from bots.core.delivery.outlet import CallKind, Outlet, Page, PlatformError, RateLimited, ShutOut, TooLarge, Unreachable
 from bots.core.delivery.reply import File
 from bots.service import metrics
 from storage.rate_limits import Paces
@@ -61,6 +62,13 @@ class Courier(Generic[Page]):
 
     async def download(self, upload: Upload, limit: int) -> bytes:
         return await self._read(lambda: self.platform.download(upload, limit), DOWNLOAD_PAUSES)
+
+    async def download_to_read(self, upload: Upload, megabytes: int) -> bytes:
+        """Raises Unreadable past that limit or the platform's own, and names the lower."""
+        try:
+            return await self.download(upload, megabytes * 1_000_000)
+        except TooLarge as error:
+            raise Unreadable(TOO_LARGE, megabytes=min(error.limit // 1_000_000, megabytes)) from None
 
     async def thread(self, message: Incoming) -> Sequence[Incoming]:
         return await self._read(lambda: self.platform.thread(message), THREAD_PAUSES)

@@ -32,6 +32,11 @@ async def test_a_channel_keeps_lists_replaces_and_removes_its_own_documents(worl
         assert "is empty" in (await world.on_slack("/library")).text
 
 
+async def test_a_file_that_telegram_will_not_hand_over_is_refused_with_telegrams_limit(world):
+    async with world.serving():
+        assert "over 20 MB" in (await world.on_telegram("/library add", document=("a.txt", bytes(21 << 20)))).text
+
+
 async def test_retention_leaves_the_library_alone_and_forget_erases_what_a_person_added(world_on_each_database):
     world = world_on_each_database
     url = locate(world.folder / "data", world.env.get("DATABASE_URL"))
