@@ -10,6 +10,7 @@ import asyncio
 from pathlib import Path
 
 from benchmarks.checking import (
+    chat,
     dabench,
     defog,
     financebench,
@@ -21,7 +22,6 @@ from benchmarks.checking import (
     reserved,
     team,
     threads,
-    workday,
 )
 from benchmarks.checking.bundles import Request, read_replies, write_bundles
 from benchmarks.checking.rows import HALVES, Row, records_in
@@ -41,7 +41,7 @@ SETS = (
     defog.NAME,
     dabench.NAME,
     financebench.NAME,
-    workday.NAME,
+    team.NAME,
 )
 
 
@@ -59,7 +59,7 @@ async def rows_of(dataset: str, data: Path, half: str, count: int, folder: Path)
     if dataset == papers.PAPERS:
         return await asyncio.to_thread(papers.papers, folder)
     if dataset == "chat":
-        return team.rows(half)
+        return chat.rows(half)
     if dataset == threads.NAME:
         return threads.rows(half)
     if dataset == public.WORKED:
@@ -79,8 +79,8 @@ async def run(asked: argparse.Namespace) -> None:
             with defog.databases(asked.data, asked.half, asked.count) as databases:
                 for rows, settings in databases:
                     await run_open(dataset, rows, **settings)
-        elif dataset == workday.NAME:
-            for rows, settings in workday.parts(asked.folder):
+        elif dataset == team.NAME:
+            for rows, settings in team.parts(asked.folder):
                 await run_open(dataset, rows, **settings)
         elif dataset == financebench.NAME:
             settings = await financebench.library(asked.data, asked.folder)

@@ -7,8 +7,8 @@ from tempfile import TemporaryDirectory
 from openpyxl import Workbook
 from openpyxl.comments import Comment
 
+from benchmarks.checking.chat.golds import ask
 from benchmarks.checking.rows import Row
-from benchmarks.checking.team.golds import ask
 
 COSTS = {  # planned and actual, each for two half-years
     "Staff": {"Salaries": (212_400, 218_900, 209_750, 224_310), "Training": (6_500, 4_000, 7_125, 2_980)},

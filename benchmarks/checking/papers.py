@@ -7,8 +7,8 @@ from pathlib import Path
 
 from benchmarks.accuracy.rows import by_lot
 from benchmarks.checking import reserved
+from benchmarks.checking.chat.golds import ask
 from benchmarks.checking.rows import Row, figures_in
-from benchmarks.checking.team.golds import ask
 from benchmarks.documents import office
 from benchmarks.documents.office import heading, paragraph, styled
 

@@ -8,7 +8,7 @@ import pytest
 
 from agent.answers.extract import stated_answer
 from agent.prompts import texts
-from benchmarks.checking import dabench, public, report, team, threads, workday
+from benchmarks.checking import chat, dabench, public, report, team, threads
 from benchmarks.checking.bundles import read_replies, write_bundles
 from benchmarks.checking.relay import NO_REPLY_YET, Log, Relay
 from benchmarks.checking.rows import Row, record_of, records_in
@@ -63,7 +63,7 @@ def test_the_halves_share_no_evidence_even_where_it_is_buried():
 
 
 def test_every_planted_mistake_is_graded_wrong():
-    drafts = {row.script["author"].text: row for row in team.rows("report") if row.kind == "planted"}
+    drafts = {row.script["author"].text: row for row in chat.rows("report") if row.kind == "planted"}
 
     assert [row.is_right(draft, stated_answer(draft)) for draft, row in drafts.items()] == [False] * 10
 
@@ -121,11 +121,11 @@ async def test_a_prose_gold_goes_to_a_judge_whose_call_is_not_counted(verdict, s
 
 
 def of_the_team(kind, name):
-    return next(row for row in workday.rows(kind) if row.name == f"team-{kind}-{name}")
+    return next(row for row in team.rows(kind) if row.name == f"team-{kind}-{name}")
 
 
 def test_the_team_asks_forty_things_a_quarter_in_chinese_and_half_on_slack():
-    rows = [row for kind in workday.KINDS for row in workday.rows(kind) if row.strategy == "verified"]
+    rows = [row for kind in team.KINDS for row in team.rows(kind) if row.strategy == "verified"]
 
     assert len({row.subject for row in rows}) == 40
     assert sum(bool(re.search("[一-龥]", row.said[0])) for row in rows) == 10
@@ -157,7 +157,7 @@ async def test_a_round_in_chat_reaches_the_database_and_keeps_what_each_platform
         replace(of_the_team("thread", "trip-cot"), script={"other": Reply("You owe €390.58.")}),
     ]
 
-    query, telegram, slack = await answered("team", rows, [], **workday.serving_the_database(Path.cwd()))
+    query, telegram, slack = await answered("team", rows, [], **team.serving_the_database(Path.cwd()))
 
     (shown,) = (each["conversation"] for each in query["open"] if each["role"] == "author")
     assert rows[0].is_right("", shown.partition("[tool]")[2])

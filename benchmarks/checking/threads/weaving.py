@@ -8,8 +8,8 @@ from itertools import pairwise
 from zoneinfo import ZoneInfo
 
 from agent.checks.finishing.message_links import without_links
+from benchmarks.checking.chat.golds import ask
 from benchmarks.checking.rows import Post, Row
-from benchmarks.checking.team.golds import ask
 
 # It uses the thread's own subjects and words such as "decide" and "own", so that a search has much to pass over.
 ENGLISH = (

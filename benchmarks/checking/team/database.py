@@ -9,8 +9,8 @@ from datetime import date, datetime, timedelta
 from functools import cache
 from pathlib import Path
 
+from benchmarks.checking.chat.golds import ask
 from benchmarks.checking.rows import Row
-from benchmarks.checking.team.golds import ask
 
 ABOUT = (
     "Money is in euro cents, and times are UTC. Accounts with is_internal = 1 are our own, and are left out of every "

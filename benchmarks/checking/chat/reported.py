@@ -5,8 +5,8 @@ from itertools import combinations
 from math import comb
 
 from benchmarks.accuracy.everyday.question import clock_in, weekdays
-from benchmarks.checking.team import files
-from benchmarks.checking.team.golds import ask, only, order_of
+from benchmarks.checking.chat import files
+from benchmarks.checking.chat.golds import ask, only, order_of
 
 
 def _sales(key, keep=lambda order: True):

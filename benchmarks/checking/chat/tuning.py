@@ -2,8 +2,8 @@
 
 from datetime import date, timedelta
 
-from benchmarks.checking.team import files
-from benchmarks.checking.team.golds import ask, only, order_of
+from benchmarks.checking.chat import files
+from benchmarks.checking.chat.golds import ask, only, order_of
 
 _UNPAID = [invoice for invoice in files.INVOICES if invoice.paid == "no"]
 _OWED = files.totals(_UNPAID, lambda invoice: invoice.customer, lambda invoice: invoice.amount_gbp)

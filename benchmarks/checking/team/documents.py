@@ -3,8 +3,8 @@
 import math
 from datetime import date, timedelta
 
+from benchmarks.checking.chat.golds import ask
 from benchmarks.checking.rows import Row
-from benchmarks.checking.team.golds import ask
 from benchmarks.documents.office import footnote, heading, letter, paragraph, styled, table
 
 UNITS = {

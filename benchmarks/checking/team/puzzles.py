@@ -5,8 +5,8 @@ from collections import Counter
 from functools import cache
 from itertools import combinations, pairwise, permutations, product
 
+from benchmarks.checking.chat.golds import ask, only
 from benchmarks.checking.rows import Row
-from benchmarks.checking.team.golds import ask, only
 
 FEES = {  # from Monday to Sunday
     "Asha": (40, 55, 45, 70, 90, None, None),

@@ -4,8 +4,8 @@ import math
 from datetime import date, timedelta
 from itertools import accumulate
 
+from benchmarks.checking.chat.golds import ask
 from benchmarks.checking.rows import Row
-from benchmarks.checking.team.golds import ask
 
 CALLS = (37_400, 128_900, 612_300)
 MOVES = ((300, 41.2), (450, 43.6), (-520, None), (280, 39.9), (-390, None), (150, 45.3), (-110, None))

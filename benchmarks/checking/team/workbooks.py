@@ -11,8 +11,8 @@ from itertools import groupby
 from openpyxl import Workbook
 from openpyxl.styles import Font
 
+from benchmarks.checking.chat.golds import ask
 from benchmarks.checking.rows import Row
-from benchmarks.checking.team.golds import ask
 
 Lines = list[Sequence]
 
