@@ -54,8 +54,6 @@ def holds(held: Figure, figure: Figure, scales: Collection[Fraction] = (), *, si
         spans = (each for each in held.moments if each.hour is not None and each.day is None)
         minutes = (60 * (each.hour or 0) + (each.minute or 0) + Fraction(each.second or 0, 60) for each in spans)
         return any(shows(figure, each / 60 * hours) for each in minutes)
-    if held.moments and figure.ordinal:
-        return any(each.day == figure.numbers[0].value for each in held.moments)
     if figure.moments or held.moments:
         return any(_is_part_of(said, known) for said in _moments(figure) for known in _moments(held))
     return any(shows(figure, value, signed=signed) for value in _in_terms_of(figure, held, scales))
@@ -63,6 +61,8 @@ def holds(held: Figure, figure: Figure, scales: Collection[Fraction] = (), *, si
 
 def is_among(held: Sequence[Figure], figure: Figure, scales: Collection[Fraction] = ()) -> bool:
     """A moment's parts may stand apart: "31 January 2024 and 2023" holds both dates, and a time may follow later."""
+    if figure.ordinal and any(moment.day == figure.numbers[0].value for each in held for moment in each.moments):
+        return True  # "the 21st" may rest on a date, though as a stated answer it needs its month
     years = {int(each.text) for each in held if is_year(each)}
     moments = tuple(replace(each, year=None) if each.day and each.year in years else each for each in figure.moments)
     if any(holds(each, replace(figure, moments=moments), scales) for each in held):

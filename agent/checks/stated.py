@@ -45,14 +45,18 @@ async def agrees(stated: str, results: Sequence[ProgramResult], question: Questi
 
 
 def holds_in_order(stated: str, results: Sequence[ProgramResult]) -> bool:
-    """Whether each list stands in the answer in its order, and so do the single values, whatever words lie between.
+    """Whether the answer has every value in its order, after its label if it has that, and no other figure.
 
-    That is no agreement by itself, since the words may undo it. A yes or no is in the wording, and is not looked for.
+    That is no agreement by itself, since the words between may undo it.
     """
-    lists = [result for result in results if len(result.members) > 1]
-    singles = [result for result in results if result not in lists and result.value not in ("yes", "no")]
-    runs = [singles, *([replace(result, members=(each,)) for each in result.members] for result in lists)]
-    return any(runs) and all(_stand_in_turn(run, stated) for run in runs)
+    known = [figure for result in results for figure in (*figures_of(result), *figures_in(result.label))]
+    if not all(any(holds(each, figure) for each in known) for figure in figures_claimed(stated)):
+        return False
+    lists = [[replace(result, members=(each,)) for each in result.members] for result in results if result.members[1:]]
+    singles: list[ProgramResult] = []
+    for result in (each for each in results if not each.members[1:]):
+        singles += [ProgramResult("", (result.label,)), result] if stands_in(result.label, stated) else [result]
+    return bool(results) and all(_stand_in_turn(values, stated) for values in (singles, *lists))
 
 
 def _stand_in_turn(values: Sequence[ProgramResult], text: str) -> bool:

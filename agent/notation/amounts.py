@@ -31,7 +31,7 @@ _ORDINAL = re.compile(r"(?:st|nd|rd|th)\b|(?= ?(?:号|日(?!元)))")
 _PROSE_IN = re.compile(r"in(?: (?![x×] )[\w$€£¥(\"“]|-)")
 _NEXT_PART = re.compile(r" ?(?:and |零)?(?=\d)")
 _SMALLER = {"h": "min", "min": "s", "day": "h", "year": "month", "ft": "in"}
-_HOURS_AND_MINUTES = re.compile(r"(?<![a-z])h ?\d\d(?![.,]?\d)")  # 4 h 15
+_HOURS_AND_MINUTES = re.compile(r"(?<![a-z])h(?:\d\d| \d\d(?! *\w))(?![.,]?\d)")  # 4 h 15, but not 4 h 15 people
 _SHORT_NAMES = {"min": re.compile(r" ?(?:分|m\b)")}
 
 

@@ -3,7 +3,7 @@
 import pytest
 
 from agent.answers.compare import Comparer
-from agent.checks.stated import agrees
+from agent.checks.stated import agrees, holds_in_order
 from agent.tools.results import ProgramResult
 from agent.types import Question
 
@@ -62,6 +62,7 @@ DIFFERENT = [
     ("11 or 12", [one("11")]),
     ("16 November 2027", [one("2027-11-15")]),
     ("No", [one("yes")]),
+    ("the 15th of next month", [one("2027-11-15")]),
 ]
 
 
@@ -74,3 +75,19 @@ async def test_it_agrees_only_where_every_part_is_a_result(stated, results):
         assert await agrees(stated, results, Question("Work it out."), comparer) == ((stated, results) in SAME)
     finally:
         await comparer.aclose()
+
+
+@pytest.mark.parametrize(
+    ("stated", "results", "is_held"),
+    [
+        ("Ann takes 5, and Bob the other 3", [one("5", label="Ann"), one("3", label="Bob")], True),
+        ("Bob 5, Ann 3", [one("5", label="Ann"), one("3", label="Bob")], False),
+        ("Ann is a knave and Bob a knight", [one("knave", label="Bob"), one("knight", label="Ann")], False),
+        ("Yes, at 1200", [one("no", label="affordable"), one("1200", label="cost")], False),
+        ("17, not 15", [one("15")], False),
+        ("First Ann, then Bob", [ProgramResult("order", ("Ann", "Bob"))], True),
+        ("First Bob, then Ann", [ProgramResult("order", ("Ann", "Bob"))], False),
+    ],
+)
+def test_a_reworded_answer_must_hold_every_value_in_its_place(stated, results, is_held):
+    assert holds_in_order(stated, results) is is_held

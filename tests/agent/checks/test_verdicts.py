@@ -47,6 +47,7 @@ def is_confirmed(checks):
         ("The rest comes on 13 January.", "[(30, datetime.date(2027, 1, 13))]", ""),
         ("It takes 4 h 15.", "duration 255 min", ""),
         ("It takes 5 hours 30 minutes.", "Mon: 5h30", ""),
+        ("She closed 20 tasks.", "Alice 8h 20 tasks", ""),
         ("共 500 日元。", "JPY 500", ""),
         ("Notice is thirty days.", "Notice: 30 days", ""),
         ("The 3 chairs cost $90.", "Total $90", ""),

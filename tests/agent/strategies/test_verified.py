@@ -350,16 +350,14 @@ async def test_an_answer_that_is_only_worded_otherwise_is_no_dispute(desk):
 @pytest.mark.parametrize(
     ("stated", "status"),
     [
-        ("周一陈、周二张、周三王，共 3 天，排得开", Status.CODE),
-        ("周一张、周二陈、周三王，共 3 天，排得开", Status.AGREED),
-        ("周一陈、周二张、周三王，共 4 天，排得开", Status.AGREED),
-        ("周一陈、周二张，共 3 天，排得开", Status.AGREED),
+        ("周一陈、周二张、周三王，共 3 天", Status.CODE),
+        ("周一张、周二陈、周三王，共 3 天", Status.AGREED),
+        ("周一陈、周二张、周三王，共 4 天", Status.AGREED),
+        ("周一陈、周二张，共 3 天", Status.AGREED),
     ],
 )
 async def test_other_wording_earns_the_tick_only_where_code_finds_each_value_in_its_order(desk, stated, status):
-    checker = python(
-        "rota = list('陈张王')\nresult('顺序', rota)\nresult('天数', len(rota))\nresult('可行', bool(rota))"
-    )
+    checker = python("rota = list('陈张王')\nresult('顺序', rota)\nresult('天数', len(rota))")
     first = [python("print(1 + 2)"), f"排好了。\n最终答案是 {stated}"]
     desk.script(first=first, checker=checker, reader=reads(), settler=rules("same"))
     assert (await desk.ask("陈、张、王怎么排班？")).status is status
