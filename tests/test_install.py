@@ -16,6 +16,11 @@ pytestmark = pytest.mark.install
 CHECKED = "It comes to 42.\n\n✅ Checked by code"
 
 
+@pytest.fixture(autouse=True)
+def without_the_checkout(monkeypatch):
+    monkeypatch.delenv("PYTHONPATH")  # or it would stand in for whatever the package lacks
+
+
 def pip(*arguments):
     subprocess.run([sys.executable, "-m", "pip", "--quiet", *map(str, arguments)], check=True)
 
