@@ -5,7 +5,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from typing import Any, ClassVar
 
-import httpx2
+import httpx
 import socksio
 
 from agent.errors import SearchError
@@ -29,8 +29,8 @@ class SearchService(ABC):
         self._key = key
         self._url = url.rstrip("/")
         self._contact = contact
-        transport = httpx2.AsyncHTTPTransport(proxy=proxy_for(url, None), verify=tls_context())
-        self._http = httpx2.AsyncClient(transport=transport, timeout=None)
+        transport = httpx.AsyncHTTPTransport(proxy=proxy_for(url, None), verify=tls_context())
+        self._http = httpx.AsyncClient(transport=transport, timeout=None)
 
     async def search(self, query: str) -> list[Source]:
         query = " ".join(query.split())[: self.query_length]
@@ -42,7 +42,7 @@ class SearchService(ABC):
             return [source for source in found if source.text][:RESULTS]
         except TimeoutError:
             raise SearchError(f"{self.name} did not answer within {self.deadline:g} s. Try again later.") from None
-        except (httpx2.HTTPError, httpx2.InvalidURL, socksio.SOCKSError) as error:
+        except (httpx.HTTPError, httpx.InvalidURL, socksio.SOCKSError) as error:
             raise SearchError(
                 f"{self.name} cannot be reached ({type(error).__name__}). Check the network, the proxy and SEARCH_URL."
             ) from None
@@ -65,7 +65,7 @@ class SearchService(ABC):
         """SEARCH_URL may be given with or without the last part of the path."""
         return self._url.removesuffix(path) + path
 
-    def _read(self, response: httpx2.Response) -> Any:
+    def _read(self, response: httpx.Response) -> Any:
         if response.is_success:
             return response.json()
         # The body stays out of the message, since it may echo the key.

@@ -4,7 +4,7 @@ from contextlib import aclosing
 from pathlib import Path
 
 import gguf
-import httpx2
+import httpx
 import numpy as np
 import pytest
 
@@ -128,7 +128,7 @@ async def test_a_bad_file_gets_one_clear_message(capfd, file, advice):
 
 
 async def until_busy(spec, wanted):
-    async with httpx2.AsyncClient(headers={"Authorization": f"Bearer {spec.api_key.get_secret_value()}"}) as http:
+    async with httpx.AsyncClient(headers={"Authorization": f"Bearer {spec.api_key.get_secret_value()}"}) as http:
         async with asyncio.timeout(60):
             while True:
                 slots = (await http.get(spec.base_url.removesuffix("/v1") + "/slots", timeout=None)).json()
