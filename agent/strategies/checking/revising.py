@@ -82,7 +82,8 @@ def _carrying_over(revision: Case, draft: Case) -> Case:
     if any(each.check.about == "test" for each in draft.wrong):  # its author has now seen the tests
         revision = revision.on(code_passed=False)
     if draft.overruled_by:
-        return revision if draft.evidence.check else revision.on(agreement=draft.grounds.agreement)
+        vote = draft.grounds.agreement
+        return revision.on(agreement=vote, computed=False) if vote else revision
     if draft.matches is not False:
         return revision
     revision = replace(revision, remark=draft.remark, rivals=draft.rivals, two_meanings=draft.two_meanings)

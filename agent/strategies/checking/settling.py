@@ -154,8 +154,11 @@ async def _broken_clues(case: Case, work: Work) -> tuple[str, ...]:
 
 async def _is_shared_by_the_author(results: tuple[ProgramResult, ...], case: Case, work: Work) -> bool:
     """Whether its own last program got the same, so that only its prose says otherwise."""
-    own = next((each.results or printed_results(each.output) for each in case.evidence.programs[-1:]), ())
-    return await _agree(own, results, case, work)
+    return await _agree(_authors_results(case), results, case, work)
+
+
+def _authors_results(case: Case) -> tuple[ProgramResult, ...]:
+    return next((each.results or printed_results(each.output) for each in case.evidence.programs[-1:]), ())
 
 
 async def _agree(first: tuple[ProgramResult, ...], second: tuple[ProgramResult, ...], case: Case, work: Work) -> bool:
@@ -209,6 +212,8 @@ async def _by_programs(case: Case, work: Work) -> Case:
         if witness and await agrees(str(case.stated), witness.results, case.question, work.tools.comparer):
             return _following(Ruling(answer="checker"), case, [])
         if witness and (winner := await _borne_out(witness, programs, case, work)):
+            written = len([*programs, witness]) + bool(_authors_results(case))
+            case = case.on(agreement=(2, written) if written > 2 else None)  # to outvote a program is not to refute it
             return _overruled(replace(case, evidence=replace(case.evidence, check=winner)), "")
         programs += [witness] if witness else []
     return _following(Ruling(answer="unsure"), case, [])

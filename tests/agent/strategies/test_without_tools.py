@@ -83,7 +83,7 @@ async def test_a_miscopied_result_is_written_afresh_from_the_program(desk):
 
 @pytest.mark.parametrize(
     ("witness", "short", "status"),
-    [("6 * 7", "42", Status.CODE), ("6 + 7", "13", Status.UNCHECKED), ("6 - 7", "13", Status.DISPUTED)],
+    [("6 * 7", "42", Status.AGREED), ("6 + 7", "13", Status.UNCHECKED), ("6 - 7", "13", Status.DISPUTED)],
 )
 async def test_where_two_programs_differ_a_third_takes_a_side(desk, witness, short, status):
     desk.use_a_small_model()
@@ -95,7 +95,19 @@ async def test_where_two_programs_differ_a_third_takes_a_side(desk, witness, sho
     desk.script(program=program, first=[says(13), says(42)], reader=agreeing)
     answer = await desk.ask(SUM)
     assert (answer.short, answer.status) == (short, status)
+    assert answer.agreement == ((2, 3) if status is Status.AGREED else None)
     assert "settler" not in desk.tasks
+
+
+async def test_two_programs_that_overrule_mere_prose_earn_the_tick(desk):
+    desk.use_a_small_model()
+
+    def program(_):
+        return prints("6 * 7") if desk.model.requests[-1]["temperature"] else texts.NO_PROGRAM
+
+    desk.script(program=program, first=[says(13), says(42)], reader=agreeing)
+    answer = await desk.ask(SUM)
+    assert (answer.short, answer.status) == ("42", Status.CODE)
 
 
 async def test_its_word_alone_makes_nothing_wrong(desk):
