@@ -61,7 +61,7 @@ def holds(held: Figure, figure: Figure, scales: Collection[Fraction] = (), *, si
 
 def is_among(held: Sequence[Figure], figure: Figure, scales: Collection[Fraction] = ()) -> bool:
     """A moment's parts may stand apart: "31 January 2024 and 2023" holds both dates, and a time may follow later."""
-    if figure.ordinal and any(moment.day == figure.numbers[0].value for each in held for moment in each.moments):
+    if figure.may_be_day and any(moment.day == figure.numbers[0].value for each in held for moment in each.moments):
         return True  # "the 21st" may rest on a date, though as a stated answer it needs its month
     years = {int(each.text) for each in held if is_year(each)}
     moments = tuple(replace(each, year=None) if each.day and each.year in years else each for each in figure.moments)

@@ -103,7 +103,7 @@ def _may_be_cells(text: str, start: int, end: int, likeliest: Number) -> bool:
 
 def _with_suffix(text: str, figure: Figure, currency: str | None) -> Figure:
     if ordinal := _ORDINAL.match(text, figure.end):
-        return replace(figure, end=ordinal.end(), ordinal=True)
+        return replace(figure, end=ordinal.end(), may_be_day=True)
     at = _past_gap(text, figure.end)
     is_money = currency in CURRENCIES or bool(_MONEY_AFTER.match(text, at))
     if scale := read_scale(text, at, money=is_money):

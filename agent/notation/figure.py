@@ -39,4 +39,4 @@ class Figure:
     scale: Fraction = Fraction(1)  # a million for $1.2M
     unit: str = ""  # a symbol of `units`
     spelled: bool = False  # in words
-    ordinal: bool = False  # the 21st, or 21 号: it may be a day of some month
+    may_be_day: bool = False  # of some month: the 21st, 21 号, or the 21 of "21 and 22 May"

@@ -30,6 +30,7 @@ _PAST_NAME = re.compile(rf"\.?{_REST_OF_NAME}")
 _GLUED = re.compile(r"(?!x\b|[a-z][A-Za-z]+(?![A-Za-z\d_]))[A-Za-z\d_]|-[A-Z]\b")
 _HAN_WORD = re.compile(rf"(?![{CLASSIFIERS}])[\u3400-\u9fff]")
 _RANGE = re.compile(r" ?[–~～到至] ?|-| to ")
+_LISTED = re.compile(rf"{_RANGE.pattern}|,? (?:and|or|&) |, |、")
 
 
 def figures_in(text: str) -> list[Figure]:
@@ -50,6 +51,12 @@ def scan(text: str) -> list[Figure]:
         low, high = figures[index - 1 : index + 1]
         if low.numbers and high.numbers and _RANGE.fullmatch(text, low.end, high.start):
             figures[index - 1 : index + 1] = _as_range(low, high)
+        elif _ends_in_a_day(low, text) and _RANGE.fullmatch(text, low.end, high.start):  # May 5–9
+            figures[index] = _as_a_day(high)
+    for index in reversed(range(1, len(figures))):
+        low, high = figures[index - 1 : index + 1]
+        if _opens_with_a_day(high, text) and _LISTED.fullmatch(text, low.end, high.start):  # 3, 5 and 9 May
+            figures[index - 1] = _as_a_day(low)
     return figures
 
 
@@ -91,3 +98,16 @@ def _as_range(low: Figure, high: Figure) -> tuple[Figure, Figure]:
     if first * scale >= last * high.scale:
         return low, high
     return replace(low, scale=scale, unit=low.unit or high.unit), replace(high, unit=high.unit or low.unit)
+
+
+def _opens_with_a_day(figure: Figure, text: str) -> bool:
+    days = (str(each.day) for each in figure.moments)
+    return figure.may_be_day or any(text.startswith(f"{day} ", figure.start) for day in days)
+
+
+def _ends_in_a_day(figure: Figure, text: str) -> bool:
+    return any(text.endswith(f" {each.day}", 0, figure.end) for each in figure.moments)
+
+
+def _as_a_day(figure: Figure) -> Figure:
+    return replace(figure, may_be_day=True) if figure.numbers and not figure.unit and figure.scale == 1 else figure
