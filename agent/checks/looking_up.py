@@ -79,10 +79,10 @@ class _Index:
     def _near(self, figure: Figure) -> Iterator[tuple[Figure, Line]]:
         for number in figure.numbers:
             for scale in _SCALES:
-                size, slack = (_size(each * figure.scale / scale) for each in (number.value, number.step / 2))
-                first = bisect_left(self._sizes, size - slack)
+                size, slack = (abs(each) * figure.scale / scale for each in (number.value, number.step / 2))
+                first, most = bisect_left(self._sizes, _size(max(size - slack, Fraction(0)))), _size(size + slack)
                 nearest = self._numbers[first : first + _MOST_TRIED]
-                yield from ((held, line) for each, held, line in nearest if each <= size + slack)
+                yield from ((held, line) for each, held, line in nearest if each <= most)
         if figure.moments or len(figure.text) == 4:
             yield from self._moments
 

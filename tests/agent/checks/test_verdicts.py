@@ -169,6 +169,14 @@ def test_code_alone_looks_figures_up_and_redoes_sums():
     ]
 
 
+def test_code_alone_finds_an_exact_half_whichever_way_it_was_rounded():
+    for cents in range(100, 300):
+        evidence = Evidence(Question("The mean?"), pages=(Source("sheet", "", f"mean {cents / 100:.2f}5"),))
+        text = " or ".join(f"${(cents + away) / 100:.2f}" for away in (-1, 0, 1, 2))
+        verdicts = [each.check.verdict for each in looked_up([text], evidence)]
+        assert verdicts == ["unconfirmed", "given", "given", "unconfirmed"], text
+
+
 def test_a_reply_is_cut_into_sentences_and_rows_without_its_code():
     reply = "It is $4.50. Dr. Lee agrees!\n好的。再见\n| a. B | 2 |\n|---|---|\n```python\nx = 1\n```\n```\nsum: 9\n```"
     assert sentences_of(reply) == ["It is $4.50.", "Dr. Lee agrees!", "好的。", "再见", "| a. B | 2 |", "sum: 9"]
