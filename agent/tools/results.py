@@ -18,6 +18,7 @@ SEVERAL_SOLUTIONS = Phrase("several solutions", "多个解")
 _HANDED_BACK = re.compile(rf"{RESULT_MARK}(.*)\n?")
 _DEDUCED = re.compile(rf"{DEDUCTION_MARK}(.*)\n?")
 _LABELLED = re.compile(r"(?:(.{1,120})(?:: |：| = |  ))?\s*(\S.*)")
+_BRACKETED = re.compile(r"\b([^\W\d]\w{0,120})\[([^\[\]\n]+)\][ ,]*(?=$|\S{1,120}\[)", re.MULTILINE)
 _PANDAS_FOOTER = re.compile(r"(?:Name: .*)?dtype: ")
 _NOISY_FLOAT = re.compile(r"(?<![\d.])\d+\.\d{9,}(?![\d.eE])")
 _SURE_DIGITS = 13  # a double holds 16, and arithmetic spoils the last few
@@ -99,11 +100,16 @@ def split_results(output: str) -> tuple[str, tuple[ProgramResult, ...]]:
 
 def printed_results(output: str) -> tuple[ProgramResult, ...]:
     """For a model that prints lines of "label: value" in place of calling `result`."""
-    lines = [line for line in map(str.strip, output.splitlines()) if not _PANDAS_FOOTER.match(line)]
+    lines = [line for line in map(str.strip, without_brackets(output).splitlines()) if not _PANDAS_FOOTER.match(line)]
     rows = [row for line in lines if re.search(r"\w", line) and (row := _LABELLED.fullmatch(line))]
     rows = [row for row in rows if row[1]] or rows  # beside labelled lines, the others are headings
     results = [ProgramResult((row[1] or "").strip(), (without_noise(row[2]),)) for row in rows[-MOST_RESULTS:]]
     return () if any(result.value in ("nan", "None") for result in results) else tuple(dict.fromkeys(results))
+
+
+def without_brackets(text: str) -> str:
+    """Such as "low[2], high[9]", turned into lines of "label: value"."""
+    return _BRACKETED.sub(r"\1: \2\n", text).strip()
 
 
 def without_noise(text: str) -> str:

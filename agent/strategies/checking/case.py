@@ -18,6 +18,7 @@ from agent.steps import StepKind
 from agent.strategies.attempts import Attempt
 from agent.strategies.solver import Solver
 from agent.text.language import Phrase
+from agent.tools.results import without_brackets
 from agent.types import Question, Source, Verdict
 
 
@@ -56,6 +57,11 @@ class Case:
     @property
     def question(self) -> Question:
         return self.evidence.question
+
+    @property
+    def stated_values(self) -> str:
+        """For code to compare. With no source to cite, "count[3]" gives a value."""
+        return (self.stated or "") if self.evidence.sources else without_brackets(self.stated or "")
 
     @cached_property
     def sentences(self) -> list[str]:

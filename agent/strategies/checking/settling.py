@@ -122,7 +122,7 @@ def _hangs_on_results(finding: Finding) -> bool:
 def _is_only_reworded(case: Case) -> bool:
     """The second key, where the second look says that two answers are the same."""
     is_read = case.reading and case.reading.finds_all_computed and not any(map(_hangs_on_results, case.findings))
-    return bool(is_read) and not case.none_or_several and holds_in_order(case.stated or "", case.evidence.results)
+    return bool(is_read) and not case.none_or_several and holds_in_order(case.stated_values, case.evidence.results)
 
 
 def _overruled(case: Case, why: str) -> Case:
@@ -209,7 +209,7 @@ async def _by_programs(case: Case, work: Work) -> Case:
             witness = (await checker.solved()).program
         if work.runs_low or work.halted:
             break
-        if witness and await agrees(str(case.stated), witness.results, case.question, work.tools.comparer):
+        if witness and await agrees(case.stated_values, witness.results, case.question, work.tools.comparer):
             return _following(Ruling(answer="checker"), case, [])
         if witness and (winner := await _borne_out(witness, programs, case, work)):
             written = len([*programs, witness]) + bool(_authors_results(case))

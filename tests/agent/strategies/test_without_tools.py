@@ -5,6 +5,7 @@ import json
 import pytest
 
 from agent.prompts import texts
+from agent.steps import StepKind
 from agent.types import Question, Status
 from tests.fakes.readings import agreeing, claim, reads
 
@@ -129,3 +130,15 @@ async def test_a_reply_that_leaves_out_the_closing_line_still_gives_a_grader_one
     desk.script(program=prints("6 * 7"), first=first, reader=agreeing)
     answer = await desk.ask(Question(SUM, graded=True))
     assert (answer.text, answer.short) == ("It is 42.\n\nThe final answer is 42", "42")
+
+
+@pytest.mark.parametrize(
+    ("stated", "is_right"),
+    [("low[2] high[9.5]", True), ("high[9.5], low[2]", True), ("low[3] high[9.5]", False), ("low[9.5] high[2]", False)],
+)
+async def test_values_in_brackets_are_compared_like_any_others(desk, stated, is_right):
+    desk.use_a_small_model()
+    desk.script(program="print(f'low[{1 + 1}], high[{19 / 2}]')", first=says(stated), reader=agreeing)
+    await desk.ask("The lowest and the highest of 2, 5 and 9.5?")
+    first = next(step.kind for step in desk.solution.steps if step.kind in (StepKind.CONFIRMED, StepKind.DIFFERS))
+    assert (first is StepKind.CONFIRMED) is is_right

@@ -43,6 +43,9 @@ async def test_results_come_back_as_values_and_read_as_lines(mode, code, expecte
         ("total: 29.999999999999996 USD\nat: 14:30", ["total: 30 USD", "at: 14:30"]),
         ("region\nNorth    12.5\nName: amount, dtype: float64", ["North: 12.5"]),
         ("42", ["42"]),
+        ("row_count[101]", ["row_count: 101"]),
+        ("low[2], high[9.5]\nfits[no]", ["low: 2", "high: 9.5", "fits: no"]),
+        ("unit_prices[0] is 7", ["unit_prices[0] is 7"]),
         ("mean: nan", []),
     ],
 )
