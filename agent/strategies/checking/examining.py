@@ -59,7 +59,8 @@ def is_worked_out(case: Case) -> bool:
 
 def is_looked_up(case: Case) -> bool:
     """Whether a source speaks for or against its answer. To stand in the question, as 9.11 does, is not enough."""
-    return any(each.by_source or any(line.material.is_source for line in each.lines) for each in case.on_its_answer)
+    cited = (each.by_source or any(line.material.is_source for line in each.lines) for each in case.on_its_answer)
+    return any(cited) and not _is_from_first_rows(case)
 
 
 def with_its_files(case: Case) -> Case:
@@ -97,6 +98,8 @@ async def _examine_prose(case: Case, checker: Checker, work: Work) -> Case:
     if is_unread:
         case = await by_reading(case, work)
     if solved.has_failed:  # attempts that guess alike would confirm nothing
+        if _is_from_first_rows(case):
+            return replace(case.on(read=False), remark=case.remark or NO_PROGRAM(work.language))
         is_sourced = any(finding.by_source for finding in case.findings)
         return case if is_sourced else replace(case, remark=case.remark or NO_PROGRAM(work.language))
     is_open = all(each.verdict.confirmed for each in case.on_its_answer) and not (case.wrong or is_looked_up(case))
@@ -109,6 +112,12 @@ async def _dissent(case: Case, solved: Solved, work: Work) -> Program | None:
     if not (case.stated and other) or await mean_the_same(case.stated, other, case.question, work):
         return None
     return Program("", other, (ProgramResult("", (other,)),), queries=solved.queries)
+
+
+def _is_from_first_rows(case: Case) -> bool:
+    """Whether its answer was read off the profile of a long table, whose later rows may say otherwise."""
+    long = {each.name for each in case.question.attachments if each.form == "table" and not each.whole}
+    return any(line.material.source.title in long for each in case.on_its_answer for line in each.lines)
 
 
 def _has_material(case: Case) -> bool:
@@ -137,7 +146,8 @@ async def _compared(case: Case, work: Work) -> Case:
         return replace(case, matches=any(is_in(words, case.stated or "") for words in (finding.en, finding.zh)))
     if not (case.stated and case.evidence.results):
         return case
-    return replace(case, matches=await agrees(case.stated, case.evidence.results, case.question, work.tools.comparer))
+    matches = await agrees(case.stated_values, case.evidence.results, case.question, work.tools.comparer)
+    return replace(case, matches=matches)
 
 
 def _shows_every_result(case: Case) -> bool:

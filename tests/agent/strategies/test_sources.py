@@ -27,6 +27,19 @@ async def test_a_lookup_costs_one_reading_and_quotes_its_passage(desk):
     assert [cited.quote for cited in answer.sources] == [MANAGERS]
 
 
+@pytest.mark.parametrize(
+    ("later", "column", "status"),
+    [("", "pay", Status.CODE), ("Ann,4700\n", "pay", Status.DISPUTED), ("", "no such column", Status.UNCHECKED)],
+)
+async def test_an_answer_from_a_long_tables_first_rows_is_checked_against_them_all(desk, later, column, status):
+    rows = "".join(f"Person {row},{row}\n" for row in range(3000))
+    files = await desk.attach("pay.csv", f"name,pay\nAnn,4100\n{rows}{later}")
+    program = f"df = tables['pay.csv']\nresult('pay', df[df.name == 'Ann'][{column!r}].iloc[-1])"
+    reader = reads(claim("4100", by=["Ann", "R1"]))
+    desk.script(first="The final answer is 4100", checker=Call("python", {"code": program}), reader=reader)
+    assert (await desk.ask(Question("What is Ann paid now?", attachments=files))).status is status
+
+
 async def test_another_subjects_figure_is_revised(desk):
     readers = [reads(claim("30", "wrong", "Managers", why="It is 90.")), reads(claim("90", by="Managers"))]
     desk.script(
