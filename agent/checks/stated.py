@@ -93,6 +93,8 @@ class _Matcher:
     comparer: Comparer
 
     async def is_same(self, said: str, result: ProgramResult) -> bool:
+        if result.is_sentence and self._is_taken_from(said, result):
+            return True
         if not is_numeric(result) or _ALGEBRA.search(said):
             wordings = dict.fromkeys((said, _NAME_BEFORE.sub("", said)))
             return any([await self.comparer.same(each, result.value, (), self.question.text) for each in wordings])
@@ -113,6 +115,11 @@ class _Matcher:
                 for figure, each in zip(figures, computed, strict=True)
             )
         )
+
+    def _is_taken_from(self, said: str, sentence: ProgramResult) -> bool:
+        """It gives the sentence's one figure, and no word that the sentence lacks."""
+        is_within = set(_words_beside(said)) <= set(words_of(sentence.value))
+        return is_within and len(figures_of(sentence)) == 1 and self.shows(said, [sentence])
 
     def _as_meant(self, figure: Figure) -> Figure:
         """$1,250 is not 1.25. Only euros, or a question that plainly writes so, allow the other decimal mark."""

@@ -29,6 +29,7 @@ class ProgramResult:
     label: str
     members: tuple[str, ...]  # one value, or a list's in their order
     unit: str = ""
+    is_sentence: bool = False  # a printed line with no label, whose words may be only that
 
     @property
     def value(self) -> str:
@@ -103,7 +104,10 @@ def printed_results(output: str) -> tuple[ProgramResult, ...]:
     lines = [line for line in map(str.strip, without_brackets(output).splitlines()) if not _PANDAS_FOOTER.match(line)]
     rows = [row for line in lines if re.search(r"\w", line) and (row := _LABELLED.fullmatch(line))]
     rows = [row for row in rows if row[1]] or rows  # beside labelled lines, the others are headings
-    results = [ProgramResult((row[1] or "").strip(), (without_noise(row[2]),)) for row in rows[-MOST_RESULTS:]]
+    results = [
+        ProgramResult((row[1] or "").strip(), (without_noise(row[2]),), is_sentence=not row[1])
+        for row in rows[-MOST_RESULTS:]
+    ]
     return () if any(result.value in ("nan", "None") for result in results) else tuple(dict.fromkeys(results))
 
 

@@ -54,6 +54,7 @@ _AND_MORE = Phrase("… and {count} more", "……另有 {count} 项")
 
 _RESTS_ON = Phrase("It rests on a choice: {choice}", "它取决于一个口径：{choice}")
 _OTHERS = Phrase("Other answers found: {rivals}", "得到的其他答案：{rivals}")
+_NOT_ALL = Phrase("Not every attempt reached this answer.", "并非每次作答都得出这个答案。")
 _NO_DOUBT = Phrase("The checks left none.", "核对没有留下疑点。")
 _NO_CHECK = Phrase("No independent check bore the answer out.", "没有独立的核对证实这个答案。")
 
@@ -131,8 +132,10 @@ def _deduced(deduction: Deduction, language: Language) -> Iterator[str]:
 
 def _in_doubt(answer: Answer, language: Language) -> str:
     doubts = [check for check in answer.checks if not check.verdict.confirmed]
+    is_split = answer.status is Status.AGREED and answer.agreement and answer.agreement[0] < answer.agreement[1]
     lines = [
         *([_OTHERS(language, rivals="; ".join(answer.rivals))] if answer.rivals else []),
+        *([_NOT_ALL(language)] if is_split and not answer.rivals else []),
         *filter(None, (answer.objection, answer.remark)),
         *(_RESTS_ON(language, choice=choice) for choice in answer.basis),
     ]

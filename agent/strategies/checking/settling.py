@@ -198,8 +198,7 @@ def _bearing_on(doubts: list[Finding], case: Case, room: int) -> list[Line]:
 
 async def _by_programs(case: Case, work: Work) -> Case:
     """For a model that cannot judge, two programs that agree decide. More are written if it takes that."""
-    is_miscopied = case.matches is False or _leaves_out_a_result(case)
-    if is_miscopied and await _is_shared_by_the_author(case.evidence.results, case, work):
+    if await _is_miscopied(case, work) and await _is_shared_by_the_author(case.evidence.results, case, work):
         return _overruled(case, "")
     if case.matches is not False:
         return case
@@ -217,6 +216,14 @@ async def _by_programs(case: Case, work: Work) -> Case:
             return _overruled(replace(case, evidence=replace(case.evidence, check=winner)), "")
         programs += [witness] if witness else []
     return _following(Ruling(answer="unsure"), case, [])
+
+
+async def _is_miscopied(case: Case, work: Work) -> bool:
+    """Whether it departs from the checker's results, and not by following its author's own."""
+    if case.matches is not False:
+        return _leaves_out_a_result(case)
+    own = _authors_results(case)[-1:]
+    return not (own and await agrees(case.stated_values, own, case.question, work.tools.comparer))
 
 
 async def _borne_out(witness: Program, others: list[Program], case: Case, work: Work) -> Program | None:

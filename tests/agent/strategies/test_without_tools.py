@@ -98,6 +98,38 @@ async def test_where_two_programs_differ_a_third_takes_a_side(desk, witness, sho
     assert (answer.short, answer.status) == (short, status)
     assert answer.agreement == ((2, 3) if status is Status.AGREED else None)
     assert "settler" not in desk.tasks
+    assert "left none" not in desk.steps(StepKind.IN_DOUBT)[0]
+
+
+@pytest.mark.parametrize(
+    ("printed", "stated", "is_right"),
+    [
+        ("Ann walked {} km farther", "42", True),
+        ("Ann walked {} km farther", "42 km", True),
+        ("小安多走了 {} 公里", "42 公里", True),
+        ("Ann walked {} km farther", "24", False),
+        ("Ann walked {} km farther", "-42", False),
+        ("Ann walked {} km farther", "42 miles", False),
+        ("Ann walked {} km farther", "Bo, by 42 km", False),
+        ("Ann walked {} km in 6 days", "6", False),
+    ],
+)
+async def test_a_printed_sentence_bears_out_its_one_figure(desk, printed, stated, is_right):
+    desk.use_a_small_model()
+    desk.script(program=f"print({printed!r}.format(6 * 7))", first=says(stated), reader=agreeing)
+    answer = await desk.ask(SUM)
+    assert (answer.short == stated and answer.status is Status.CODE) is is_right
+
+
+async def test_a_reply_that_follows_its_own_program_is_not_taken_for_miscopied(desk):
+    desk.use_a_small_model()
+    others = [prints("235 - 240"), prints("240 - 235")]
+
+    def program(_):
+        return others.pop(0) if desk.model.requests[-1]["temperature"] else "print('Jo leads by', 240 - 235, 'points')"
+
+    desk.script(program=program, first=[says(5), says(-5)], reader=agreeing)
+    assert (await desk.ask("Jo has 240 points and Al 235. By how many does Jo lead?")).short == "5"
 
 
 async def test_two_programs_that_overrule_mere_prose_earn_the_tick(desk):
