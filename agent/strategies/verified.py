@@ -15,7 +15,7 @@ from agent.strategies.checking.conclusion import conclude, results_alone, status
 from agent.strategies.checking.examining import examine
 from agent.strategies.checking.querying import held_to_its_queries
 from agent.strategies.checking.revising import faults_told, revise
-from agent.strategies.checking.settling import settle
+from agent.strategies.checking.settling import settle, witnessed
 from agent.strategies.work import OutOfBudget, Work
 from agent.text.escaping import literal
 from agent.text.language import Phrase
@@ -66,7 +66,8 @@ async def _checked_reply(
             return replace(case, remark=_TOO_LONG(work.language)), author
         case = await examine(case, checker, work)
         case = await settle(case, work)
-        return held_to_its_queries(await revise(case, author, work)), author
+        case = await witnessed(await revise(case, author, work), work)
+        return held_to_its_queries(case), author
 
 
 async def _looked_up(question: Question, sources: list[Source], work: Work) -> tuple[Case, Author] | None:

@@ -13,6 +13,7 @@ from agent.checks.figures import figures_claimed, figures_of, holds
 from agent.checks.findings import Finding
 from agent.checks.reading import Label, Said, parsed
 from agent.checks.stated import agrees, holds_in_order, is_numeric
+from agent.checks.status import status_of
 from agent.checks.sums import false_sums
 from agent.models.protocol import Request
 from agent.prompts import texts
@@ -27,7 +28,7 @@ from agent.strategies.work import OutOfBudget, Work
 from agent.text.escaping import literal
 from agent.text.language import Phrase
 from agent.tools.results import ProgramResult, printed_results
-from agent.types import Check, Verdict
+from agent.types import Check, Status, Verdict
 
 _MOST_WITNESSES = 3
 
@@ -53,6 +54,19 @@ async def settle(case: Case, work: Work) -> Case:
     elif not doubts:
         return case
     return _following(await _by_a_second_look(case, doubts, work), case, doubts)
+
+
+async def witnessed(case: Case, work: Work) -> Case:
+    """A model that cannot judge often misreads a question twice alike, so its ✅ must outlast one more program."""
+    would_get = status_of(case.findings, case.grounds, incomplete=False)
+    if work.tools.settles or not case.evidence.check or would_get is not Status.CODE:
+        return case
+    witness = await _witness(case, work)
+    if not witness or await _agree(witness.results, case.evidence.results, case, work):
+        return case
+    if case.stated and await agrees(case.stated_values, witness.results, case.question, work.tools.comparer):
+        return case
+    return case.on(computed=False, agreement=(2, 3))
 
 
 def _following(ruling: Ruling | None, case: Case, doubts: list[Finding]) -> Case:
@@ -204,8 +218,7 @@ async def _by_programs(case: Case, work: Work) -> Case:
         return case
     programs = [case.evidence.check] if case.evidence.check else []
     for _ in range(_MOST_WITNESSES):
-        with closing(Checker(case.question, work, case.evidence.sources)) as checker:
-            witness = (await checker.solved()).program
+        witness = await _witness(case, work)
         if work.runs_low or work.halted:
             break
         if witness and await agrees(case.stated_values, witness.results, case.question, work.tools.comparer):
@@ -216,6 +229,11 @@ async def _by_programs(case: Case, work: Work) -> Case:
             return _overruled(replace(case, evidence=replace(case.evidence, check=winner)), "")
         programs += [witness] if witness else []
     return _following(Ruling(answer="unsure"), case, [])
+
+
+async def _witness(case: Case, work: Work) -> Program | None:
+    with closing(Checker(case.question, work, case.evidence.sources)) as checker:
+        return (await checker.solved()).program
 
 
 async def _is_miscopied(case: Case, work: Work) -> bool:

@@ -132,6 +132,17 @@ async def test_a_reply_that_follows_its_own_program_is_not_taken_for_miscopied(d
     assert (await desk.ask("Jo has 240 points and Al 235. By how many does Jo lead?")).short == "5"
 
 
+@pytest.mark.parametrize(
+    ("third", "status"), [(prints("7 * 6"), Status.CODE), (prints("6 + 7"), Status.AGREED), ("1 / 0", Status.CODE)]
+)
+async def test_the_tick_must_outlast_one_more_program(desk, third, status):
+    desk.use_a_small_model()
+    desk.script(program=[prints("6 * 7"), prints("6 * 7"), third], first=says(42), reader=agreeing)
+    answer = await desk.ask(SUM)
+    assert (answer.short, answer.status) == ("42", status)
+    assert ("left none" in desk.steps(StepKind.IN_DOUBT)[0]) is (status is Status.CODE)
+
+
 async def test_two_programs_that_overrule_mere_prose_earn_the_tick(desk):
     desk.use_a_small_model()
 
