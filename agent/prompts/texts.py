@@ -130,8 +130,8 @@ PROGRAM_FILES = "Each attachment is a file in the program's folder, under its na
 REPAIR = "This program failed:\n```python\n{program}\n```\n{error}\nWrite it again so that it runs."
 PRINTED = Phrase(
     "Python has worked this out, and printed:\n{output}\n\n"
-    "I cannot see that. Tell me these results, without code and without working them out again: in my format if I gave "
-    "one, or else in a sentence or two.",
+    "I cannot see that. Tell me these results, without code and without working them out again, in a sentence or two. "
+    "But if I gave a format, fill that in instead, and copy every sign of it.",
     "Python 已经算出了结果：\n{output}\n\n"
     "我看不到这些输出。请照实告诉我这些结果，不要写代码，也不要重新计算。我指定了格式就按格式写，否则用一两句话。",
 )
@@ -157,6 +157,24 @@ PRINTED_EXAMPLES = (  # a request, what its program printed, the reply, and its 
         Phrase("max: 7.2638", "最大值: 7.2638"),
         Phrase('{{"delay": 7.3}}', '{{"延误": 7.3}}'),
         Phrase("7.3", "7.3"),
+    ),
+    (
+        Phrase(
+            'How many parcels came late?\n\nformat: #late_parcels<count> where "count" is an integer.',
+            "有多少包裹迟到？\n\n格式：#迟到包裹<件数>，件数为整数。",
+        ),
+        Phrase("Late parcels: 14", "迟到的包裹: 14"),
+        Phrase("#late_parcels<14>", "#迟到包裹<14>"),
+        Phrase("14", "14"),
+    ),
+    (
+        Phrase(
+            "Find the lowest and highest fare.\n\nformat: $low=(value) $high=(value), each with two decimals.",
+            "求最低和最高票价。\n\n格式：$最低=(数值) $最高=(数值)，各保留两位小数。",
+        ),
+        Phrase("Lowest: 3.5\nHighest: 18.249", "最低: 3.5\n最高: 18.249"),
+        Phrase("$low=(3.50) $high=(18.25)", "$最低=(3.50) $最高=(18.25)"),
+        None,
     ),
 )
 # Told the error too, a small model writes more code and makes up its output.
