@@ -69,10 +69,10 @@ def pattern_of(gold: float) -> str:
 
 
 def gsm8k_rows(test_file: Path) -> list[Row]:
-    """Of rows 101 to 500, the first 80 by lot were tuned on. These are half of the next 80."""
+    """Of rows 101 to 500, the first 80 by lot were tuned on. These are the next 80, in a new order."""
     rows = [{"id": number} | row for number, row in enumerate(read_lines(test_file), 1)][100:500]
     published = sorted(by_lot(rows)[80:160], key=lambda row: row["id"])
-    return by_lot(published)[:40]
+    return by_lot(published)
 
 
 def table_rows(dabench: Path, part: int) -> list[Row]:
@@ -110,7 +110,9 @@ def write_library(folder: Path, kept: Iterable[Row]) -> None:
 def write_datasets(data: Path, folder: Path, part: int) -> None:
     folder.mkdir(parents=True, exist_ok=True)
     write_by_category(folder / "everyday", everyday_rows(part))
-    write_lines(folder / "gsm8k.jsonl", gsm8k_rows(data / "gsm8k" / "test.jsonl"))
+    sums = gsm8k_rows(data / "gsm8k" / "test.jsonl")
+    write_lines(folder / "gsm8k.jsonl", sums[:40])
+    write_lines(folder / "gsm8k-more.jsonl", sums[40:70])
 
     write_lines(folder / "tables.jsonl", tables := table_rows(data / "dabench", part))
     for row in tables:
