@@ -19,7 +19,7 @@ def test_no_gsm8k_row_was_tuned_on_or_lies_outside_the_range():
 
     measured = {str(row["id"]) for row in rows.gsm8k_rows(Path("test.jsonl"))}
 
-    assert len(measured) == 40
+    assert len(measured) == 80
     assert measured <= {item.id for item in in_range.items} - tuned_on
 
 
